@@ -1,0 +1,114 @@
+"""The Rust core. Private: only the rest of this package may rely on it.
+
+Every fault in the input is raised as `qcanon.errors.QcanonError`.
+"""
+
+from collections.abc import Callable, Sequence
+from os import PathLike
+from typing import Any, TypeAlias, final
+
+__all__ = [
+    "DEFAULT_BUDGET",
+    "DEFAULT_MEMORY",
+    "GATES",
+    "Canonical",
+    "Circuit",
+    "Corpus",
+    "Options",
+    "Table",
+    "compare",
+    "dedup",
+    "read",
+]
+
+# The bits with the value that each must have, and whether the test is negated.
+_Condition: TypeAlias = tuple[Sequence[tuple[int, bool]], bool]
+# Name, qubits, angles, bits, condition. The name is a key of GATES, "measure", "reset", or "opaque:"
+# and a label. Opaque operations with one label are taken to be the same operation.
+_Op: TypeAlias = tuple[str, Sequence[int], Sequence[float], Sequence[int], _Condition | None]
+# A path, or a name with a file's content, a circuit, or the QcanonError that converting it raised.
+_Input: TypeAlias = str | PathLike[str] | tuple[str, bytes | Circuit | Exception]
+# Reads a file that is not OpenQASM 2, given its format ("qasm3", "qpy" or "script"), path and content.
+_Reader: TypeAlias = Callable[[str, str, bytes], Circuit]
+
+GATES: dict[str, tuple[int, int]]
+"""The library: each gate's number of qubits and of angles."""
+DEFAULT_BUDGET: float
+DEFAULT_MEMORY: int
+
+@final
+class Options:
+    def __new__(
+        cls, level: str, relabel: bool, measurements: str, tolerance: float
+    ) -> Options: ...
+
+@final
+class Circuit:
+    def __new__(cls, qubits: int, bits: int, ops: Sequence[_Op]) -> Circuit: ...
+    @property
+    def qubits(self) -> int: ...
+    @property
+    def bits(self) -> int: ...
+    def depth(self) -> int: ...
+    def ops(self) -> list[_Op]: ...
+
+@final
+class Canonical:
+    def __new__(cls, circuit: Circuit, options: Options) -> Canonical: ...
+    def hash(self) -> str: ...
+    def encoded(self) -> bytes: ...
+    def text(self) -> str: ...
+    def nodes(self) -> list[tuple[int, str | None, list[str], float | None]]:
+        """Layer, label (None for a rotation), Paulis as in "+X0 Z3", and a rotation's radians."""
+    def edges(self) -> list[tuple[int, int]]: ...
+
+@final
+class Corpus:
+    def __new__(
+        cls, inputs: Sequence[_Input], original: _Input | None, reader: _Reader
+    ) -> Corpus: ...
+    def __len__(self) -> int:
+        """The number of mutants."""
+    def programs(self) -> list[tuple[str, str | None, int]]:
+        """Each program's name, its original's path if it has one, and its number of mutants."""
+    def paths(self, program: int) -> list[str]: ...
+    def content(self, program: int, mutant: int | None) -> bytes:
+        """The bytes of a mutant's file, or with None of the original's."""
+    def circuit(self, program: int, mutant: int | None) -> Circuit: ...
+
+@final
+class Table:
+    def __len__(self) -> int: ...
+    def texts(self, column: str) -> list[str]:
+        """Any column but `class` and `distance`, with "" where it is empty."""
+    def classes(self) -> bytes:
+        """Native int64 values; -1 in the row of a file that could not be read."""
+    def distances(self) -> bytes:
+        """Native float64 values; NaN where there is none."""
+    def counts(self) -> dict[str, int]:
+        """`mutants` = `equivalent` + `duplicates` + `left` + `errors`; `programs`, `unknown`."""
+    def unique(self) -> list[str]:
+        """The path of the first member of each class that is left to test."""
+    def errors(self, most: int) -> list[str]:
+        """The first few different error details."""
+    def write_csv(self, write: Callable[[bytes], object]) -> None:
+        """Passes the header and rows to `write`, in large pieces."""
+
+def read(input: _Input, reader: _Reader) -> Circuit: ...
+def dedup(
+    corpus: Corpus,
+    options: Options,
+    method: str,
+    budget: float,
+    memory: int,
+    jobs: int,
+    progress: Callable[[int, int], object] | None,
+) -> Table:
+    """Calls `progress(done, total)` on this thread ten times a second, and stops on Ctrl-C."""
+
+def compare(
+    a: Circuit, b: Circuit, options: Options, method: str, budget: float, memory: int
+) -> dict[str, Any]:
+    """`verdict`, `proof` (or None), `distance` (or None), `detail`, `hash_a`, `hash_b`, `agree_at`
+    (the strongest level proved, or None), `edit` (None, or a dict of `position`, `removed` and
+    `added`) and `witness` (None, or a dict)."""

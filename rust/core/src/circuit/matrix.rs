@@ -1,0 +1,124 @@
+//! Small dense complex matrices: gates, and operators on a few qubits.
+//!
+//! Bit k of a row or column index is the k-th qubit, as in Qiskit.
+
+use std::ops::{Index, IndexMut, Mul};
+
+use smallvec::{SmallVec, smallvec};
+
+/// A complex amplitude.
+pub type Complex = num_complex::Complex64;
+
+/// The amplitude 0.
+pub const ZERO: Complex = Complex::new(0.0, 0.0);
+/// The amplitude 1.
+pub const ONE: Complex = Complex::new(1.0, 0.0);
+/// The imaginary unit.
+pub const I: Complex = Complex::new(0.0, 1.0);
+
+/// A row-major matrix that needs no allocation up to 4 × 4.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Matrix {
+    rows: usize,
+    columns: usize,
+    entries: SmallVec<[Complex; 16]>,
+}
+
+impl Matrix {
+    /// A matrix of zeros.
+    pub fn zeros(rows: usize, columns: usize) -> Self {
+        Self { rows, columns, entries: smallvec![ZERO; rows * columns] }
+    }
+
+    /// The matrix whose entry at (row, column) is given by `entry`.
+    pub fn from_fn(rows: usize, columns: usize, mut entry: impl FnMut(usize, usize) -> Complex) -> Self {
+        let mut matrix = Self::zeros(rows, columns);
+        for row in 0..rows {
+            for (column, slot) in matrix.row_mut(row).iter_mut().enumerate() {
+                *slot = entry(row, column);
+            }
+        }
+        matrix
+    }
+
+    /// The identity.
+    pub fn identity(size: usize) -> Self {
+        let mut matrix = Self::zeros(size, size);
+        (0..size).for_each(|k| matrix[(k, k)] = ONE);
+        matrix
+    }
+
+    /// A square matrix, written row by row.
+    pub fn square<const N: usize>(rows: [[Complex; N]; N]) -> Self {
+        Self { rows: N, columns: N, entries: SmallVec::from_slice(rows.as_flattened()) }
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// All entries, row by row.
+    pub fn entries(&self) -> &[Complex] {
+        &self.entries
+    }
+
+    /// All entries, row by row.
+    pub fn entries_mut(&mut self) -> &mut [Complex] {
+        &mut self.entries
+    }
+
+    /// One row.
+    #[inline]
+    pub fn row(&self, row: usize) -> &[Complex] {
+        &self.entries[row * self.columns..][..self.columns]
+    }
+
+    /// One row.
+    #[inline]
+    pub fn row_mut(&mut self, row: usize) -> &mut [Complex] {
+        &mut self.entries[row * self.columns..][..self.columns]
+    }
+
+    /// The conjugate transpose.
+    pub fn adjoint(&self) -> Self {
+        Self::from_fn(self.columns, self.rows, |row, column| self[(column, row)].conj())
+    }
+}
+
+impl Index<(usize, usize)> for Matrix {
+    type Output = Complex;
+
+    #[inline]
+    fn index(&self, (row, column): (usize, usize)) -> &Complex {
+        &self.entries[row * self.columns + column]
+    }
+}
+
+impl IndexMut<(usize, usize)> for Matrix {
+    #[inline]
+    fn index_mut(&mut self, (row, column): (usize, usize)) -> &mut Complex {
+        &mut self.entries[row * self.columns + column]
+    }
+}
+
+impl Mul for &Matrix {
+    type Output = Matrix;
+
+    fn mul(self, right: &Matrix) -> Matrix {
+        assert_eq!(self.columns, right.rows);
+        let mut product = Matrix::zeros(self.rows, right.columns);
+        for row in 0..self.rows {
+            let sums = product.row_mut(row);
+            for (inner, &weight) in self.row(row).iter().enumerate().filter(|(_, weight)| **weight != ZERO) {
+                sums.iter_mut().zip(right.row(inner)).for_each(|(sum, entry)| *sum += weight * entry);
+            }
+        }
+        product
+    }
+}

@@ -1,0 +1,116 @@
+//! Separates a circuit's final measurements from its body.
+
+use std::borrow::Cow;
+
+use super::{Bit, Circuit, Gate, Op, Qubit};
+use crate::options::{Level, Measurements, Options};
+
+/// The final measurements: each bit, in rising order, with the qubit that is measured into it.
+pub type Readout = Vec<(Bit, Qubit)>;
+
+/// A circuit as a body that is followed by measurements.
+#[derive(Clone, Debug)]
+pub struct Split<'a> {
+    /// How many qubits the circuit declares.
+    pub qubits: usize,
+    /// Everything but the final measurements.
+    pub body: Cow<'a, [Op]>,
+    /// The final measurements, as the options leave them.
+    pub readout: Readout,
+}
+
+impl Circuit {
+    /// Splits off the final measurements and applies `options.measurements` to them.
+    pub fn split(&self, options: &Options) -> Split<'_> {
+        let mut split = Split::new(self.qubits, &self.ops);
+        match (options.measurements, options.level) {
+            (Measurements::Keep, _) => {}
+            (Measurements::All, Level::Outcome) => {
+                split.readout = (0..self.qubits).map(|qubit| (qubit as Bit, qubit as Qubit)).collect();
+            }
+            // Once padded to one width, any two circuits measure all their qubits alike.
+            (Measurements::All | Measurements::Ignore, _) => split.readout.clear(),
+        }
+        split
+    }
+}
+
+impl<'a> Split<'a> {
+    /// A measurement is final if nothing later uses its bit, and only swaps and final measurements its qubit.
+    pub(crate) fn new(qubits: usize, ops: &'a [Op]) -> Self {
+        let mut remaining = ops.iter().filter(|op| matches!(op, Op::Measure(..))).count();
+        let mut readout = Readout::with_capacity(remaining);
+        let mut finals = Vec::with_capacity(remaining);
+        // Where each qubit ends up, for as long as it is left alone.
+        let mut ends: Vec<_> = (0..qubits).map(|qubit| Some(qubit as Qubit)).collect();
+        let mut used_bits = Vec::new();
+        let mut first_use = |bit: Bit| {
+            used_bits.resize(used_bits.len().max(bit as usize + 1), false);
+            !std::mem::replace(&mut used_bits[bit as usize], true)
+        };
+        for (index, op) in ops.iter().enumerate().rev() {
+            if remaining == 0 {
+                break;
+            }
+            match op {
+                Op::Measure(qubit, bit) => {
+                    remaining -= 1;
+                    let end = &mut ends[usize::from(*qubit)];
+                    *end = end.filter(|_| first_use(*bit));
+                    first_use(*bit);
+                    if let Some(end) = *end {
+                        readout.push((*bit, end));
+                        finals.push(index);
+                    }
+                }
+                Op::Gate(gate) if gate.gate == Gate::Swap => ends.swap(gate.operands[0].into(), gate.operands[1].into()),
+                _ => {
+                    op.qubits().iter().for_each(|qubit| ends[usize::from(*qubit)] = None);
+                    op.bits().into_iter().for_each(|bit| _ = first_use(bit));
+                }
+            }
+        }
+        readout.reverse();
+        readout.sort_unstable();
+        let length = ops.len() - finals.len();
+        let body = if finals.last().is_none_or(|first| *first == length) {
+            Cow::Borrowed(&ops[..length])
+        } else {
+            let kept = ops.iter().enumerate().filter(|(index, _)| finals.pop_if(|next| next == index).is_none());
+            Cow::Owned(kept.map(|(_, op)| op.clone()).collect())
+        };
+        Self { qubits, body, readout }
+    }
+
+    /// Whether any classical bit may be written.
+    pub fn measures_something(&self) -> bool {
+        !self.readout.is_empty() || self.body.iter().any(|op| !op.bits().is_empty())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::qasm::tests::circuit;
+
+    fn split(body: &str) -> (usize, Readout) {
+        let circuit = circuit(3, body);
+        let split = circuit.split(&Options::default());
+        (split.body.len(), split.readout)
+    }
+
+    #[test]
+    fn final_measurements_may_stand_anywhere() {
+        assert_eq!(split("measure q[0]->c[1]; h q[1]; measure q[1]->c[0];"), (1, vec![(0, 1), (1, 0)]));
+        assert_eq!(split("measure q[0]->c[0]; measure q[0]->c[1];"), (0, vec![(0, 0), (1, 0)]));
+        assert_eq!(split("measure q[0]->c[0]; swap q[0],q[2];"), (1, vec![(0, 2)]));
+    }
+
+    #[test]
+    fn a_measurement_with_consequences_is_not_final() {
+        assert_eq!(split("measure q[0]->c[0]; h q[0];"), (2, vec![]));
+        assert_eq!(split("measure q[0]->c[0]; if(c==1) x q[1];"), (2, vec![]));
+        assert_eq!(split("measure q[0]->c[0]; measure q[1]->c[0];"), (1, vec![(0, 1)]));
+        assert_eq!(split("measure q[0]->c[0]; measure q[1]->c[0]; h q[1];"), (3, vec![]));
+    }
+}

@@ -1,0 +1,111 @@
+//! A Clifford operator C, held as the tableau that pulls each Pauli P back to C†PC.
+//!
+//! Since exp(−iθP/2)·C = C·exp(−iθC†PC/2), pulling an axis back moves its rotation in front of all the
+//! Clifford gates so far. Appending a gate touches only the rows of its own qubits.
+
+use super::{Pauli, Phased, ones, x_column, z_column};
+use crate::circuit::{Gate, GateOp, Operands, Turn};
+
+/// The Clifford gates of a circuit so far.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Frame<P> {
+    /// C†X C and C†Z C for each qubit.
+    pub rows: Vec<[Phased<P>; 2]>,
+}
+
+const X: usize = 0;
+const Z: usize = 1;
+
+impl<P: Pauli> Frame<P> {
+    /// The rows of a qubit that nothing has touched.
+    #[inline]
+    pub fn untouched(qubit: usize) -> [Phased<P>; 2] {
+        [x_column(qubit), z_column(qubit)].map(|column| Phased { pauli: P::single(column), phase: 0 })
+    }
+
+    /// The identity.
+    pub fn identity(qubits: usize) -> Self {
+        Self { rows: (0..qubits).map(Self::untouched).collect() }
+    }
+
+    /// C†Z C for one qubit.
+    pub fn z(&self, qubit: impl Into<usize>) -> &Phased<P> {
+        &self.rows[qubit.into()][Z]
+    }
+
+    /// C†PC, for the axis P of a turn on `operands`.
+    #[inline]
+    pub fn pull_back(&self, turn: Turn, operands: &Operands) -> Phased<P> {
+        let mut image = Phased { pauli: P::default(), phase: (turn.x & turn.z).count_ones() as u8 & 3 };
+        ones(turn.x.into()).for_each(|k| image.multiply(&self.rows[usize::from(operands[k])][X]));
+        ones(turn.z.into()).for_each(|k| image.multiply(&self.rows[usize::from(operands[k])][Z]));
+        image
+    }
+
+    /// Appends whole quarter turns about the axis A of `turn`, whose pull-back is `image`.
+    ///
+    /// A quarter turn takes each P that anticommutes with A to iAP.
+    #[inline]
+    pub fn quarter_turns(&mut self, turn: Turn, operands: &Operands, image: &Phased<P>, quarters: u8) {
+        if quarters == 0 {
+            return;
+        }
+        for (mask, letter) in [(turn.z, X), (turn.x, Z)] {
+            for k in ones(mask.into()) {
+                let row = &mut self.rows[usize::from(operands[k])][letter];
+                if quarters != 2 {
+                    row.multiply(image);
+                }
+                // The row was multiplied on the right, and iAP = −iPA.
+                row.rotate_phase(4 - quarters);
+            }
+        }
+    }
+
+    /// Appends `op` if it is one of the common gates that have a rule of their own, and says whether it was.
+    #[inline]
+    pub fn shortcut(&mut self, op: &GateOp) -> bool {
+        let (a, b) = (usize::from(op.operands[0]), usize::from(op.operands[1]));
+        match op.gate {
+            Gate::H => self.rows[a].swap(X, Z),
+            Gate::Swap => self.rows.swap(a, b),
+            Gate::Cx | Gate::Cz => {
+                let [a, b] = self.rows.get_disjoint_mut([a, b]).expect("operands are distinct");
+                let (kept, changed) = if op.gate == Gate::Cx { (X, Z) } else { (Z, X) };
+                a[X].multiply(&b[kept]);
+                b[changed].multiply(&a[Z]);
+            }
+            _ => return false,
+        }
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pauli::Narrow;
+
+    #[test]
+    fn shortcuts_agree_with_quarter_turns() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut quick, mut plain) = (Frame::<Narrow>::identity(3), Frame::identity(3));
+        for _ in 0..200 {
+            let gate = random.choice([Gate::H, Gate::S, Gate::Cx, Gate::Cz, Gate::Swap]).unwrap();
+            let mut qubits = [0, 1, 2];
+            random.shuffle(&mut qubits);
+            let op = GateOp::new(gate, &qubits[..gate.record().qubits], &[]);
+            let turn_by_turn = |frame: &mut Frame<Narrow>| {
+                op.for_each_turn(|turn| {
+                    let image = frame.pull_back(turn, &op.operands);
+                    frame.quarter_turns(turn, &op.operands, &image, turn.angle.split_quarters().0);
+                });
+            };
+            turn_by_turn(&mut plain);
+            if !quick.shortcut(&op) {
+                turn_by_turn(&mut quick);
+            }
+            assert_eq!(quick, plain);
+        }
+    }
+}

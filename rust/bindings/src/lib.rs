@@ -1,0 +1,33 @@
+//! `qcanon._core`: conversions between Python and `qcanon-core`, and nothing else.
+//!
+//! `python/qcanon/_core.pyi` documents what is here.
+
+mod circuit;
+mod corpus;
+mod errors;
+mod run;
+mod table;
+
+use std::collections::BTreeMap;
+
+use pyo3::prelude::*;
+use qcanon_core::circuit::Gate;
+
+#[pymodule]
+fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    let records = Gate::ALL.iter().map(|gate| gate.record());
+    module.add(
+        "GATES",
+        records.map(|record| (record.name, (record.qubits, record.angles))).collect::<BTreeMap<_, _>>(),
+    )?;
+    module.add("DEFAULT_BUDGET", 1e9)?;
+    module.add("DEFAULT_MEMORY", 256)?;
+    module.add_class::<circuit::Canonical>()?;
+    module.add_class::<circuit::Circuit>()?;
+    module.add_class::<circuit::Options>()?;
+    module.add_class::<corpus::Corpus>()?;
+    module.add_class::<table::Table>()?;
+    module.add_function(wrap_pyfunction!(corpus::read, module)?)?;
+    module.add_function(wrap_pyfunction!(run::compare, module)?)?;
+    module.add_function(wrap_pyfunction!(run::dedup, module)?)
+}

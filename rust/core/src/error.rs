@@ -21,7 +21,8 @@ pub enum Code {
 
 impl Code {
     /// Every code.
-    pub const ALL: [Self; 6] = [Self::Io, Self::Syntax, Self::Invalid, Self::Limit, Self::Corpus, Self::Option];
+    pub const ALL: [Self; 6] =
+        [Self::Io, Self::Syntax, Self::Invalid, Self::Limit, Self::Corpus, Self::Option];
 
     /// The code as programs see it.
     pub fn name(self) -> &'static str {

@@ -85,7 +85,8 @@ impl Options {
         if (Self::LEAST_TOLERANCE..1.0).contains(&self.tolerance) {
             return Ok(self);
         }
-        let message = format!("the tolerance is {:e}; give one of at least 1e-12 and below 1", self.tolerance);
+        let message =
+            format!("the tolerance is {:e}; give one of at least 1e-12 and below 1", self.tolerance);
         Err(Error::new(Code::Option, message))
     }
 

@@ -23,7 +23,8 @@ impl Angle {
     /// The double nearest to π stands for π, so `pi/2` is a quarter turn exactly. That reading drifts by
     /// 4e-17 of the angle, so large angles are first reduced by the true 2π.
     pub fn from_radians(radians: f64) -> Self {
-        let radians = if radians.abs() > 64.0 { libm::atan2(libm::sin(radians), libm::cos(radians)) } else { radians };
+        let radians =
+            if radians.abs() > 64.0 { libm::atan2(libm::sin(radians), libm::cos(radians)) } else { radians };
         let bits = radians.abs().to_bits();
         let shift = 1075 + 13 - (bits >> 52) as u32;
         if shift >= 128 {

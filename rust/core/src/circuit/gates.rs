@@ -75,13 +75,25 @@ const fn power(controls: usize, axis: &'static str, radians: f64) -> [Factor; 2]
 
 const fn swapping(controls: usize) -> [Factor; 4] {
     let quarter = FRAC_PI_2;
-    [fixed(controls, "XX", quarter), fixed(controls, "YY", quarter), fixed(controls, "ZZ", quarter), fixed(controls, "", -quarter)]
+    [
+        fixed(controls, "XX", quarter),
+        fixed(controls, "YY", quarter),
+        fixed(controls, "ZZ", quarter),
+        fixed(controls, "", -quarter),
+    ]
 }
 
 /// u(θ, φ, λ) = e^{i(φ+λ)/2} Rz(φ) Ry(θ) Rz(λ), and the extra phase γ of `cu`.
 const fn euler(controls: usize) -> [Factor; 6] {
     let c = controls;
-    [angle(c, "Z", 2), phase(c, 2, 0.5), angle(c, "Y", 0), angle(c, "Z", 1), phase(c, 1, 0.5), phase(c, 3, 1.0)]
+    [
+        angle(c, "Z", 2),
+        phase(c, 2, 0.5),
+        angle(c, "Y", 0),
+        angle(c, "Z", 1),
+        phase(c, 1, 0.5),
+        phase(c, 3, 1.0),
+    ]
 }
 
 macro_rules! library {
@@ -238,7 +250,11 @@ fn rxx(angles: &Angles) -> Matrix {
 
 fn rzz(angles: &Angles) -> Matrix {
     let odd = cis(angles[0] / 2.0);
-    Matrix::from_fn(4, 4, |row, column| if row == column { [odd.conj(), odd, odd, odd.conj()][row] } else { ZERO })
+    Matrix::from_fn(
+        4,
+        4,
+        |row, column| if row == column { [odd.conj(), odd, odd, odd.conj()][row] } else { ZERO },
+    )
 }
 
 /// `scale` times Z on the second qubit where the first is |0⟩, and times Y where it is |1⟩.

@@ -246,17 +246,18 @@ impl Circuit {
         limits::OPERATIONS.check(ops.len())?;
         for op in &ops {
             let inner = if let Op::If(_, inner) = op { inner } else { op };
-            let fault = if inner.as_gate().is_some_and(|gate| gate.angles.iter().any(|angle| !angle.is_finite())) {
-                "has an angle that is not finite; give it a finite one".to_owned()
-            } else if repeated(op.qubits()).is_some() {
-                "has a repeated qubit; give it distinct qubits".to_owned()
-            } else if op.qubits().iter().any(|qubit| usize::from(*qubit) >= qubits) {
-                format!("is outside the circuit's {}", counted(qubits, "qubit"))
-            } else if op.bits().iter().any(|bit| *bit as usize >= bits) {
-                format!("is outside the circuit's {}", counted(bits, "bit"))
-            } else {
-                continue;
-            };
+            let fault =
+                if inner.as_gate().is_some_and(|gate| gate.angles.iter().any(|angle| !angle.is_finite())) {
+                    "has an angle that is not finite; give it a finite one".to_owned()
+                } else if repeated(op.qubits()).is_some() {
+                    "has a repeated qubit; give it distinct qubits".to_owned()
+                } else if op.qubits().iter().any(|qubit| usize::from(*qubit) >= qubits) {
+                    format!("is outside the circuit's {}", counted(qubits, "qubit"))
+                } else if op.bits().iter().any(|bit| *bit as usize >= bits) {
+                    format!("is outside the circuit's {}", counted(bits, "bit"))
+                } else {
+                    continue;
+                };
             return Err(Error::new(Code::Invalid, format!("{op} {fault}")));
         }
         Ok(Self { qubits, bits, ops })

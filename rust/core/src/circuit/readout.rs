@@ -63,7 +63,9 @@ impl<'a> Split<'a> {
                         finals.push(index);
                     }
                 }
-                Op::Gate(gate) if gate.gate == Gate::Swap => ends.swap(gate.operands[0].into(), gate.operands[1].into()),
+                Op::Gate(gate) if gate.gate == Gate::Swap => {
+                    ends.swap(gate.operands[0].into(), gate.operands[1].into())
+                }
                 _ => {
                     op.qubits().iter().for_each(|qubit| ends[usize::from(*qubit)] = None);
                     op.bits().into_iter().for_each(|bit| _ = first_use(bit));
@@ -76,7 +78,8 @@ impl<'a> Split<'a> {
         let body = if finals.last().is_none_or(|first| *first == length) {
             Cow::Borrowed(&ops[..length])
         } else {
-            let kept = ops.iter().enumerate().filter(|(index, _)| finals.pop_if(|next| next == index).is_none());
+            let kept =
+                ops.iter().enumerate().filter(|(index, _)| finals.pop_if(|next| next == index).is_none());
             Cow::Owned(kept.map(|(_, op)| op.clone()).collect())
         };
         Self { qubits, body, readout }

@@ -49,14 +49,20 @@ struct Term {
 }
 
 static TERMS: LazyLock<Vec<Vec<Term>>> = LazyLock::new(|| {
-    let terms_of = |gate: &Gate| gate.record().factors.iter().flat_map(|factor| expand(*gate, factor)).collect();
+    let terms_of =
+        |gate: &Gate| gate.record().factors.iter().flat_map(|factor| expand(*gate, factor)).collect();
     Gate::ALL.iter().map(terms_of).collect()
 });
 
 fn expand(gate: Gate, factor: &Factor) -> impl Iterator<Item = Term> {
     let first = gate.record().qubits - factor.axis.len();
     let mask = |letters: &str| -> u8 {
-        factor.axis.char_indices().filter(|(_, letter)| letters.contains(*letter)).map(|(k, _)| 1 << (first + k)).sum()
+        factor
+            .axis
+            .char_indices()
+            .filter(|(_, letter)| letters.contains(*letter))
+            .map(|(k, _)| 1 << (first + k))
+            .sum()
     };
     let (x, z) = (mask("XY"), mask("ZY"));
     (0..1u8 << factor.controls).filter(move |subset| x | z | subset != 0).filter_map(move |subset| {
@@ -116,7 +122,8 @@ mod tests {
     fn samples() -> impl Iterator<Item = GateOp> {
         Gate::ALL.iter().flat_map(|&gate| {
             let record = gate.record();
-            let op = GateOp::new(gate, &[0, 1, 2, 3, 4][..record.qubits], &[7.3, -1.1, 4.5, 0.7][..record.angles]);
+            let op =
+                GateOp::new(gate, &[0, 1, 2, 3, 4][..record.qubits], &[7.3, -1.1, 4.5, 0.7][..record.angles]);
             [op, op.inverse()]
         })
     }

@@ -87,7 +87,9 @@ impl<R: Row> Echelon<R> {
                 (hits != 0).then(|| index * 64 + hits.trailing_zeros() as usize)
             };
             let blocks = row.bits().blocks();
-            let Some(pivot) = blocks.skip_while(|block| block.0 < from / 64).find_map(pivot_in) else { return };
+            let Some(pivot) = blocks.skip_while(|block| block.0 < from / 64).find_map(pivot_in) else {
+                return;
+            };
             row.add(&self.rows[self.row_of_pivot[pivot] as usize]);
             from = pivot;
         }

@@ -12,7 +12,7 @@ mod wide;
 use std::fmt::{Debug, Write};
 use std::hash::Hash;
 
-pub use echelon::{Echelon, Row};
+pub use echelon::Echelon;
 pub use frame::Frame;
 pub use narrow::Narrow;
 pub use wide::Wide;
@@ -155,7 +155,8 @@ pub trait Pauli: Clone + Debug + Default + Eq + Hash + Ord + Send + Sync + 'stat
         let mut text = String::new();
         for (index, word) in self.blocks() {
             for bit in ones((word | word >> 32) & X_BITS) {
-                let letter = ["I", "X", "Z", "Y"][((word >> bit & 1) | (word >> 32 >> bit & 1) << 1) as usize];
+                let letter =
+                    ["I", "X", "Z", "Y"][((word >> bit & 1) | (word >> 32 >> bit & 1) << 1) as usize];
                 _ = write!(text, "{}{letter}{}", if text.is_empty() { "" } else { " " }, index * 32 + bit);
             }
         }

@@ -41,7 +41,13 @@ impl Operand {
 
 /// Reads the rest of the statement whose first word, at `start`, was `word`.
 #[inline]
-pub fn statement(scanner: &mut Scanner, scope: &Scope, word: &[u8], start: usize, output: &mut Output) -> Result<()> {
+pub fn statement(
+    scanner: &mut Scanner,
+    scope: &Scope,
+    word: &[u8],
+    start: usize,
+    output: &mut Output,
+) -> Result<()> {
     match word {
         b"if" => conditional(scanner, scope, output),
         b"barrier" => operands(scanner, scope).map(drop),
@@ -50,7 +56,13 @@ pub fn statement(scanner: &mut Scanner, scope: &Scope, word: &[u8], start: usize
     .map_err(|error| scanner.locate(error, start))
 }
 
-fn operation(scanner: &mut Scanner, scope: &Scope, word: &[u8], start: usize, output: &mut Output) -> Result<()> {
+fn operation(
+    scanner: &mut Scanner,
+    scope: &Scope,
+    word: &[u8],
+    start: usize,
+    output: &mut Output,
+) -> Result<()> {
     match word {
         b"measure" => {
             let qubit = operand(scanner, scope, true)?;
@@ -82,7 +94,8 @@ fn call(scanner: &mut Scanner, scope: &Scope, name: &[u8], start: usize, output:
     let mut angles = SmallVec::<[f64; 4]>::new();
     parenthesised(scanner, |scanner| {
         let at = scanner.start();
-        angles.push(Expr::parse(scanner, None)?.evaluate(&[]).ok_or_else(|| scanner.locate(not_finite(), at))?);
+        angles
+            .push(Expr::parse(scanner, None)?.evaluate(&[]).ok_or_else(|| scanner.locate(not_finite(), at))?);
         Ok(())
     })?;
     let operands = operands(scanner, scope)?;
@@ -95,7 +108,8 @@ fn call(scanner: &mut Scanner, scope: &Scope, name: &[u8], start: usize, output:
     }
     output.charge(callee.cost.saturating_mul(rounds))?;
     for round in 0..rounds {
-        let qubits: SmallVec<[Qubit; 8]> = operands.iter().map(|operand| operand.nth(round) as Qubit).collect();
+        let qubits: SmallVec<[Qubit; 8]> =
+            operands.iter().map(|operand| operand.nth(round) as Qubit).collect();
         check_distinct(scanner, name, start, &qubits)?;
         callee.expand(&angles, &qubits, &mut output.ops)?;
     }
@@ -103,7 +117,12 @@ fn call(scanner: &mut Scanner, scope: &Scope, name: &[u8], start: usize, output:
 }
 
 #[inline]
-pub fn find_callee<'s>(scanner: &Scanner, scope: &'s Scope, name: &[u8], start: usize) -> Result<&'s Arc<Callee>> {
+pub fn find_callee<'s>(
+    scanner: &Scanner,
+    scope: &'s Scope,
+    name: &[u8],
+    start: usize,
+) -> Result<&'s Arc<Callee>> {
     scope.callee(name).ok_or_else(|| {
         let advice = match built_in(name) {
             Some(_) => "add include \"qelib1.inc\"; before it",
@@ -114,7 +133,14 @@ pub fn find_callee<'s>(scanner: &Scanner, scope: &'s Scope, name: &[u8], start: 
 }
 
 #[inline]
-pub fn check_counts(scanner: &Scanner, callee: &Callee, name: &[u8], start: usize, angles: usize, qubits: usize) -> Result<()> {
+pub fn check_counts(
+    scanner: &Scanner,
+    callee: &Callee,
+    name: &[u8],
+    start: usize,
+    angles: usize,
+    qubits: usize,
+) -> Result<()> {
     for (noun, needed, given) in [("angle", callee.angles, angles), ("qubit", callee.qubits, qubits)] {
         if needed != given {
             let advice = if given < needed { "add" } else { "remove" };
@@ -129,17 +155,26 @@ pub fn check_counts(scanner: &Scanner, callee: &Callee, name: &[u8], start: usiz
 #[inline]
 pub fn check_distinct(scanner: &Scanner, name: &[u8], start: usize, qubits: &[Qubit]) -> Result<()> {
     let Some(position) = repeated(qubits) else { return Ok(()) };
-    let message = format!("{} has a repeated qubit as operand {}; give it distinct qubits", show(name), position + 1);
+    let message =
+        format!("{} has a repeated qubit as operand {}; give it distinct qubits", show(name), position + 1);
     Err(scanner.error(Code::Invalid, start, message))
 }
 
 /// Reads items with commas between, up to and including `close`. A last comma is allowed.
 #[inline]
-pub fn list<'a>(scanner: &mut Scanner<'a>, close: &str, mut item: impl FnMut(&mut Scanner<'a>) -> Result<()>) -> Result<()> {
+pub fn list<'a>(
+    scanner: &mut Scanner<'a>,
+    close: &str,
+    mut item: impl FnMut(&mut Scanner<'a>) -> Result<()>,
+) -> Result<()> {
     while !scanner.eat(close) {
         item(scanner)?;
         if !scanner.eat(",") {
-            return if scanner.eat(close) { Ok(()) } else { Err(scanner.unexpected(&format!("',' or '{close}'"))) };
+            return if scanner.eat(close) {
+                Ok(())
+            } else {
+                Err(scanner.unexpected(&format!("',' or '{close}'")))
+            };
         }
     }
     Ok(())
@@ -147,7 +182,10 @@ pub fn list<'a>(scanner: &mut Scanner<'a>, close: &str, mut item: impl FnMut(&mu
 
 /// Reads a list in parentheses, if one comes next.
 #[inline]
-pub fn parenthesised<'a>(scanner: &mut Scanner<'a>, item: impl FnMut(&mut Scanner<'a>) -> Result<()>) -> Result<()> {
+pub fn parenthesised<'a>(
+    scanner: &mut Scanner<'a>,
+    item: impl FnMut(&mut Scanner<'a>) -> Result<()>,
+) -> Result<()> {
     if scanner.eat("(") { list(scanner, ")", item) } else { Ok(()) }
 }
 
@@ -160,13 +198,16 @@ fn operands(scanner: &mut Scanner, scope: &Scope) -> Result<SmallVec<[Operand; 5
 
 #[inline]
 fn register<'a>(scanner: &mut Scanner<'a>, scope: &Scope, quantum: bool) -> Result<(&'a [u8], Register)> {
-    let (kind, keyword) = if quantum { ("a quantum register", "qreg") } else { ("a classical register", "creg") };
+    let (kind, keyword) =
+        if quantum { ("a quantum register", "qreg") } else { ("a classical register", "creg") };
     let start = scanner.start();
     let name = scanner.name(kind)?;
     let message = match scope.registers.get(name) {
         Some(register) if register.quantum == quantum => return Ok((name, *register)),
         Some(_) => format!("'{}' is not {kind}, which is needed here", show(name)),
-        None => format!("the register '{0}' is not declared; add '{keyword} {0}[size];' before it", show(name)),
+        None => {
+            format!("the register '{0}' is not declared; add '{keyword} {0}[size];' before it", show(name))
+        }
     };
     Err(scanner.error(Code::Invalid, start, message))
 }
@@ -181,7 +222,8 @@ fn operand(scanner: &mut Scanner, scope: &Scope, quantum: bool) -> Result<Operan
     let index = scanner.integer()?;
     if index >= size {
         let (name, index) = (show(name), show(&scanner.text[start..scanner.at]));
-        let message = format!("{name}[{index}] is out of range: '{name}' has size {size}, and indices start at 0");
+        let message =
+            format!("{name}[{index}] is out of range: '{name}' has size {size}, and indices start at 0");
         return Err(scanner.error(Code::Invalid, start, message));
     }
     scanner.expect("]")?;

@@ -32,7 +32,8 @@ pub fn register(scanner: &mut Scanner, scope: &mut Scope, quantum: bool) -> Resu
     let size = scanner.integer()?;
     scanner.expect("]")?;
     scanner.expect(";")?;
-    let (count, limit) = if quantum { (&mut scope.qubits, limits::QUBITS) } else { (&mut scope.bits, limits::BITS) };
+    let (count, limit) =
+        if quantum { (&mut scope.qubits, limits::QUBITS) } else { (&mut scope.bits, limits::BITS) };
     limit.check(count.saturating_add(size))?;
     scope.registers.insert(name.into(), Register { quantum, first: *count, size });
     *count += size;
@@ -60,7 +61,11 @@ fn signature<'a>(scanner: &mut Scanner<'a>, scope: &Scope, close: &str) -> Resul
         limits::QUBITS.check(qubits.len())
     })?;
     if qubits.is_empty() {
-        return Err(scanner.error(Code::Invalid, start, format!("{} acts on no qubit; give it one", show(name))));
+        return Err(scanner.error(
+            Code::Invalid,
+            start,
+            format!("{} acts on no qubit; give it one", show(name)),
+        ));
     }
     Ok(Signature { name, angles, qubits })
 }
@@ -101,16 +106,23 @@ fn call(scanner: &mut Scanner, scope: &Scope, signature: &Signature) -> Result<O
     let start = scanner.start();
     let name = scanner.name("a gate or '}'")?;
     if name != b"barrier" && KEYWORDS.iter().any(|keyword| keyword.as_bytes() == name) {
-        let message = format!("'{}' cannot stand in a gate definition; is a '}}' missing before it?", show(name));
+        let message =
+            format!("'{}' cannot stand in a gate definition; is a '}}' missing before it?", show(name));
         return Err(scanner.error(Code::Syntax, start, message));
     }
     let (mut angles, mut qubits) = (Vec::new(), Vec::new());
-    parenthesised(scanner, |scanner| Expr::parse(scanner, Some(&signature.angles)).map(|expr| angles.push(expr)))?;
+    parenthesised(scanner, |scanner| {
+        Expr::parse(scanner, Some(&signature.angles)).map(|expr| angles.push(expr))
+    })?;
     list(scanner, ";", |scanner| {
         let at = scanner.start();
         let formal = scanner.name("a qubit")?;
         let Some(position) = signature.qubits.get(formal) else {
-            let message = format!("'{}' is not a qubit of {}; add it to its heading", show(formal), show(signature.name));
+            let message = format!(
+                "'{}' is not a qubit of {}; add it to its heading",
+                show(formal),
+                show(signature.name)
+            );
             return Err(scanner.error(Code::Invalid, at, message));
         };
         qubits.push(*position);
@@ -121,6 +133,11 @@ fn call(scanner: &mut Scanner, scope: &Scope, signature: &Signature) -> Result<O
     }
     let callee = find_callee(scanner, scope, name, start)?.clone();
     check_counts(scanner, &callee, name, start, angles.len(), qubits.len())?;
-    check_distinct(scanner, name, start, &qubits.iter().map(|position| *position as Qubit).collect::<Vec<_>>())?;
+    check_distinct(
+        scanner,
+        name,
+        start,
+        &qubits.iter().map(|position| *position as Qubit).collect::<Vec<_>>(),
+    )?;
     Ok(Some(Call { callee, angles, qubits }))
 }

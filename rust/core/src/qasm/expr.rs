@@ -47,7 +47,13 @@ impl Expr {
     }
 
     /// Reads an operand and every operator that binds at least as tightly as `least`.
-    fn operators(&mut self, scanner: &mut Scanner, formals: Option<&Formals>, least: u8, depth: usize) -> Result<()> {
+    fn operators(
+        &mut self,
+        scanner: &mut Scanner,
+        formals: Option<&Formals>,
+        least: u8,
+        depth: usize,
+    ) -> Result<()> {
         limits::NESTING.check(depth).map_err(|error| scanner.locate(error, scanner.at))?;
         self.operand(scanner, formals, depth)?;
         loop {
@@ -88,7 +94,8 @@ impl Expr {
                     self.parenthesised(scanner, formals, depth)?;
                     self.0.push(Token::Unary(function));
                 } else {
-                    let message = format!("'{}' is not a parameter or a function; write its value", show(name));
+                    let message =
+                        format!("'{}' is not a parameter or a function; write its value", show(name));
                     return Err(scanner.error(Code::Invalid, start, message));
                 }
             }
@@ -96,7 +103,12 @@ impl Expr {
         Ok(())
     }
 
-    fn parenthesised(&mut self, scanner: &mut Scanner, formals: Option<&Formals>, depth: usize) -> Result<()> {
+    fn parenthesised(
+        &mut self,
+        scanner: &mut Scanner,
+        formals: Option<&Formals>,
+        depth: usize,
+    ) -> Result<()> {
         scanner.expect("(")?;
         self.operators(scanner, formals, 0, depth + 1)?;
         scanner.expect(")")

@@ -87,7 +87,9 @@ impl<'a> Scanner<'a> {
     #[inline]
     pub fn integer(&mut self) -> Result<usize> {
         let digits = self.digits()?.iter();
-        Ok(digits.fold(0, |value: usize, digit| value.saturating_mul(10).saturating_add(usize::from(digit - b'0'))))
+        Ok(digits.fold(0, |value: usize, digit| {
+            value.saturating_mul(10).saturating_add(usize::from(digit - b'0'))
+        }))
     }
 
     pub fn real(&mut self) -> Result<f64> {
@@ -102,7 +104,9 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn string(&mut self) -> Result<&'a [u8]> {
-        let Some(quote @ (b'"' | b'\'')) = self.peek() else { return Err(self.unexpected("a file name in quotes")) };
+        let Some(quote @ (b'"' | b'\'')) = self.peek() else {
+            return Err(self.unexpected("a file name in quotes"));
+        };
         let start = self.at;
         self.at += 1;
         let content = self.take_while(|byte| byte != quote && byte != b'\n');
@@ -120,10 +124,12 @@ impl<'a> Scanner<'a> {
             None => "the end of the file".to_owned(),
             Some(byte) if continues_name(byte) => format!("'{}'", show(self.take_while(continues_name))),
             Some(byte) if byte.is_ascii_graphic() => format!("'{}'", byte as char),
-            Some(byte) => match self.text[start..].utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next()) {
-                Some(letter) if !letter.is_control() => format!("'{letter}' (U+{:04X})", letter as u32),
-                _ => format!("the byte 0x{byte:02x}"),
-            },
+            Some(byte) => {
+                match self.text[start..].utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next()) {
+                    Some(letter) if !letter.is_control() => format!("'{letter}' (U+{:04X})", letter as u32),
+                    _ => format!("the byte 0x{byte:02x}"),
+                }
+            }
         };
         self.error(Code::Syntax, start, format!("expected {wanted} but found {found}"))
     }

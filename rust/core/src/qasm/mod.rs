@@ -62,7 +62,8 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn run(text: &[u8], includes: Includes<'a>, mark: &mut dyn FnMut(Mark)) -> Result<Self> {
         let output = Output { ops: Vec::with_capacity((text.len() / 16).min(1 << 20)), cost: 0 };
-        let mut parser = Self { scope: Scope::default(), output, includes, including: Vec::new(), included_bytes: 0 };
+        let mut parser =
+            Self { scope: Scope::default(), output, includes, including: Vec::new(), included_bytes: 0 };
         parser.file(text, mark)?;
         if parser.scope.registers.is_empty() {
             let message = "there is no circuit here; an OpenQASM file needs at least 'qreg q[size];'";
@@ -80,7 +81,11 @@ impl<'a> Parser<'a> {
         if scanner.eat("OPENQASM") {
             let start = scanner.start();
             if !scanner.real().is_ok_and(|version| version == 2.0) {
-                return Err(scanner.error(Code::Syntax, start, "unknown version; write 'OPENQASM 2.0;' or 'OPENQASM 3.0;'"));
+                return Err(scanner.error(
+                    Code::Syntax,
+                    start,
+                    "unknown version; write 'OPENQASM 2.0;' or 'OPENQASM 3.0;'",
+                ));
             }
             scanner.expect(";")?;
         }
@@ -149,8 +154,19 @@ pub(crate) mod tests {
 
     #[test]
     fn operators_bind_as_in_arithmetic() {
-        for (text, value) in [("-2^2", -4.0), ("2^3^2", 512.0), ("1-2-3", -4.0), ("8/2/2", 2.0), ("2^-1*4", 2.0), ("1+2*-3", -5.0)] {
-            assert_eq!(circuit(1, &format!("rz({text}) q;")).ops[0].as_gate().unwrap().angles[0], value, "{text}");
+        for (text, value) in [
+            ("-2^2", -4.0),
+            ("2^3^2", 512.0),
+            ("1-2-3", -4.0),
+            ("8/2/2", 2.0),
+            ("2^-1*4", 2.0),
+            ("1+2*-3", -5.0),
+        ] {
+            assert_eq!(
+                circuit(1, &format!("rz({text}) q;")).ops[0].as_gate().unwrap().angles[0],
+                value,
+                "{text}"
+            );
         }
     }
 

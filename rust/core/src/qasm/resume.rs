@@ -22,6 +22,13 @@ pub struct Template {
     marks: Vec<Mark>,
 }
 
+/// A template with no text to resume from.
+impl From<Circuit> for Template {
+    fn from(circuit: Circuit) -> Self {
+        Self { text: Vec::new(), scope: Scope::default(), circuit, marks: Vec::new() }
+    }
+}
+
 impl Template {
     /// Parses `text` as [`parse`](super::parse) does.
     pub fn new(text: &[u8], includes: Includes) -> Result<Self> {

@@ -12,8 +12,8 @@ use crate::error::{Code, Error, Result};
 /// The gates of the OpenQASM 2 paper's `qelib1.inc`. As in Qiskit, these need the include and may not be
 /// defined again after it, while the rest of the library is always there and yields to a definition.
 pub const QELIB1: [&str; 23] = [
-    "u3", "u2", "u1", "cx", "id", "x", "y", "z", "h", "s", "sdg", "t", "tdg", "rx", "ry", "rz", "cz", "cy", "ch",
-    "ccx", "crz", "cu1", "cu3",
+    "u3", "u2", "u1", "cx", "id", "x", "y", "z", "h", "s", "sdg", "t", "tdg", "rx", "ry", "rz", "cz", "cy",
+    "ch", "ccx", "crz", "cu1", "cu3",
 ];
 
 #[derive(Clone, Copy)]
@@ -64,8 +64,10 @@ impl Callee {
             }
             Meaning::Body(calls) => {
                 for call in calls {
-                    let angles: Option<SmallVec<[f64; 4]>> = call.angles.iter().map(|expr| expr.evaluate(angles)).collect();
-                    let qubits: SmallVec<[Qubit; 8]> = call.qubits.iter().map(|position| qubits[*position]).collect();
+                    let angles: Option<SmallVec<[f64; 4]>> =
+                        call.angles.iter().map(|expr| expr.evaluate(angles)).collect();
+                    let qubits: SmallVec<[Qubit; 8]> =
+                        call.qubits.iter().map(|position| qubits[*position]).collect();
                     call.callee.expand(&angles.ok_or_else(not_finite)?, &qubits, ops)?;
                 }
             }
@@ -80,7 +82,8 @@ pub fn not_finite() -> Box<Error> {
 
 /// Each built-in gate, and whether it needs `qelib1.inc`.
 static BUILT_IN: LazyLock<HashMap<&[u8], (Arc<Callee>, bool)>> = LazyLock::new(|| {
-    let library = |gate: Gate| Callee::leaf(gate.record().angles, gate.record().qubits, Meaning::Library(gate));
+    let library =
+        |gate: Gate| Callee::leaf(gate.record().angles, gate.record().qubits, Meaning::Library(gate));
     let nothing = || Callee::leaf(1, 1, Meaning::Body(Vec::new()));
     let gates = Gate::ALL.iter().map(|gate| (gate.record().name, library(*gate)));
     gates

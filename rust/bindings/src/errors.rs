@@ -1,0 +1,27 @@
+//! Core errors as `qcanon.errors.QcanonError`, and back.
+
+use pyo3::prelude::*;
+use qcanon_core::{Code, Error};
+
+pyo3::import_exception!(qcanon.errors, QcanonError);
+
+/// For use with `map_err`.
+#[expect(clippy::boxed_local, reason = "the core boxes its errors")]
+pub fn raise(error: Box<Error>) -> PyErr {
+    let (line, column) = error.position.unzip();
+    QcanonError::new_err((error.code.name(), error.message, error.path, line, column))
+}
+
+/// An exception as the error of one file.
+pub fn from_exception(exception: &Bound<'_, PyAny>) -> Box<Error> {
+    let fields = || -> PyResult<Box<Error>> {
+        let name: String = exception.getattr("code")?.extract()?;
+        let code = Code::ALL.into_iter().find(|code| code.name() == name).unwrap_or(Code::Invalid);
+        let number = |name: &str| exception.getattr(name)?.extract::<Option<usize>>();
+        let position = number("line")?.zip(number("column")?.or(Some(1)));
+        let (message, path) =
+            (exception.getattr("message")?.extract()?, exception.getattr("path")?.extract()?);
+        Ok(Box::new(Error { code, message, path, position }))
+    };
+    fields().unwrap_or_else(|_| Error::new(Code::Invalid, format!("cannot be read: {exception:?}")))
+}

@@ -1,0 +1,98 @@
+//! The long calls. They run on other threads, while the caller's stays free for Ctrl-C and progress.
+
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use qcanon_core::dedup::Job;
+use qcanon_core::{Monitor, canon};
+
+use crate::circuit::{Circuit, Options};
+use crate::corpus::{Corpus, to_reader};
+use crate::errors::raise;
+use crate::table::Table;
+
+/// Room for Qiskit's readers, which recurse deeply, on top of our own frames.
+const STACK_BYTES: usize = 16 << 20;
+
+/// Runs `work` on `jobs` threads (0 for one a core), calling `tick` with the mutants done ten times a second.
+fn watch<T: Send>(
+    py: Python<'_>,
+    jobs: usize,
+    tick: impl Fn(Python<'_>, usize) -> PyResult<()> + Send,
+    work: impl FnOnce(&Monitor) -> T + Send,
+) -> PyResult<T> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(STACK_BYTES).build();
+    let pool =
+        pool.map_err(|error| PyRuntimeError::new_err(format!("cannot start {jobs} threads: {error}")))?;
+    let monitor = &Monitor::default();
+    py.detach(move || {
+        pool.in_place_scope(|scope| {
+            let (sender, receiver) = channel();
+            scope.spawn(move |_| _ = sender.send(work(monitor)));
+            loop {
+                let result = receiver.recv_timeout(Duration::from_millis(100));
+                Python::attach(|py| py.check_signals().and_then(|()| tick(py, monitor.done())))
+                    .inspect_err(|_| monitor.stop())?;
+                match result {
+                    Ok(value) => return Ok(value),
+                    Err(RecvTimeoutError::Timeout) => {}
+                    Err(RecvTimeoutError::Disconnected) => {
+                        return Err(PyRuntimeError::new_err("a worker thread failed"));
+                    }
+                }
+            }
+        })
+    })
+}
+
+#[pyfunction]
+#[expect(clippy::too_many_arguments, reason = "they mirror the Python function")]
+pub fn dedup(
+    py: Python<'_>,
+    corpus: &Corpus,
+    options: &Options,
+    method: &str,
+    budget: f64,
+    memory: usize,
+    jobs: usize,
+    progress: Option<Py<PyAny>>,
+) -> PyResult<Table> {
+    let _ = (budget, memory);
+    let (method, total) = (method.parse().map_err(raise)?, corpus.inner.mutants());
+    let tick = |py: Python<'_>, done| {
+        progress.as_ref().map_or(Ok(()), |progress| progress.call1(py, (done, total)).map(drop))
+    };
+    watch(py, jobs, tick, |monitor| {
+        Table(
+            Job { options: options.0, method, reader: &to_reader(&corpus.reader), monitor }
+                .dedup(&corpus.inner),
+        )
+    })
+}
+
+#[pyfunction]
+pub fn compare<'py>(
+    py: Python<'py>,
+    a: &Circuit,
+    b: &Circuit,
+    options: &Options,
+    method: &str,
+    budget: f64,
+    memory: usize,
+) -> PyResult<Bound<'py, PyDict>> {
+    let _ = (method, budget, memory);
+    qcanon_core::dedup::check_original(&a.0.split(&options.0), &options.0).map_err(raise)?;
+    let (a, b) = (canon::hash(&a.0, &options.0), canon::hash(&b.0, &options.0));
+    let fields = PyDict::new(py);
+    fields.set_item("verdict", if a == b { "equivalent" } else { "unknown" })?;
+    fields.set_item("proof", (a == b).then_some("hash"))?;
+    fields.set_item("detail", if a == b { "" } else { qcanon_core::dedup::HASHES_DIFFER })?;
+    fields.set_item("hash_a", a.to_string())?;
+    fields.set_item("hash_b", b.to_string())?;
+    fields.set_item("agree_at", (a == b).then_some(options.0.level.name()))?;
+    ["distance", "edit", "witness"].into_iter().try_for_each(|key| fields.set_item(key, py.None()))?;
+    Ok(fields)
+}

@@ -1,0 +1,73 @@
+//! Results, which stay in Rust until a column is asked for.
+
+use std::collections::{BTreeMap, HashSet};
+
+use pyo3::exceptions::PyKeyError;
+use pyo3::prelude::*;
+use pyo3::types::PyList;
+use qcanon_core::Verdict;
+use qcanon_core::dedup::{self, COLUMNS};
+
+#[pyclass(frozen, module = "qcanon._core")]
+pub struct Table(pub dedup::Table);
+
+#[pymethods]
+impl Table {
+    fn __len__(&self) -> usize {
+        self.0.sections.iter().map(|section| section.rows.len()).sum()
+    }
+
+    fn texts<'py>(&self, py: Python<'py>, column: &str) -> PyResult<Bound<'py, PyList>> {
+        let index = COLUMNS
+            .iter()
+            .position(|name| *name == column)
+            .ok_or_else(|| PyKeyError::new_err(column.to_owned()))?;
+        let texts = PyList::empty(py);
+        self.0.rows().try_for_each(|(program, row)| texts.append(self.0.cell(program, row, index)))?;
+        Ok(texts)
+    }
+
+    fn classes(&self) -> Vec<u8> {
+        self.0.rows().flat_map(|(_, row)| row.class.map_or(-1, i64::from).to_ne_bytes()).collect()
+    }
+
+    fn distances(&self) -> Vec<u8> {
+        self.0.rows().flat_map(|(_, row)| row.distance.unwrap_or(f64::NAN).to_ne_bytes()).collect()
+    }
+
+    fn counts(&self) -> BTreeMap<&'static str, usize> {
+        let count = |verdict| self.0.rows().filter(|(_, row)| row.verdict == Some(verdict)).count();
+        let (mutants, left) = (self.__len__(), self.0.unique().count());
+        let (equivalent, errors) = (count(Verdict::Equivalent), count(Verdict::Error));
+        BTreeMap::from([
+            ("programs", self.0.sections.len()),
+            ("mutants", mutants),
+            ("equivalent", equivalent),
+            ("duplicates", mutants - equivalent - errors - left),
+            ("left", left),
+            ("errors", errors),
+            ("unknown", count(Verdict::Unknown)),
+        ])
+    }
+
+    fn unique(&self) -> Vec<&str> {
+        self.0.unique().map(|row| &*row.path).collect()
+    }
+
+    fn errors(&self, most: usize) -> Vec<&str> {
+        let mut seen = HashSet::new();
+        let failed = self.0.rows().filter(|(_, row)| row.verdict == Some(Verdict::Error));
+        failed
+            .filter_map(|(_, row)| row.detail.as_deref())
+            .filter(|detail| seen.insert(*detail))
+            .take(most)
+            .collect()
+    }
+
+    fn write_csv(&self, write: &Bound<'_, PyAny>) -> PyResult<()> {
+        self.0.write_csv(|piece| {
+            write.py().check_signals()?;
+            write.call1((piece,)).map(drop)
+        })
+    }
+}

@@ -1,0 +1,247 @@
+//! Builds the canonical form at each level: a layered word, and an ending that says what the word acts on or
+//! what is done after it.
+
+use foldhash::HashMap;
+
+use super::Ledger;
+use super::blockers::Blockers;
+use super::encode::Grid;
+use super::idle::{Step, drop_idle};
+use super::parity::{Parities, flip_span};
+use super::relabel;
+use super::tidy::{Tidy, tidy};
+use super::word::{Fold, Item};
+use crate::circuit::{Op, Qubit, Readout, Split};
+use crate::options::{Level, Options};
+use crate::pauli::{Echelon, Frame, Pauli, Phased, X_BITS};
+
+/// What goes with the word.
+#[derive(Clone, Debug)]
+pub enum Ending<P> {
+    /// `unitary`: a Clifford operator follows the word. These are its rows for the qubits that it changes.
+    Clifford(Vec<(usize, [Phased<P>; 2])>, Readout),
+    /// `state`: the word acts on the state with these stabilisers, and with |0⟩ on the qubits that they omit.
+    Stabilisers(Vec<Phased<P>>, Readout),
+    /// `outcome`: the word acts on |0…0⟩ and these bits are read. Other bits keep what they hold.
+    Bits(Parities<P>),
+}
+
+/// A circuit in canonical form.
+#[derive(Clone, Debug)]
+pub struct Form<P> {
+    /// The word, each item with its layer, in canonical order.
+    pub items: Vec<(u32, Item<P>)>,
+    /// The rest.
+    pub ending: Ending<P>,
+}
+
+/// How often the `outcome` trim is repeated. Each round can free more, but few circuits need a third.
+const TRIM_ROUNDS: usize = 8;
+
+impl<P: Pauli> Form<P> {
+    /// The form of a circuit. It stands within `ledger`'s allowance of the circuit, at the options' level.
+    pub fn new(circuit: &Split, options: &Options, ledger: &mut Ledger) -> Self {
+        let qubits = circuit.qubits;
+        let Tidy { ops, wires } = tidy(qubits, &circuit.body);
+        let mut readout = circuit.readout.clone();
+        let body = settle_measurements(&ops, &wires, &mut readout, options);
+        let mut generators = Vec::new();
+        let mut form = match options.level {
+            Level::Unitary => {
+                let (items, frame) = fold_forward(body.iter().map(Step::Op), &wires, ledger);
+                let rows = frame
+                    .rows
+                    .into_iter()
+                    .enumerate()
+                    .filter(|(qubit, rows)| *rows != Frame::untouched(*qubit));
+                Self {
+                    items: layered(qubits, items, |_| false),
+                    ending: Ending::Clifford(rows.collect(), readout),
+                }
+            }
+            Level::State => {
+                let items;
+                (items, generators) = fold_backward(&drop_idle(qubits, &body, ledger), &wires, ledger);
+                Self::state(items, &generators, readout)
+            }
+            Level::Outcome => {
+                let (items, frame) =
+                    fold_forward(drop_idle(qubits, &body, ledger).into_iter(), &wires, ledger);
+                Self::outcome(items, &frame, &readout)
+            }
+        };
+        if options.renames_qubits() {
+            let names =
+                relabel::canonical_names(qubits, &form, &generators, Grid::new(form.items.len(), options));
+            form.rename(&names);
+        }
+        form.items.sort_unstable();
+        form
+    }
+
+    fn state(items: Vec<Item<P>>, generators: &[Phased<P>], readout: Readout) -> Self {
+        let group: Echelon<_> = generators.iter().cloned().collect();
+        let items = layered(generators.len(), items, |axis| {
+            let mut rest = Phased::hermitian(axis.clone(), false);
+            group.reduce(&mut rest);
+            rest.pauli.is_identity()
+        });
+        let mut stabilisers = group.into_reduced();
+        stabilisers
+            .retain(|row| row.phase != 0 || !row.pauli.is_diagonal() || row.pauli.columns().count() > 1);
+        Self { items, ending: Ending::Stabilisers(stabilisers, readout) }
+    }
+
+    fn outcome(mut items: Vec<Item<P>>, frame: &Frame<P>, readout: &Readout) -> Self {
+        let qubits = frame.rows.len();
+        let mut span = flip_span(qubits, items.iter().flat_map(Item::axes));
+        let mut bits = Parities::new(frame, readout, &span);
+        for _ in 0..TRIM_ROUNDS {
+            if !trim_unobserved(qubits, &mut items, &bits) {
+                break;
+            }
+            let smaller = flip_span(qubits, items.iter().flat_map(Item::axes));
+            if smaller.rows().len() == span.rows().len() {
+                break;
+            }
+            span = smaller;
+            bits = Parities::new(frame, readout, &span);
+        }
+        // Z is +1 on a qubit that nothing flips.
+        let mut flipped = vec![0; qubits.div_ceil(32)];
+        span.rows().iter().flat_map(Pauli::blocks).for_each(|(index, word)| flipped[index] |= word);
+        let without_idle =
+            |pauli: &P| pauli.masked(|index| X_BITS | flipped.get(index).map_or(0, |word| word << 32));
+        items.iter_mut().for_each(|item| item.map_axes(without_idle));
+        bits.parities
+            .iter_mut()
+            .for_each(|parity| parity.observable.pauli = without_idle(&parity.observable.pauli));
+        // A bit that is sure to read 0 is as good as never written, unless a node wrote it before.
+        let written: foldhash::HashSet<_> = items.iter().flat_map(Item::bits).collect();
+        bits.parities.retain(|parity| {
+            parity.observable != Phased::default()
+                || !parity.coins.is_identity()
+                || written.contains(&parity.bit)
+        });
+        Self { items: layered(qubits, items, P::is_diagonal), ending: Ending::Bits(bits) }
+    }
+
+    fn rename(&mut self, names: &[usize]) {
+        let rename = |row: &mut Phased<P>| row.pauli = row.pauli.renamed(names);
+        self.items.iter_mut().for_each(|(_, item)| item.map_axes(|axis| axis.renamed(names)));
+        let readout = match &mut self.ending {
+            Ending::Clifford(rows, readout) => {
+                for (qubit, images) in rows.iter_mut() {
+                    *qubit = names[*qubit];
+                    images.iter_mut().for_each(rename);
+                }
+                rows.sort_unstable();
+                readout
+            }
+            Ending::Stabilisers(rows, readout) => {
+                rows.iter_mut().for_each(rename);
+                *rows = rows.drain(..).collect::<Echelon<_>>().into_reduced();
+                readout
+            }
+            Ending::Bits(bits) => {
+                return bits.parities.iter_mut().for_each(|parity| rename(&mut parity.observable));
+            }
+        };
+        readout.iter_mut().for_each(|(_, qubit)| *qubit = names[usize::from(*qubit)] as Qubit);
+    }
+}
+
+/// Moves to the readout those measurements that only became final by tidying, and gives the rest.
+fn settle_measurements<'a>(
+    ops: &'a [Op],
+    wires: &[Qubit],
+    readout: &mut Readout,
+    options: &Options,
+) -> std::borrow::Cow<'a, [Op]> {
+    if options.measurements != crate::Measurements::Keep
+        || !ops.iter().any(|op| matches!(op, Op::Measure(..)))
+    {
+        return ops.into();
+    }
+    let is_padding = |op: &&Op| op.as_gate().is_some_and(|gate| gate.gate == crate::circuit::Gate::Id);
+    let finals = readout.iter().map(|&(bit, qubit)| Op::Measure(wires[usize::from(qubit)], bit));
+    let whole: Vec<_> = ops.iter().filter(|op| !is_padding(op)).cloned().chain(finals).collect();
+    let split = Split::new(wires.len(), &whole);
+    let mut qubit_of = vec![0; wires.len()];
+    (0..).zip(wires).for_each(|(qubit, wire)| qubit_of[usize::from(*wire)] = qubit);
+    *readout = split.readout.iter().map(|&(bit, wire)| (bit, qubit_of[usize::from(wire)])).collect();
+    split.body.into_owned().into()
+}
+
+/// The word on the input side, and the Clifford operator after it.
+pub fn fold_forward<'a, P: Pauli>(
+    steps: impl ExactSizeIterator<Item = Step<'a>>,
+    wires: &[Qubit],
+    ledger: &mut Ledger,
+) -> (Vec<Item<P>>, Frame<P>) {
+    let mut fold = Fold::new(Frame::identity(wires.len()), steps.len(), ledger);
+    steps.for_each(|step| fold.push(step, false));
+    let (items, mut frame) = fold.finish();
+    let rows = wires.iter().map(|wire| std::mem::take(&mut frame.rows[usize::from(*wire)])).collect();
+    (items, Frame { rows })
+}
+
+/// The word on the output side, and the stabilisers of the state that it acts on. Folding the inverse circuit
+/// gives U† = C·R, so U|0⟩ = R†·C†|0⟩, and no trace is left of how C† makes its state.
+fn fold_backward<P: Pauli>(
+    steps: &[Step],
+    wires: &[Qubit],
+    ledger: &mut Ledger,
+) -> (Vec<Item<P>>, Vec<Phased<P>>) {
+    let mut rows = vec![Default::default(); wires.len()];
+    wires.iter().enumerate().for_each(|(qubit, wire)| rows[usize::from(*wire)] = Frame::untouched(qubit));
+    let mut fold = Fold::new(Frame { rows }, steps.len(), ledger);
+    steps.iter().rev().for_each(|step| fold.push(*step, true));
+    let (mut items, frame) = fold.finish();
+    items.reverse();
+    for item in &mut items {
+        if let Item::Rotation(rotation) = item {
+            rotation.angle = -rotation.angle;
+        }
+    }
+    (items, frame.rows.into_iter().map(|[_, z]| z).collect())
+}
+
+/// Gives each item the length of the longest chain of anticommuting items that ends in it. A rotation that could
+/// come first, and whose axis `stabilises` the starting state, is only a phase and is dropped.
+fn layered<P: Pauli>(
+    qubits: usize,
+    items: Vec<Item<P>>,
+    stabilises: impl Fn(&P) -> bool,
+) -> Vec<(u32, Item<P>)> {
+    let mut earlier = Blockers::new(qubits, items.len());
+    let mut layer_of_bit = HashMap::default();
+    let mut layered = Vec::with_capacity(items.len());
+    for item in items {
+        let mut below =
+            item.bits().iter().filter_map(|bit| layer_of_bit.get(bit).copied()).max().unwrap_or(0);
+        item.axes().for_each(|axis| below = earlier.blocker(axis, below).unwrap_or(below));
+        if below == 0 && matches!(&item, Item::Rotation(rotation) if stabilises(&rotation.axis)) {
+            continue;
+        }
+        item.axes().for_each(|axis| _ = earlier.insert(axis.clone(), below + 1));
+        item.bits().iter().for_each(|bit| _ = layer_of_bit.insert(*bit, below + 1));
+        layered.push((below + 1, item));
+    }
+    layered
+}
+
+/// Drops each rotation that commutes with the observables and with all that is kept after it, and says whether
+/// there was one.
+fn trim_unobserved<P: Pauli>(qubits: usize, items: &mut Vec<Item<P>>, bits: &Parities<P>) -> bool {
+    let (mut later, before) = (Blockers::new(qubits, items.len() + qubits), items.len());
+    bits.parities.iter().for_each(|parity| _ = later.push(parity.observable.pauli.clone()));
+    items.reverse();
+    items.retain(|item| {
+        let kept = !matches!(item, Item::Rotation(rotation) if later.blocker(&rotation.axis, 0).is_none());
+        item.axes().filter(|_| kept).for_each(|axis| _ = later.push(axis.clone()));
+        kept
+    });
+    items.reverse();
+    items.len() < before
+}

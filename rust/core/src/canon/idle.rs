@@ -1,0 +1,185 @@
+//! Drops what does nothing to the state that reaches it, starting from |0…0⟩.
+//!
+//! Each qubit's Bloch vector is followed for as long as the qubit has a pure state of its own. Where that is an
+//! eigenstate of the only Pauli letter that a gate has on it, the letter is replaced by its eigenvalue:
+//! exp(−iθ·A⊗B/2)(|a⟩⊗|ψ⟩) = |a⟩ ⊗ exp(−iθ·aB/2)|ψ⟩. So a control on |0⟩ removes a gate, and one on |1⟩
+//! removes itself.
+
+use smallvec::SmallVec;
+
+use super::Ledger;
+use crate::circuit::{Angle, Gate, GateOp, Op, Operands, Turn};
+use crate::pauli::ones;
+
+/// What the fold is given.
+#[derive(Clone, Copy)]
+pub enum Step<'a> {
+    Op(&'a Op),
+    Turn(Turn, &'a Operands),
+}
+
+/// The coordinates along X, Z and Y, so that a Pauli letter less one is an index.
+#[derive(Clone, Copy)]
+struct Bloch {
+    vector: [f64; 3],
+    /// A bound on the rounding in `vector`, which is booked when something is concluded from it.
+    drift: f64,
+}
+
+const ZERO_STATE: Bloch = Bloch { vector: [0.0, 1.0, 0.0], drift: 0.0 };
+const DRIFT_PER_TURN: f64 = 4.0 * f64::EPSILON;
+
+impl Bloch {
+    fn rotate(&mut self, letter: u8, angle: Angle) {
+        let (from, to) = [(2, 1), (0, 2), (1, 0)][usize::from(letter - 1)];
+        let (sin, cos) = match angle.split_quarters() {
+            (quarters, Angle::ZERO) => {
+                [(0.0, 1.0), (1.0, 0.0), (0.0, -1.0), (-1.0, 0.0)][usize::from(quarters)]
+            }
+            _ => {
+                self.drift += DRIFT_PER_TURN;
+                libm::sincos(angle.radians())
+            }
+        };
+        let (u, v) = (self.vector[from], self.vector[to]);
+        (self.vector[from], self.vector[to]) = (cos * u - sin * v, sin * u + cos * v);
+    }
+
+    /// Whether the two differ only by noise, which is then booked.
+    fn matches(&self, other: &Self, ledger: &mut Ledger) -> bool {
+        let gap: f64 = self.vector.iter().zip(other.vector).map(|(a, b)| (a - b).abs()).sum();
+        gap <= ledger.noise && ledger.spend(2.0 * (gap + self.drift + other.drift))
+    }
+
+    /// If this is an eigenstate of `letter`, whether the eigenvalue is −1.
+    #[inline]
+    fn eigenvalue(&mut self, letter: u8, ledger: &mut Ledger) -> Option<bool> {
+        let axis = usize::from(letter - 1);
+        let mut pole = Self { vector: [0.0; 3], drift: 0.0 };
+        pole.vector[axis] = self.vector[axis].signum();
+        self.matches(&pole, ledger).then(|| {
+            *self = pole;
+            pole.vector[axis] < 0.0
+        })
+    }
+}
+
+struct Tracker<'a, 'l> {
+    states: Vec<Option<Bloch>>,
+    steps: Vec<Step<'a>>,
+    turns: SmallVec<[Turn; 32]>,
+    ledger: &'l mut Ledger,
+}
+
+/// Steps that take |0…0⟩ to the same state as `ops`, up to global phase and what is booked in `ledger`.
+pub fn drop_idle<'a>(qubits: usize, ops: &'a [Op], ledger: &mut Ledger) -> Vec<Step<'a>> {
+    let steps = Vec::with_capacity(ops.len() + qubits);
+    let mut tracker =
+        Tracker { states: vec![Some(ZERO_STATE); qubits], steps, turns: SmallVec::new(), ledger };
+    for op in ops {
+        if op.qubits().iter().all(|qubit| tracker.states[usize::from(*qubit)].is_none()) {
+            tracker.steps.push(Step::Op(op));
+        } else if !op.as_gate().is_some_and(|gate| tracker.simplify(gate)) {
+            op.qubits().iter().for_each(|qubit| tracker.states[usize::from(*qubit)] = None);
+            tracker.steps.push(Step::Op(op));
+        }
+    }
+    tracker.steps
+}
+
+impl<'a> Tracker<'a, '_> {
+    /// Emits what `gate` comes to, or returns false if nothing is gained over the gate itself.
+    fn simplify(&mut self, gate: &'a GateOp) -> bool {
+        if self.is_plainly_idle(gate) {
+            return true;
+        }
+        self.turns.clear();
+        gate.for_each_turn(|turn| self.turns.push(turn));
+        if let [qubit] = gate.qubits() {
+            self.single_qubit(gate, usize::from(*qubit));
+            return true;
+        }
+        let mut changed = self.turns.is_empty();
+        while (0..gate.qubits().len()).any(|operand| self.substitute(gate, operand)) {
+            changed = true;
+        }
+        if changed {
+            self.emit(gate);
+        }
+        changed
+    }
+
+    /// A control on |0⟩, or a controlled swap of two equal states.
+    fn is_plainly_idle(&mut self, gate: &GateOp) -> bool {
+        let state = |operand: usize| self.states[usize::from(gate.operands[operand])].as_ref();
+        let symmetric = matches!(gate.gate, Gate::Cp | Gate::Cu1 | Gate::Cz);
+        let controls = gate.gate.record().controls + usize::from(symmetric);
+        (0..controls)
+            .filter_map(state)
+            .any(|control| control.vector == ZERO_STATE.vector && control.drift == 0.0)
+            || (gate.gate == Gate::Cswap
+                && state(1).zip(state(2)).is_some_and(|(a, b)| a.matches(b, self.ledger)))
+    }
+
+    /// Emits a one-qubit gate, unless as a whole it leaves the state where it was.
+    fn single_qubit(&mut self, gate: &'a GateOp, qubit: usize) {
+        let (before, length) = (self.states[qubit], self.steps.len());
+        self.emit(gate);
+        if self.steps.len() > length + 1
+            && before
+                .zip(self.states[qubit])
+                .is_some_and(|(before, after)| before.matches(&after, self.ledger))
+        {
+            self.steps.truncate(length);
+            self.states[qubit] = before;
+        }
+    }
+
+    /// Replaces an operand's letter by its eigenvalue, if it has just one letter and is in an eigenstate of it.
+    fn substitute(&mut self, gate: &GateOp, operand: usize) -> bool {
+        let Some(state) = &mut self.states[usize::from(gate.operands[operand])] else { return false };
+        let mut letters = self.turns.iter().map(|turn| turn.letter(operand)).filter(|letter| *letter != 0);
+        let Some(letter) = letters.next().filter(|first| letters.all(|letter| letter == *first)) else {
+            return false;
+        };
+        let Some(negative) = state.eigenvalue(letter, self.ledger) else { return false };
+        let mut kept = 0;
+        for index in 0..self.turns.len() {
+            let Turn { x, z, angle } = self.turns[index];
+            let angle = angle.signed(negative && (x | z) >> operand & 1 == 1);
+            let turn = Turn { x: x & !(1 << operand), z: z & !(1 << operand), angle };
+            let mut reachable = (self.turns[..kept].iter_mut().rev())
+                .take_while(|earlier| earlier.angle == Angle::ZERO || earlier.commutes_with(turn));
+            if let Some(earlier) = reachable.find(|earlier| (earlier.x, earlier.z) == (turn.x, turn.z)) {
+                earlier.angle = earlier.angle + angle;
+            } else {
+                self.turns[kept] = turn;
+                kept += 1;
+            }
+        }
+        self.turns.truncate(kept);
+        self.turns.retain(|turn| turn.support() != 0 && turn.angle != Angle::ZERO);
+        true
+    }
+
+    fn emit(&mut self, gate: &'a GateOp) {
+        for &turn in &self.turns {
+            let alone = turn.support().is_power_of_two();
+            let mut idle = false;
+            for operand in ones(turn.support().into()) {
+                match &mut self.states[usize::from(gate.operands[operand])] {
+                    Some(state) if alone => {
+                        idle = state.eigenvalue(turn.letter(operand), self.ledger).is_some();
+                        if !idle {
+                            state.rotate(turn.letter(operand), turn.angle);
+                        }
+                    }
+                    state => *state = None,
+                }
+            }
+            if !idle {
+                self.steps.push(Step::Turn(turn, &gate.operands));
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The canonical form and its hash.
+//!
+//! ```text
+//! tidy → drop idle gates → fold into Pauli rotations → trim by level → layer → relabel → encode
+//! ```
+//!
+//! Every step is an identity at the level asked for, but for two approximations: noise is snapped away, for at
+//! most a quarter of the hash radius a circuit, and angles are rounded, for at most half of it a pair. So equal
+//! bytes mean a distance within [`Options::hash_radius`]. `docs/canonical-form.md` has the argument in full.
+
+mod blockers;
+mod encode;
+mod form;
+mod idle;
+mod ledger;
+mod parity;
+mod relabel;
+mod tidy;
+mod view;
+mod word;
+
+use std::fmt;
+
+pub(crate) use ledger::Ledger;
+pub use view::{Canonical, Vertex};
+
+use crate::circuit::{Circuit, Split};
+use crate::options::Options;
+use crate::pauli::{Narrow, Pauli, Wide};
+use form::Form;
+
+/// The version of the canonical form. Any change to the bytes of any circuit takes a new one.
+pub const SCHEME: &str = "c1";
+
+/// XXH3-128 of a circuit's canonical bytes. It prints with its scheme, as in `c1:09af…`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Hash([u8; 16]);
+
+impl Hash {
+    fn of(bytes: &[u8]) -> Self {
+        Self(twox_hash::XxHash3_128::oneshot(bytes).to_be_bytes())
+    }
+}
+
+impl fmt::Display for Hash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{SCHEME}:{:032x}", u128::from_be_bytes(self.0))
+    }
+}
+
+fn form<P: Pauli>(circuit: &Split, options: &Options) -> Form<P> {
+    // Wide enough for the last digits of a computed angle, and too narrow to catch an angle that was meant.
+    let noise = (options.tolerance / 65_536.0).max(4e-15);
+    Form::new(circuit, options, &mut Ledger::new(noise, options.hash_radius() / 4.0))
+}
+
+/// The canonical hash. Circuits with one hash are equivalent under `options`; different hashes prove nothing.
+///
+/// ```
+/// use qcanon_core::{Options, canon::hash, qasm};
+///
+/// let read = |text: &str| qasm::parse(text.as_bytes(), &qasm::no_includes).unwrap();
+/// let (plain, idle) = (read("qreg q[2]; sx q[0];"), read("qreg q[2]; CX q[1],q[0]; sx q[0];"));
+/// assert_eq!(hash(&plain, &Options::default()), hash(&idle, &Options::default()));
+/// ```
+pub fn hash(circuit: &Circuit, options: &Options) -> Hash {
+    hash_split(&circuit.split(options), options)
+}
+
+pub(crate) fn hash_split(circuit: &Split, options: &Options) -> Hash {
+    Hash::of(&if circuit.qubits <= Narrow::QUBITS {
+        encode::encode(&form::<Narrow>(circuit, options), options)
+    } else {
+        encode::encode(&form::<Wide>(circuit, options), options)
+    })
+}

@@ -1,0 +1,169 @@
+//! Folds a circuit into a word of small Pauli rotations that is followed by one Clifford operator.
+//!
+//! Whole quarter turns go into the frame. What is left of a rotation joins the last one about the same axis if
+//! all between commute with it, and otherwise goes on the end.
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::Ledger;
+use super::blockers::Blockers;
+use super::idle::Step;
+use crate::circuit::{Angle, Bit, Op, Operands, Turn};
+use crate::pauli::{Frame, Pauli, Phased};
+
+/// exp(−iθP/2), with θ in (−π/4, π/4] up to sign.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rotation<P> {
+    /// P.
+    pub axis: P,
+    /// θ.
+    pub angle: Angle,
+}
+
+/// An operation that is not a unitary gate of the library.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Node<P> {
+    /// What it is.
+    pub label: String,
+    /// What X and Z of each of its qubits have become. Whatever commutes with these commutes with it.
+    pub wires: Vec<Phased<P>>,
+    /// The classical bits that it uses.
+    pub bits: Vec<Bit>,
+}
+
+/// One letter of a word.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Item<P> {
+    /// A rotation.
+    Rotation(Rotation<P>),
+    /// Anything else.
+    Node(Box<Node<P>>),
+}
+
+impl<P: Pauli> Item<P> {
+    /// The Paulis that something must commute with to pass it.
+    #[inline]
+    pub fn axes(&self) -> impl Iterator<Item = &P> {
+        let (axis, wires) = match self {
+            Self::Rotation(rotation) => (Some(&rotation.axis), &[][..]),
+            Self::Node(node) => (None, &node.wires[..]),
+        };
+        axis.into_iter().chain(wires.iter().map(|wire| &wire.pauli))
+    }
+
+    /// The classical bits that it uses.
+    pub fn bits(&self) -> &[Bit] {
+        if let Self::Node(node) = self { &node.bits } else { &[] }
+    }
+
+    /// Changes each Pauli in a way that keeps its sign.
+    #[inline]
+    pub fn map_axes(&mut self, change: impl Fn(&P) -> P) {
+        match self {
+            Self::Rotation(rotation) => rotation.axis = change(&rotation.axis),
+            Self::Node(node) => node.wires.iter_mut().for_each(|wire| wire.pauli = change(&wire.pauli)),
+        }
+    }
+}
+
+/// What stands at one position of the word. An angle of zero is a gap.
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    angle: Angle,
+    /// The position of the previous rotation about the same axis, or 0.
+    earlier: u32,
+}
+
+/// A word being built.
+pub struct Fold<'l, P> {
+    frame: Frame<P>,
+    axes: Blockers<P>,
+    slots: Vec<Slot>,
+    last_about: HashMap<P, u32>,
+    nodes: Vec<(u32, Node<P>)>,
+    ledger: &'l mut Ledger,
+}
+
+impl<'l, P: Pauli> Fold<'l, P> {
+    /// An empty word before `frame`, with room for about `capacity` rotations.
+    pub fn new(frame: Frame<P>, capacity: usize, ledger: &'l mut Ledger) -> Self {
+        let mut slots = Vec::with_capacity(capacity + 1);
+        slots.push(Slot::default());
+        let (axes, last_about) =
+            (Blockers::new(frame.rows.len(), capacity), HashMap::with_capacity(capacity.min(512)));
+        Self { frame, axes, slots, last_about, nodes: Vec::new(), ledger }
+    }
+
+    /// Appends a step, or its inverse. A node stands for itself either way.
+    #[inline]
+    pub fn push(&mut self, step: Step, inverted: bool) {
+        match step {
+            Step::Turn(turn, operands) => self.turn(if inverted { turn.inverse() } else { turn }, operands),
+            Step::Op(Op::Gate(gate)) => {
+                if !self.frame.shortcut(gate) {
+                    (if inverted { gate.inverse() } else { *gate })
+                        .for_each_turn(|turn| self.turn(turn, &gate.operands));
+                }
+            }
+            Step::Op(op) => self.node(op),
+        }
+    }
+
+    fn node(&mut self, op: &Op) {
+        let wires: Vec<_> =
+            op.qubits().iter().flat_map(|qubit| self.frame.rows[usize::from(*qubit)].clone()).collect();
+        for axis in wires.iter().map(|wire| wire.pauli.clone()).chain([P::default()]) {
+            self.axes.push(axis);
+            self.slots.push(Slot::default());
+        }
+        self.nodes.push((self.slots.len() as u32 - 1, Node { label: op.label(), wires, bits: op.bits() }));
+    }
+
+    #[inline]
+    fn turn(&mut self, turn: Turn, operands: &Operands) {
+        let image = self.frame.pull_back(turn, operands);
+        let quarters = match self.ledger.snap(turn.angle).split_quarters() {
+            (quarters, Angle::ZERO) => quarters,
+            _ => {
+                let negative = image.is_negative();
+                let quarters = self.rotate(&image.pauli, turn.angle.signed(negative));
+                if negative { (4 - quarters) & 3 } else { quarters }
+            }
+        };
+        self.frame.quarter_turns(turn, operands, &image, quarters);
+    }
+
+    /// Adds a rotation to the word, and gives back the quarter turns that do not belong there.
+    #[inline]
+    fn rotate(&mut self, axis: &P, angle: Angle) -> u8 {
+        let last = self.last_about.entry(axis.clone()).or_insert(0);
+        if *last != 0 && self.axes.blocker(axis, *last).is_none() {
+            let slot = &mut self.slots[*last as usize];
+            let quarters;
+            (quarters, slot.angle) = self.ledger.snap(slot.angle + angle).split_quarters();
+            if slot.angle == Angle::ZERO {
+                self.axes.take(std::mem::replace(last, slot.earlier));
+            }
+            return quarters;
+        }
+        let (quarters, angle) = self.ledger.snap(angle).split_quarters();
+        if angle != Angle::ZERO {
+            self.slots.push(Slot { angle, earlier: std::mem::replace(last, self.axes.push(axis.clone())) });
+        }
+        quarters
+    }
+
+    /// The word, first item first, and the Clifford operator that follows it.
+    pub fn finish(mut self) -> (Vec<Item<P>>, Frame<P>) {
+        let mut nodes = self.nodes.into_iter().peekable();
+        let mut items = Vec::with_capacity(self.slots.len());
+        for (index, Slot { angle, .. }) in (0..).zip(self.slots) {
+            if angle != Angle::ZERO {
+                items.push(Item::Rotation(Rotation { axis: self.axes.take(index), angle }));
+            } else if let Some((_, node)) = nodes.next_if(|(at, _)| *at == index) {
+                items.push(Item::Node(Box::new(node)));
+            }
+        }
+        (items, self.frame)
+    }
+}

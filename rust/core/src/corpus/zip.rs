@@ -1,0 +1,106 @@
+//! Zip archives, read member by member from any number of threads and never unpacked.
+//!
+//! `rawzip` lists a directory of a million members without keeping it, and `libdeflate` inflates a small whole
+//! buffer faster than a streaming decoder does.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::path::Path;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use libdeflater::Decompressor;
+use rawzip::{CompressionMethod, FileReader, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder};
+
+use super::entry::{Entry, Place, has_extension};
+use super::layout::{is_circuit, is_litter};
+use crate::error::{Code, Error, Result};
+use crate::limits;
+
+/// An open archive.
+pub struct Zip {
+    archive: ZipArchive<FileReader>,
+    /// The members that circuits may include, by path.
+    includes: HashMap<String, Member>,
+}
+
+/// Where one member lies.
+#[derive(Clone, Copy)]
+pub struct Member {
+    place: ZipArchiveEntryWayfinder,
+    checksum: u32,
+    method: CompressionMethod,
+    encrypted: bool,
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Box<Error> {
+    Error::new(Code::Io, format!("the zip archive is damaged ({cause}); fetch or pack it again"))
+}
+
+/// The circuits in an archive.
+pub fn entries(path: &Path) -> Result<Vec<Entry>> {
+    let label = path.to_string_lossy();
+    let file = File::open(path).map_err(|cause| Error::unreadable(&label, cause))?;
+    let mut buffer = vec![0; rawzip::MAX_CENTRAL_DIRECTORY_RECORD_SIZE];
+    let archive = ZipArchive::from_file(file, &mut buffer).map_err(damaged)?;
+    let (mut members, mut includes, mut expanded) = (Vec::new(), HashMap::default(), 0u64);
+    let mut directory = archive.entries(&mut buffer);
+    while let Some(record) = directory.next_entry().map_err(damaged)? {
+        let raw = record.file_path();
+        let name = String::from_utf8_lossy(raw.as_ref());
+        let (method, encrypted) = (record.compression_method(), record.flags().is_encrypted());
+        let member = Member { place: record.wayfinder(), checksum: record.crc32(), method, encrypted };
+        if is_circuit(&name) && !name.split(['/', '\\']).any(is_litter) {
+            expanded += record.uncompressed_size_hint().min(limits::FILE_BYTES.most as u64);
+            members.push((Arc::<str>::from([&label, "/", &name].concat()), member));
+        } else if has_extension(&name, "inc") {
+            includes.insert(format!("{label}/{name}"), member);
+        }
+    }
+    let ratio = expanded.saturating_sub(limits::FILE_BYTES.most as u64) / archive.end_offset().max(1);
+    limits::ARCHIVE_RATIO.check(ratio as usize)?;
+    let zip = Arc::new(Zip { archive, includes });
+    Ok(members
+        .into_iter()
+        .map(|(path, member)| Entry { path, place: Place::Zip(zip.clone(), member) })
+        .collect())
+}
+
+thread_local! {
+    static INFLATER: RefCell<Decompressor> = RefCell::new(Decompressor::new());
+}
+
+impl Zip {
+    pub(super) fn read(&self, member: &Member) -> Result<Vec<u8>> {
+        if member.encrypted
+            || ![CompressionMethod::STORE, CompressionMethod::DEFLATE].contains(&member.method)
+        {
+            let message =
+                "is encrypted, or compressed with another method than deflate; pack it again with plain zip";
+            return Err(Error::new(Code::Io, message));
+        }
+        let sizes = [member.place.compressed_size_hint(), member.place.uncompressed_size_hint()];
+        let [packed_size, size] = sizes.map(|size| usize::try_from(size).unwrap_or(usize::MAX));
+        limits::FILE_BYTES.check(size.max(packed_size))?;
+        let (start, _) = self.archive.get_entry(member.place).map_err(damaged)?.compressed_data_range();
+        let mut bytes = vec![0; packed_size];
+        self.archive.get_ref().read_exact_at(&mut bytes, start).map_err(damaged)?;
+        if member.method == CompressionMethod::DEFLATE {
+            let packed = std::mem::replace(&mut bytes, vec![0; size]);
+            let written =
+                INFLATER.with_borrow_mut(|inflater| inflater.deflate_decompress(&packed, &mut bytes));
+            bytes.truncate(written.map_err(damaged)?);
+        }
+        if libdeflater::crc32(&bytes) == member.checksum { Ok(bytes) } else { Err(damaged("wrong checksum")) }
+    }
+
+    /// Reads the include file `name`, relative to the member at `path`.
+    pub(super) fn read_beside(&self, path: &str, name: &str) -> Option<Result<Vec<u8>>> {
+        let mut parts: Vec<_> = path.split('/').collect();
+        parts.pop();
+        for part in name.split('/').filter(|part| *part != ".") {
+            if part == ".." { _ = parts.pop() } else { parts.push(part) }
+        }
+        self.includes.get(&parts.join("/")).map(|member| self.read(member))
+    }
+}

@@ -1,0 +1,48 @@
+"""Find equivalent and duplicate quantum circuits.
+
+`dedup` sorts a corpus into equivalence classes, `compare` decides one pair, and `hash` names a
+circuit by its canonical form. Each takes paths or Qiskit circuits. Qiskit, NumPy and rustworkx
+are imported only by the calls that need them.
+"""
+
+from qcanon.canonical import Node, canonical_bytes, canonical_dag, canonical_text, hash
+from qcanon.comparison import (
+    Comparison,
+    Edit,
+    InputWitness,
+    MeasurementsWitness,
+    OutcomeWitness,
+    Witness,
+    compare,
+)
+from qcanon.corpus import dedup
+from qcanon.errors import QcanonError
+from qcanon.options import Level, Measurements, Method
+from qcanon.results import Results, Summary
+from qcanon.verdicts import Proof, Verdict
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Comparison",
+    "Edit",
+    "InputWitness",
+    "Level",
+    "Measurements",
+    "MeasurementsWitness",
+    "Method",
+    "Node",
+    "OutcomeWitness",
+    "Proof",
+    "QcanonError",
+    "Results",
+    "Summary",
+    "Verdict",
+    "Witness",
+    "canonical_bytes",
+    "canonical_dag",
+    "canonical_text",
+    "compare",
+    "dedup",
+    "hash",
+]

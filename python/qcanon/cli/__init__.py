@@ -1,0 +1,58 @@
+"""The `qcanon` command. Each subcommand is a thin layer over the function of its name.
+
+Start-up is most of the cost of a small job, so nothing here imports Qiskit, NumPy or rich
+before it needs them.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import traceback
+from typing import Any
+
+import click
+
+from qcanon import __version__
+from qcanon.cli import compare, dedup, hash
+from qcanon.cli.shared import Exit, report
+from qcanon.errors import QcanonError
+
+
+def _abandon_stdout() -> None:
+    """Keeps the interpreter's last flush from failing on what could not be written."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class _Group(click.Group):
+    """Gives each failure an exit code other than 1, which is Python's and means `distinct`."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(Exit.INTERRUPTED)
+        except BrokenPipeError:
+            _abandon_stdout()
+            ctx.exit(Exit.BROKEN_PIPE)
+        except QcanonError as error:
+            report(error)
+        except OSError as error:
+            _abandon_stdout()
+            report(error)
+        except BaseException:  # A Rust panic is not an `Exception`.
+            traceback.print_exc()
+        ctx.exit(Exit.ERROR)
+
+
+@click.group(
+    cls=_Group,
+    commands=[dedup.command, compare.command, hash.command],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(__version__, prog_name="qcanon", message="%(prog)s %(version)s")
+def main() -> None:
+    """Find equivalent and duplicate quantum circuits."""

@@ -1,0 +1,41 @@
+"""`qcanon hash`."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import click
+
+from qcanon.canonical import canonicalise
+from qcanon.cli.shared import Exit, equivalence_options, report
+from qcanon.errors import QcanonError
+
+
+@click.command("hash")
+@click.argument(
+    "files", nargs=-1, required=True, metavar="FILE...", type=click.Path(readable=False)
+)
+@equivalence_options
+@click.option("--show", is_flag=True, help="Print the canonical form below each hash.")
+@click.pass_context
+def command(ctx: click.Context, /, files: tuple[str, ...], show: bool, **options: Any) -> None:
+    """Print each circuit's canonical hash and path.
+
+    Equal hashes prove two circuits equivalent; different hashes prove nothing.
+    Exits 2, after hashing the rest, if a file cannot be read.
+    """
+    status = Exit.SUCCESS
+    for path in files:
+        try:
+            form = canonicalise(path, **options)
+        except QcanonError as error:
+            if error.code == "option":
+                raise
+            report(error)
+            status = Exit.ERROR
+            continue
+        click.echo(os.fsencode(f"{form.hash()}  {path}"))
+        if show:
+            click.echo(form.text().rstrip("\n").encode())
+    ctx.exit(status)

@@ -1,0 +1,73 @@
+"""The options, exit codes and error line that the commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import IntEnum
+from typing import Any, TypeVar
+
+import click
+
+from qcanon import _core
+from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, Method, Word
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+class Exit(IntEnum):
+    """Exit codes. The last two are those that a shell gives for SIGINT and SIGPIPE."""
+
+    SUCCESS = 0
+    DISTINCT = 1
+    ERROR = 2
+    UNKNOWN = 3
+    INTERRUPTED = 130
+    BROKEN_PIPE = 141
+
+
+def report(error: object) -> None:
+    """Prints one error on stderr."""
+    click.echo(f"error: {error}", err=True)
+
+
+def _choice(name: str, default: Word, help: str) -> Callable[[_Command], _Command]:
+    words = click.Choice([word.value for word in type(default)], case_sensitive=False)
+    return click.option(name, type=words, default=default.value, help=help)
+
+
+def equivalence_options(command: _Command) -> _Command:
+    """Adds the options that say what "equivalent" means."""
+    command = click.option(
+        "--tolerance",
+        default=DEFAULT_TOLERANCE,
+        help="The largest distance that counts as equivalent; at least 1e-12.",
+    )(command)
+    command = _choice(
+        "--measurements",
+        Measurements.KEEP,
+        "Keep the final measurements, drop them, or replace them by qubit i into bit i.",
+    )(command)
+    command = click.option(
+        "--relabel", is_flag=True, help="Allow one renaming of the qubits (always on at outcome)."
+    )(command)
+    meanings = "; ".join(f"{level}: {level.meaning}" for level in Level)
+    return _choice("--level", Level.STATE, f"What equivalent means. {meanings}.")(command)
+
+
+def decision_options(command: _Command) -> _Command:
+    """Adds the options that say how far to go for a verdict."""
+    command = click.option(
+        "--memory",
+        default=_core.DEFAULT_MEMORY,
+        metavar="MIB",
+        help="Memory for each thread's decisions. Past it a verdict is unknown.",
+    )(command)
+    command = click.option(
+        "--budget",
+        type=float,
+        default=f"{_core.DEFAULT_BUDGET:g}",
+        help="Work for one decision, in amplitude updates. Past it a verdict is unknown.",
+    )(command)
+    return _choice("--method", Method.FULL, "Decide what hashing leaves open, or only hash.")(
+        command
+    )

@@ -1,0 +1,122 @@
+"""Labels for opaque operations.
+
+Two operations with one label are taken to be the same, so a label leaves nothing out, and a
+value that cannot be described is an error. It also holds nothing that differs between processes:
+parameters and variables go by name, bits by position, and arrays by a digest.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import numbers
+from collections.abc import Mapping
+from enum import Enum
+from typing import Any
+
+import numpy as np
+from qiskit.circuit import (
+    CASE_DEFAULT,
+    ClassicalRegister,
+    Clbit,
+    Gate,
+    Instruction,
+    Parameter,
+    ParameterExpression,
+)
+from qiskit.circuit.classical import expr, types
+
+from qcanon.errors import QcanonError
+
+# What every instruction has. Its name and parameters are described apart.
+_COMMON = frozenset(vars(Gate("gate", 1, []))) | frozenset(vars(Instruction("step", 1, 0, [])))
+
+
+def _real(value: float) -> str:
+    """Digits as the core prints them, so that an opaque gate matches its OpenQASM 2 text."""
+    return np.format_float_positional(float(value) + 0.0, trim="-")
+
+
+def _expression(value: ParameterExpression) -> str:
+    # A name may look like a number or a formula, so the formula is printed over stand-ins.
+    parameters = sorted(value.parameters, key=lambda parameter: parameter.name)
+    stand_ins = {old: Parameter(f"${k}") for k, old in enumerate(parameters)}
+    names = ",".join(repr(parameter.name) for parameter in parameters)
+    return f"{{{value.subs(stand_ins)} of {names}}}"
+
+
+class Describer:
+    """Describes values, and notes the classical data that they mention.
+
+    Attributes:
+        bits: The positions of the bits mentioned so far.
+        has_variables: Whether a classical variable was mentioned.
+    """
+
+    def __init__(self, positions: Mapping[Clbit, int] | None = None) -> None:
+        self._positions = positions or {}
+        self.bits: set[int] = set()
+        self.has_variables = False
+
+    def operation(self, operation: Any) -> str:
+        """An operation that has no definition, by its class or name and all that it holds."""
+        kind = getattr(operation, "base_class", type(operation))
+        name = operation.name
+        label: str = name if name.isidentifier() else repr(name)
+        if kind not in (Gate, Instruction):
+            package = "qiskit" if kind.__module__.startswith("qiskit.") else kind.__module__
+            label = f"{package}.{kind.__qualname__}:{label}"
+        if parameters := getattr(operation, "params", ()):
+            label += f"({','.join(map(self.value, parameters))})"
+        if not hasattr(operation, "__dict__"):
+            return self.value(operation)
+        extras = {key: item for key, item in vars(operation).items() if key not in _COMMON}
+        return label + self.value(extras) if extras else label
+
+    def value(self, value: Any) -> str:
+        """Any parameter, attribute or classical expression."""
+        if isinstance(value, ParameterExpression):
+            return _expression(value) if value.parameters else self.value(value.numeric())
+        if isinstance(value, Enum):
+            return f"{type(value).__qualname__}.{value.name}"
+        if value is None or value is CASE_DEFAULT or isinstance(value, bool | str | bytes | range):
+            return repr(value)
+        if isinstance(value, numbers.Integral):
+            return str(value)
+        if isinstance(value, numbers.Real):
+            return _real(float(value))
+        if isinstance(value, numbers.Complex):
+            return repr(complex(value))
+        if isinstance(value, np.ndarray | np.generic):
+            return f"array:{hashlib.sha256(self.value(value.tolist()).encode()).hexdigest()}"
+        if isinstance(value, Clbit):
+            self.bits.add(self._positions[value])
+            return f"c[{self._positions[value]}]"
+        if isinstance(value, list | tuple | ClassicalRegister):
+            return f"[{','.join(map(self.value, value))}]"
+        if isinstance(value, Mapping):
+            pairs = (f"{self.value(key)}={self.value(item)}" for key, item in value.items())
+            return f"{{{','.join(sorted(pairs))}}}"
+        if isinstance(value, types.Type):
+            return repr(value)
+        if isinstance(value, expr.Expr):
+            return self._classical(value)
+        message = f"an operation holds a {type(value).__name__} and has no definition; give it one"
+        raise QcanonError("invalid", message)
+
+    def _classical(self, node: Any) -> str:
+        if isinstance(node, expr.Stretch) or (isinstance(node, expr.Var) and node.standalone):
+            self.has_variables = True
+            return f"var({node.name!r},{node.type!r})"
+        fields = {
+            "Var": ("var",),
+            "Value": ("value",),
+            "Cast": ("operand",),
+            "Unary": ("operand",),
+            "Binary": ("left", "right"),
+            "Index": ("target", "index"),
+            "Range": ("start", "stop", "step"),
+        }.get(kind := type(node).__name__)
+        if fields is None:
+            raise QcanonError("invalid", f"a classical {kind} expression is not supported")
+        parts = self.value([getattr(node, field) for field in fields])
+        return f"{node.op.name if hasattr(node, 'op') else kind}{parts}:{node.type!r}"

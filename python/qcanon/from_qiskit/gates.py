@@ -30,7 +30,7 @@ from qcanon.from_qiskit.labels import Describer
 from qcanon.from_qiskit.library import CONTROLLED_X, NAMES, STANDARD, Matrix, evolve, matrix_of
 from qcanon.from_qiskit.ops import Op, check_count, opaque, permuted, phase, placed
 
-# The widest matrix that is built or decomposed. It takes about 200,000 gates.
+# The widest matrix that is built or decomposed. It takes about 160,000 gates.
 _MATRIX_QUBITS = 8
 # The widest controlled gate whose definition is checked against its base gate.
 _CONTROL_QUBITS = 7
@@ -188,7 +188,10 @@ class Gates:
             inner = self.ops(base)
         if defined is not None and not _known(inner):
             # Binding parameters reaches the definition, but not always that of the base gate.
-            return defined
+            if not _holds_synthesis(base):
+                return defined
+            parts = [count, gate.ctrl_state, gate.params, inner, defined]
+            return [opaque(f"qiskit.control{Describer().value(parts)}", range(qubits))]
         own = self._control(inner, base.num_qubits, count, gate.ctrl_state)
         if defined is None or qubits > _CONTROL_QUBITS or not _known(defined):
             return own
@@ -258,6 +261,18 @@ def _has_matrix(gate: Any) -> bool:
     """Whether the class gives a matrix. Every `Gate` has `to_matrix`, if only to raise."""
     method = getattr(type(gate), "to_matrix", None)
     return hasattr(gate, "__array__") or method not in (None, ControlledGate.to_matrix)
+
+
+def _holds_synthesis(gate: Any) -> bool:
+    """Whether Qiskit may approximate the gate, or a part of it, when it expands it."""
+    if getattr(gate, "base_class", None) in _EXACTLY_DEFINED:
+        return False
+    if _has_matrix(gate) or isinstance(gate, library.StatePreparation | AnnotatedOperation):
+        return True
+    parts = [step.operation for step in gate.definition.data] if gate.definition else []
+    if isinstance(gate, ControlledGate):
+        parts.append(gate.base_gate)
+    return any(_holds_synthesis(part) for part in parts if part is not None)
 
 
 def _commute(a: dict[int, str], b: dict[int, str]) -> bool:

@@ -18,7 +18,10 @@ def through_layout(ops: list[Op], circuit: QuantumCircuit) -> list[Op]:
         return ops
     wires = list(range(circuit.num_qubits))
     starts = circuit.layout.initial_index_layout(filter_ancillas=False)
-    ends = circuit.layout.final_index_layout(filter_ancillas=False)
+    ends = starts
+    if circuit.layout.final_layout is not None:
+        routing = circuit.layout.routing_permutation()
+        ends = [routing[start] for start in starts]
     # Qubits that were added after transpiling stay where they are.
     starts, ends = starts + wires[len(starts) :], ends + wires[len(ends) :]
     if sorted(starts) != wires or sorted(ends) != wires:

@@ -100,7 +100,7 @@ def _shannon(matrix: Matrix) -> list[Op]:
 
 
 def decompose(matrix: Matrix) -> list[Op]:
-    """The unitary nearest to `matrix`, in about 3·4ⁿ gates on qubits 0 to n − 1."""
+    """The unitary nearest to `matrix`, in under 3·4ⁿ gates on qubits 0 to n − 1."""
     identity = np.eye(len(matrix))
     fault = np.abs(matrix.conj().T @ matrix - identity).max()
     if not fault <= _UNITARITY:

@@ -1,0 +1,14 @@
+OPENQASM 2.0;
+include "qelib1.inc";
+qreg q[3];
+creg c[3];
+x q[2];
+h q[0];
+h q[1];
+cp(0.9) q[0],q[2];
+cp(1.8) q[1],q[2];
+h q[1];
+cp(-pi/2) q[1],q[0];
+t q[0];
+h q[0];
+measure q -> c;

@@ -1,0 +1,12 @@
+OPENQASM 2.0;
+include "qelib1.inc";
+qreg q[4];
+creg c[4];
+h q;
+rzz(0.8) q[0],q[1];
+rzz(0.8) q[1],q[2];
+rzz(0.8) q[2],q[3];
+rzz(0.8) q[3],q[0];
+rx(0.6) q;
+cz q[1],q[3];
+measure q -> c;

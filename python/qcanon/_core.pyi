@@ -38,9 +38,7 @@ DEFAULT_MEMORY: int
 
 @final
 class Options:
-    def __new__(
-        cls, level: str, relabel: bool, measurements: str, tolerance: float
-    ) -> Options: ...
+    def __new__(cls, level: str, relabel: bool, measurements: str, tolerance: float) -> Options: ...
 
 @final
 class Circuit:

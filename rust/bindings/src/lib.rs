@@ -3,6 +3,7 @@
 //! `python/qcanon/_core.pyi` documents what is here.
 
 mod circuit;
+mod comparison;
 mod corpus;
 mod errors;
 mod run;
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 
 use pyo3::prelude::*;
 use qcanon_core::circuit::Gate;
+use qcanon_core::decide::Budget;
 
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -20,8 +22,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
         "GATES",
         records.map(|record| (record.name, (record.qubits, record.angles))).collect::<BTreeMap<_, _>>(),
     )?;
-    module.add("DEFAULT_BUDGET", 1e9)?;
-    module.add("DEFAULT_MEMORY", 256)?;
+    module.add("DEFAULT_BUDGET", Budget::DEFAULT.work)?;
+    module.add("DEFAULT_MEMORY", Budget::DEFAULT.memory)?;
     module.add_class::<circuit::Canonical>()?;
     module.add_class::<circuit::Circuit>()?;
     module.add_class::<circuit::Options>()?;

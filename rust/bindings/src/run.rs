@@ -6,8 +6,9 @@ use std::time::Duration;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use qcanon_core::Monitor;
+use qcanon_core::decide::{self, Budget};
 use qcanon_core::dedup::Job;
-use qcanon_core::{Monitor, canon};
 
 use crate::circuit::{Circuit, Options};
 use crate::corpus::{Corpus, to_reader};
@@ -60,14 +61,14 @@ pub fn dedup(
     jobs: usize,
     progress: Option<Py<PyAny>>,
 ) -> PyResult<Table> {
-    let _ = (budget, memory);
+    let budget = Budget { work: budget, memory };
     let (method, total) = (method.parse().map_err(raise)?, corpus.inner.mutants());
     let tick = |py: Python<'_>, done| {
         progress.as_ref().map_or(Ok(()), |progress| progress.call1(py, (done, total)).map(drop))
     };
     watch(py, jobs, tick, |monitor| {
         Table(
-            Job { options: options.0, method, reader: &to_reader(&corpus.reader), monitor }
+            Job { options: options.0, method, budget, reader: &to_reader(&corpus.reader), monitor }
                 .dedup(&corpus.inner),
         )
     })
@@ -83,16 +84,12 @@ pub fn compare<'py>(
     budget: f64,
     memory: usize,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let _ = (method, budget, memory);
-    qcanon_core::dedup::check_original(&a.0.split(&options.0), &options.0).map_err(raise)?;
-    let (a, b) = (canon::hash(&a.0, &options.0), canon::hash(&b.0, &options.0));
-    let fields = PyDict::new(py);
-    fields.set_item("verdict", if a == b { "equivalent" } else { "unknown" })?;
-    fields.set_item("proof", (a == b).then_some("hash"))?;
-    fields.set_item("detail", if a == b { "" } else { qcanon_core::dedup::HASHES_DIFFER })?;
-    fields.set_item("hash_a", a.to_string())?;
-    fields.set_item("hash_b", b.to_string())?;
-    fields.set_item("agree_at", (a == b).then_some(options.0.level.name()))?;
-    ["distance", "edit", "witness"].into_iter().try_for_each(|key| fields.set_item(key, py.None()))?;
-    Ok(fields)
+    let (method, budget) = (method.parse().map_err(raise)?, Budget { work: budget, memory });
+    let found = watch(
+        py,
+        1,
+        |_, _| Ok(()),
+        |monitor| decide::compare(&a.0, &b.0, options.0, method, budget, monitor),
+    )?;
+    crate::comparison::to_dict(py, found.map_err(raise)?, &a.0, budget)
 }

@@ -1,7 +1,7 @@
 //! Canonical forms, hashes and equivalence decisions for quantum circuits.
 //!
 //! ```text
-//! corpus → qasm → circuit → canon → dedup
+//! corpus → qasm → circuit → canon → decide → dedup
 //! ```
 //!
 //! Nothing here knows of Python. The one promise that outranks all others is that `equivalent` is never false.
@@ -12,6 +12,7 @@
 pub mod canon;
 pub mod circuit;
 pub mod corpus;
+pub mod decide;
 pub mod dedup;
 mod error;
 pub mod limits;

@@ -21,8 +21,14 @@ mod word;
 
 use std::fmt;
 
+pub(crate) use form::fold_forward;
+pub(crate) use idle::Step;
 pub(crate) use ledger::Ledger;
+pub(crate) use parity::{Parities, flip_span};
+pub(crate) use relabel::mix;
+pub(crate) use tidy::{Tidy, tidy};
 pub use view::{Canonical, Vertex};
+pub(crate) use word::Item;
 
 use crate::circuit::{Circuit, Split};
 use crate::options::Options;

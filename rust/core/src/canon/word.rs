@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashMapExt};
 use super::Ledger;
 use super::blockers::Blockers;
 use super::idle::Step;
-use crate::circuit::{Angle, Bit, Op, Operands, Turn};
+use crate::circuit::{Angle, Bit, Gate, GateOp, Op, Operands, Turn};
 use crate::pauli::{Frame, Pauli, Phased};
 
 /// exp(−iθP/2), with θ in (−π/4, π/4] up to sign.
@@ -101,11 +101,35 @@ impl<'l, P: Pauli> Fold<'l, P> {
             Step::Turn(turn, operands) => self.turn(if inverted { turn.inverse() } else { turn }, operands),
             Step::Op(Op::Gate(gate)) => {
                 if !self.frame.shortcut(gate) {
-                    (if inverted { gate.inverse() } else { *gate })
-                        .for_each_turn(|turn| self.turn(turn, &gate.operands));
+                    self.gate(&if inverted { gate.inverse() } else { *gate });
+                    match gate.gate {
+                        Gate::C3x | Gate::C3sqrtx => self.unwind(GateOp { gate: Gate::C3x, ..*gate }),
+                        Gate::C4x => self.unwind(*gate),
+                        _ => {}
+                    }
                 }
             }
             Step::Op(op) => self.node(op),
+        }
+    }
+
+    #[inline]
+    fn gate(&mut self, gate: &GateOp) {
+        gate.for_each_turn(|turn| self.turn(turn, &gate.operands));
+    }
+
+    /// On four or more qubits, the rotations of a controlled X do not cancel against themselves although X·X = 1.
+    /// So that identity is added whenever it shortens the rotation about all the gate's qubits.
+    fn unwind(&mut self, not: GateOp) {
+        let mut widest = Turn::default();
+        not.for_each_turn(|turn| widest = std::cmp::max_by_key(widest, turn, |turn| turn.support()));
+        let image = self.frame.pull_back(widest, &not.operands);
+        let step = widest.angle.signed(image.is_negative()).units();
+        let held =
+            self.last_about.get(&image.pauli).map_or(0, |last| self.slots[*last as usize].angle.units());
+        if held > step.abs() || held <= -step.abs() {
+            let shortening = if (held > 0) == (step > 0) { not.inverse() } else { not };
+            (0..2).for_each(|_| self.gate(&shortening));
         }
     }
 

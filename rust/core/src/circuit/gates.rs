@@ -96,6 +96,20 @@ const fn euler(controls: usize) -> [Factor; 6] {
     ]
 }
 
+/// `rc3x` as `qelib1.inc` builds it, so that it cancels against its inverse written out.
+const RC3X: [Factor; 14] = {
+    const fn eighths(axis: &'static str, count: f64) -> Factor {
+        fixed(0, axis, count * FRAC_PI_4)
+    }
+    #[rustfmt::skip]
+    let factors = [
+        eighths("X", 1.0), eighths("ZI", 2.0), eighths("Z", 2.0), eighths("ZZ", -2.0), eighths("X", -1.0),
+        eighths("ZIIZ", 1.0), eighths("ZZIZ", -1.0), eighths("ZIZ", 1.0), eighths("Z", -1.0),
+        eighths("X", 1.0), eighths("ZI", 2.0), eighths("Z", 2.0), eighths("ZZ", -2.0), eighths("X", -1.0),
+    ];
+    factors
+};
+
 macro_rules! library {
     ($($gate:ident $name:literal $qubits:literal $angles:literal $controls:literal $matrix:expr, $inverse:expr, $factors:expr;)+) => {
         /// A gate of the library.
@@ -157,7 +171,7 @@ library! {
     Rccx "rccx" 3 0 1 |_| z_or_y(ONE), Negated, [fixed(1, "Z", PI), fixed(1, "", -PI), fixed(2, "X", -PI)];
     C3x "c3x" 4 0 3 x, Negated, power(3, "X", PI);
     C3sqrtx "c3sqrtx" 4 0 3 sx, NotInLibrary, power(3, "X", FRAC_PI_2);
-    Rc3x "rc3x" 4 0 2 |_| z_or_y(I), NotInLibrary, [fixed(2, "Z", -PI), fixed(3, "X", -PI)];
+    Rc3x "rc3x" 4 0 2 |_| z_or_y(I), NotInLibrary, RC3X;
     C4x "c4x" 5 0 4 x, Negated, power(4, "X", PI);
 }
 

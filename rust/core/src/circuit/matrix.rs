@@ -85,10 +85,40 @@ impl Matrix {
         &mut self.entries[row * self.columns..][..self.columns]
     }
 
+    /// The same entries, cut into rows of another length.
+    pub fn with_columns(self, columns: usize) -> Self {
+        Self { rows: self.entries.len() / columns, columns, entries: self.entries }
+    }
+
     /// The conjugate transpose.
     pub fn adjoint(&self) -> Self {
         Self::from_fn(self.columns, self.rows, |row, column| self[(column, row)].conj())
     }
+}
+
+/// ⟨bra|ket⟩.
+#[inline]
+pub fn inner(bra: &[Complex], ket: &[Complex]) -> Complex {
+    bra.iter().zip(ket).map(|(a, b)| a.conj() * b).sum()
+}
+
+/// The squared length of a vector.
+#[inline]
+pub fn weight(vector: &[Complex]) -> f64 {
+    vector.iter().map(Complex::norm_sqr).sum()
+}
+
+/// The phase of a number, or 1 if it is zero.
+pub fn phase_of(value: Complex) -> Complex {
+    let length = value.norm_sqr().sqrt();
+    if length < 1e-150 { ONE } else { value / length }
+}
+
+/// The least ‖b − e^{iφ}a‖ over all phases. It is summed from differences, because 1 − |⟨a|b⟩| has no digits
+/// left at the distances that matter.
+pub fn distance_up_to_phase(a: &[Complex], b: &[Complex]) -> f64 {
+    let phase = phase_of(inner(a, b));
+    a.iter().zip(b).map(|(a, b)| (b - phase * a).norm_sqr()).sum::<f64>().sqrt()
 }
 
 impl Index<(usize, usize)> for Matrix {

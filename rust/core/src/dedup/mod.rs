@@ -1,4 +1,4 @@
-//! The main job: read each mutant, hash it, and group the hashes.
+//! The main job: read each mutant, hash it, group the hashes, and decide what is left.
 //!
 //! Programs run side by side on the current `rayon` pool, and so do the mutants of each. No result depends on
 //! which thread did what.
@@ -16,8 +16,9 @@ use crate::Monitor;
 use crate::canon::{self, Hash};
 use crate::circuit::Split;
 use crate::corpus::{Corpus, Entry, Program, Reader};
+use crate::decide::{Budget, Family, Judge, Meter, Mutant, Obstacle, check_original, representatives};
 use crate::error::{Code, Error, Result};
-use crate::options::{Level, Options};
+use crate::options::Options;
 use crate::qasm::Template;
 use crate::verdict::{Method, Proof, Verdict};
 
@@ -27,24 +28,12 @@ pub struct Job<'a> {
     pub options: Options,
     /// How far to go for a verdict.
     pub method: Method,
+    /// What each decision may cost.
+    pub budget: Budget,
     /// Reads the formats that the core does not.
     pub reader: Reader<'a>,
     /// Follows the run.
     pub monitor: &'a Monitor,
-}
-
-/// The `detail` of a pair that only hashing was tried on.
-pub const HASHES_DIFFER: &str = "the hashes differ; --method full decides";
-
-/// Refuses an original that has no outcomes to compare.
-pub fn check_original(original: &Split, options: &Options) -> Result<()> {
-    if options.level != Level::Outcome || original.measures_something() {
-        return Ok(());
-    }
-    Err(Error::new(
-        Code::Option,
-        "the original measures nothing, so it has no outcomes; pass --measurements all",
-    ))
 }
 
 impl Job<'_> {
@@ -63,48 +52,126 @@ impl Job<'_> {
         Ok(template)
     }
 
+    /// Reads and hashes each mutant. Where the hash will not be the last word, its edit is kept too.
+    fn read(
+        &self,
+        program: &Program,
+        template: Option<&Template>,
+        base: Option<(&Split, Option<Hash>)>,
+    ) -> Vec<Result<(Hash, Option<Mutant>)>> {
+        let read = |entry: &Entry| {
+            if self.monitor.is_stopped() {
+                return Err(Error::new(Code::Io, "the run was stopped"));
+            }
+            let circuit = entry.circuit(self.reader, template)?;
+            let circuit = circuit.split(&self.options);
+            let hash = canon::hash_split(&circuit, &self.options);
+            self.monitor.advance(usize::from(base.is_none()));
+            Ok((hash, base.filter(|(_, own)| *own != Some(hash)).map(|(base, _)| Mutant::new(base, circuit))))
+        };
+        program.mutants.par_iter().map(read).collect()
+    }
+
     fn section(&self, program: &Program) -> Section {
         let original = program.original.as_ref().map(|entry| self.original(entry));
-        let template = original.as_ref().and_then(|original| original.as_ref().ok());
-        let hashes: Vec<Result<Hash>> = (program.mutants.par_iter())
-            .filter(|_| !self.monitor.is_stopped())
-            .map(|entry| {
-                self.monitor.advance(1);
-                Ok(canon::hash(&entry.circuit(self.reader, template)?, &self.options))
-            })
-            .collect();
-        let mut classes: HashMap<Hash, u32> = template
-            .map(|template| (canon::hash(template.circuit(), &self.options), 0))
-            .into_iter()
-            .collect();
-        let first = u32::from(template.is_none());
-        let differ: Arc<str> = HASHES_DIFFER.into();
-        let rows = program.mutants.iter().zip(hashes).map(|(entry, hash)| {
-            let mut row = Row {
-                path: entry.path.clone(),
-                hash: None,
-                class: None,
-                verdict: None,
-                proof: None,
-                distance: None,
-                detail: None,
-            };
-            if let Ok(hash) = hash {
-                let next = classes.len() as u32 + first;
-                (row.hash, row.class) = (Some(hash), Some(*classes.entry(hash).or_insert(next)));
-            }
-            match (&hash, &original) {
-                (Err(error), _) | (_, Some(Err(error))) => {
-                    (row.verdict, row.detail) = (Some(Verdict::Error), Some(error.to_string().into()))
+        // Circuits that have no original are still sorted into classes, as edits of the first among them.
+        let stand_in = original
+            .is_none()
+            .then(|| program.mutants.iter().find_map(|entry| entry.template(self.reader).ok()))
+            .flatten();
+        let template = original.as_ref().and_then(|original| original.as_ref().ok()).or(stand_in.as_ref());
+        let base = template.map(|template| template.circuit().split(&self.options));
+        let base_hash = base.as_ref().map(|base| canon::hash_split(base, &self.options));
+        let decided = base.as_ref().filter(|_| self.method == Method::Full);
+
+        let mut rows = Vec::with_capacity(program.mutants.len());
+        let mut open = Open::default();
+        for (entry, read) in
+            program.mutants.iter().zip(self.read(program, template, decided.map(|base| (base, base_hash))))
+        {
+            let mut row = Row::new(entry.path.clone());
+            match read {
+                Err(error) => row.fail(&error),
+                Ok((hash, _)) if Some(hash) == base_hash => {
+                    (row.hash, row.class, row.verdict, row.proof) =
+                        (Some(hash), Some(0), Some(Verdict::Equivalent), Some(Proof::Hash));
                 }
-                (_, None) => {}
-                _ if row.class == Some(0) => {
-                    (row.verdict, row.proof) = (Some(Verdict::Equivalent), Some(Proof::Hash))
+                Ok((hash, mutant)) => {
+                    row.hash = Some(hash);
+                    open.add(rows.len(), hash, mutant);
                 }
-                _ => (row.verdict, row.detail) = (Some(Verdict::Unknown), Some(differ.clone())),
             }
-            row
-        });
-        Section { program: program.name.clone(), rows: rows.collect() }
+            rows.push(row);
+        }
+        self.judge(decided, open, &mut rows);
+        match &original {
+            Some(Ok(_)) => {}
+            Some(Err(error)) => {
+                rows.iter_mut().filter(|row| row.hash.is_some()).for_each(|row| row.fail(error))
+            }
+            None => rows.iter_mut().filter(|row| row.hash.is_some()).for_each(|row| {
+                *row = Row {
+                    hash: row.hash,
+                    class: row.class.map(|class| class + 1),
+                    ..Row::new(row.path.clone())
+                };
+            }),
+        }
+        self.monitor.advance(rows.iter().filter(|row| decided.is_some() || row.hash.is_none()).count());
+        Section { program: program.name.clone(), rows }
+    }
+
+    /// Gives the open rows their verdicts and classes, deciding them against `base` if there is one.
+    fn judge(&self, base: Option<&Split>, open: Open, rows: &mut [Row]) {
+        let (options, Open { rows: places, groups, mutants, .. }) = (self.options, open);
+        let (findings, links) = match base {
+            Some(base) => Family::decide(
+                Judge { options, meter: Meter::new(self.budget, self.monitor) },
+                base,
+                &mutants,
+                &groups,
+            ),
+            None => (vec![Err(Obstacle::NotTried); groups.len()], Vec::new()),
+        };
+        let leaders = representatives(&groups, &links, options.hash_radius(), options.tolerance);
+        let (mut classes, mut details) = (HashMap::default(), HashMap::default());
+        for ((place, group), finding) in places.into_iter().zip(groups).zip(findings) {
+            let row = &mut rows[place];
+            let verdict = finding.map_or(Verdict::Unknown, |finding| finding.verdict(options.tolerance));
+            let next = classes.len() as u32 + 1;
+            row.class = Some(if verdict == Verdict::Equivalent {
+                0
+            } else {
+                *classes.entry(leaders[group]).or_insert(next)
+            });
+            row.verdict = Some(verdict);
+            match finding {
+                Ok(finding) => (row.proof, row.distance) = (Some(finding.proof), finding.distance),
+                Err(obstacle) => {
+                    row.detail = Some(Arc::clone(
+                        details.entry(obstacle).or_insert_with(|| obstacle.detail(self.budget).into()),
+                    ))
+                }
+            }
+        }
+    }
+}
+
+/// The mutants whose hash is not the original's.
+#[derive(Default)]
+struct Open {
+    rows: Vec<usize>,
+    groups: Vec<usize>,
+    /// Their edits, if they are to be decided.
+    mutants: Vec<Mutant>,
+    group_of: HashMap<Hash, usize>,
+}
+
+impl Open {
+    fn add(&mut self, row: usize, hash: Hash, mutant: Option<Mutant>) {
+        let next = self.group_of.len();
+        self.groups.push(*self.group_of.entry(hash).or_insert(next));
+        self.rows.push(row);
+        self.mutants.extend(mutant);
     }
 }

@@ -32,6 +32,17 @@ pub struct Row {
     pub detail: Option<Arc<str>>,
 }
 
+impl Row {
+    /// A row of which nothing is known yet.
+    pub fn new(path: Arc<str>) -> Self {
+        Self { path, hash: None, class: None, verdict: None, proof: None, distance: None, detail: None }
+    }
+
+    pub(super) fn fail(&mut self, error: &crate::Error) {
+        (self.verdict, self.detail) = (Some(Verdict::Error), Some(error.to_string().into()));
+    }
+}
+
 /// The rows of one program.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Section {

@@ -1,0 +1,65 @@
+//! A comparison as the dictionary that `qcanon.compare` is built from.
+
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use qcanon_core::circuit::{Bit, Circuit, Op};
+use qcanon_core::decide::{Budget, Comparison, Witness};
+
+macro_rules! dict {
+    ($py:expr, $($key:ident: $value:expr),+ $(,)?) => {{
+        let dict = PyDict::new($py);
+        $(dict.set_item(stringify!($key), $value)?;)+
+        dict
+    }};
+}
+
+pub fn to_dict<'py>(
+    py: Python<'py>,
+    found: Comparison,
+    a: &Circuit,
+    budget: Budget,
+) -> PyResult<Bound<'py, PyDict>> {
+    let statements = |ops: &[Op]| ops.iter().map(Op::to_string).collect::<Vec<_>>();
+    let edit = match found.edit {
+        None => None,
+        Some(edit) => Some(
+            dict!(py, position: edit.at, removed: statements(&a.ops[edit.at..][..edit.removed]), added: statements(&edit.added)),
+        ),
+    };
+    let witness = match found.witness {
+        None => None,
+        Some(Witness::Input { label, undo, distance }) => {
+            Some(dict!(py, kind: "input", input: label, undo: undo, distance: distance))
+        }
+        Some(Witness::Measurements(bit, [a, b])) => {
+            Some(dict!(py, kind: "measurements", bit: bit, qubit_a: a, qubit_b: b))
+        }
+        Some(Witness::Outcome(event, bits)) => {
+            let letter = |bit: Bit| {
+                if event.free.contains(&bit) {
+                    'x'
+                } else if event.ones.contains(&bit) {
+                    '1'
+                } else {
+                    '0'
+                }
+            };
+            let outcome: String = (0..bits as Bit).rev().map(letter).collect();
+            let [p, q] = event.probabilities;
+            Some(
+                dict!(py, kind: "outcome", outcome: outcome, probability_a: p, probability_b: q, shots: event.shots()),
+            )
+        }
+    };
+    Ok(dict!(py,
+        verdict: found.verdict.name(),
+        proof: found.finding.ok().map(|finding| finding.proof.name()),
+        distance: found.finding.ok().and_then(|finding| finding.distance),
+        detail: found.finding.err().map(|obstacle| obstacle.detail(budget)).unwrap_or_default(),
+        hash_a: found.hashes[0].to_string(),
+        hash_b: found.hashes[1].to_string(),
+        agree_at: found.agree_at.map(|level| level.name()),
+        edit: edit,
+        witness: witness,
+    ))
+}

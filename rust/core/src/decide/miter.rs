@@ -1,0 +1,155 @@
+//! Upper bounds on a wide window's distance from the identity, for two compilations of one circuit.
+//!
+//! Folding into Pauli rotations sees through changes of gate set, routing and commutation. Fusing gates into
+//! small matrices sees through the resynthesis of one- and two-qubit runs, which changes every angle.
+
+use super::budget::{Attempt, Meter};
+use super::window::{ROUNDING_PER_GATE, Window, position};
+use crate::canon::{Item, Ledger, Step, fold_forward};
+use crate::circuit::matrix::{Matrix, ZERO, distance_up_to_phase, inner, weight};
+use crate::circuit::{Gate, GateOp, Op, Qubit};
+use crate::pauli::{Frame, Wide};
+
+/// A bound on the distance, which is within `tolerance` if either method shows that.
+pub fn bound(window: &Window, tolerance: f64, mut meter: Meter) -> Attempt<f64> {
+    let (qubits, gates) = (window.qubits.len(), window.within(&window.qubits).gates);
+    meter.spend(500.0 * gates.len() as f64)?;
+    let folded = by_folding(qubits, &gates, tolerance);
+    Ok(if folded <= tolerance { folded } else { folded.min(by_fusing(qubits, &gates, tolerance, meter)?) })
+}
+
+fn by_folding(qubits: usize, gates: &[GateOp], tolerance: f64) -> f64 {
+    let ops: Vec<_> = gates.iter().copied().map(Op::Gate).collect();
+    let mut ledger = Ledger::new(tolerance / 16.0, tolerance);
+    let wires: Vec<_> = (0..qubits).map(|qubit| qubit as Qubit).collect();
+    let (items, frame) = fold_forward::<Wide>(ops.iter().map(Step::Op), &wires, &mut ledger);
+    let size = |item: &Item<Wide>| {
+        if let Item::Rotation(rotation) = item { rotation.angle.radians().abs() / 2.0 } else { 2.0 }
+    };
+    if frame == Frame::identity(qubits) {
+        ledger.spent + items.iter().map(size).sum::<f64>()
+    } else {
+        f64::INFINITY
+    }
+}
+
+/// A matrix on a few qubits, which are in rising order.
+struct Block {
+    qubits: Vec<Qubit>,
+    matrix: Matrix,
+}
+
+impl Block {
+    fn covers(&self, other: &Self) -> bool {
+        other.qubits.iter().all(|qubit| self.qubits.contains(qubit))
+    }
+
+    /// Its matrix on a list of qubits that has all of its own.
+    fn on(&self, qubits: &[Qubit]) -> Matrix {
+        let places: Vec<_> = self.qubits.iter().map(|qubit| position(qubits, *qubit)).collect();
+        let mask: usize = places.iter().map(|place| 1 << place).sum();
+        let own = |index: usize| places.iter().enumerate().map(|(k, place)| (index >> place & 1) << k).sum();
+        let size = 1 << qubits.len();
+        Matrix::from_fn(size, size, |row, column| {
+            if (row ^ column) & !mask == 0 { self.matrix[(own(row), own(column))] } else { ZERO }
+        })
+    }
+
+    /// This block followed by `later`, where one covers the other.
+    fn then(&self, later: &Self) -> Self {
+        let qubits = if self.covers(later) { &self.qubits } else { &later.qubits };
+        Self { qubits: qubits.clone(), matrix: &later.on(qubits) * &self.on(qubits) }
+    }
+
+    /// The nearest product of a matrix on qubit `k` and one on the rest, with its distance from the block.
+    fn separated(&self, k: usize) -> (Self, Self, f64) {
+        let half = self.matrix.rows() / 2;
+        let index = |rest: usize, bit: usize| (rest >> k << (k + 1)) | bit << k | (rest & ((1 << k) - 1));
+        let quarters = [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(a, b)| {
+            Matrix::from_fn(half, half, |row, column| self.matrix[(index(row, a), index(column, b))])
+        });
+        let mut rest = quarters
+            .iter()
+            .max_by(|a, b| weight(a.entries()).total_cmp(&weight(b.entries())))
+            .expect("there are four")
+            .clone();
+        let scale = (half as f64 / weight(rest.entries())).sqrt();
+        rest.entries_mut().iter_mut().for_each(|entry| *entry *= scale);
+        let single =
+            Matrix::from_fn(2, 2, |a, b| inner(rest.entries(), quarters[2 * a + b].entries()) / half as f64);
+        let mut others = self.qubits.clone();
+        let (single, rest) =
+            (Self { qubits: vec![others.remove(k)], matrix: single }, Self { qubits: others, matrix: rest });
+        let product = &single.on(&self.qubits) * &rest.on(&self.qubits);
+        (single, rest, distance_up_to_phase(product.entries(), self.matrix.entries()))
+    }
+
+    /// The Frobenius distance from the identity, which bounds that in operator norm.
+    fn size(&self) -> f64 {
+        distance_up_to_phase(Matrix::identity(self.matrix.rows()).entries(), self.matrix.entries())
+    }
+}
+
+/// A stack of blocks on each wire.
+struct Fuser {
+    blocks: Vec<Option<Block>>,
+    stacks: Vec<Vec<usize>>,
+    noise: f64,
+    spent: f64,
+}
+
+impl Fuser {
+    fn is_last_on(&self, index: usize, qubits: &[Qubit]) -> bool {
+        qubits.iter().all(|qubit| self.stacks[usize::from(*qubit)].last() == Some(&index))
+    }
+
+    /// A last block of one of `block`'s wires that nothing follows, and that covers it or that it covers.
+    fn take_neighbour(&mut self, block: &Block) -> Option<Block> {
+        let mut tops =
+            block.qubits.iter().filter_map(|qubit| self.stacks[usize::from(*qubit)].last().copied());
+        let index = tops.find(|index| {
+            self.blocks[*index].as_ref().is_some_and(|other| {
+                (block.covers(other) || other.covers(block)) && self.is_last_on(*index, &other.qubits)
+            })
+        })?;
+        let taken = self.blocks[index].take()?;
+        taken.qubits.iter().for_each(|qubit| _ = self.stacks[usize::from(*qubit)].pop());
+        Some(taken)
+    }
+
+    fn push(&mut self, block: Block, meter: &mut Meter) -> Attempt<()> {
+        let mut pending = vec![block];
+        while let Some(block) = pending.pop() {
+            meter.spend(2e3 + (block.qubits.len() << (2 * block.qubits.len() + 4)) as f64)?;
+            let mut splits =
+                (0..block.qubits.len()).filter(|_| block.qubits.len() > 1).map(|k| block.separated(k));
+            if block.size() <= self.noise {
+                self.spent += block.size();
+            } else if let Some((single, rest, gap)) = splits.find(|(_, _, gap)| *gap <= self.noise) {
+                self.spent += gap;
+                pending.extend([single, rest]);
+            } else if let Some(earlier) = self.take_neighbour(&block) {
+                self.spent += ROUNDING_PER_GATE;
+                pending.push(earlier.then(&block));
+            } else {
+                block
+                    .qubits
+                    .iter()
+                    .for_each(|qubit| self.stacks[usize::from(*qubit)].push(self.blocks.len()));
+                self.blocks.push(Some(block));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn by_fusing(qubits: usize, gates: &[GateOp], tolerance: f64, mut meter: Meter) -> Attempt<f64> {
+    let mut fuser =
+        Fuser { blocks: Vec::new(), stacks: vec![Vec::new(); qubits], noise: tolerance / 16.0, spent: 0.0 };
+    for gate in gates.iter().filter(|gate| gate.gate != Gate::Id) {
+        let alone = Window::of(0, vec![*gate]);
+        fuser.push(Block { qubits: alone.qubits.to_vec(), matrix: alone.matrix() }, &mut meter)?;
+    }
+    // Separated factors are unitary only to within the noise, so the terms may compound as well as add.
+    Ok((fuser.spent + fuser.blocks.iter().flatten().map(Block::size).sum::<f64>()).exp_m1())
+}

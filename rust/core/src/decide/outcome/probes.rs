@@ -1,0 +1,132 @@
+//! Proves outcomes different for a whole family of mutants in one sweep, when every qubit is measured.
+//!
+//! For a few likely outcomes b of the original U, the probe U†|b⟩ goes through the gates beside the state. Its
+//! overlap with a window's image is then that mutant's amplitude at b, and no event's probability can move by
+//! more than the total variation.
+
+use std::collections::BTreeMap;
+
+use super::tree::advance;
+use crate::circuit::GateOp;
+use crate::circuit::matrix::{Complex, ONE, ZERO, weight};
+use crate::decide::budget::{Attempt, Meter, Obstacle};
+use crate::decide::engine::{Dense, Engine, Mps, PROBES};
+use crate::decide::sweep::{DENSE_QUBITS, Pass};
+use crate::decide::window::Window;
+
+/// For each small window, a lower bound on the total variation that it causes.
+pub fn lower_bounds(
+    qubits: usize,
+    gates: &[GateOp],
+    windows: &[Window],
+    tolerance: f64,
+    meter: Meter,
+) -> Attempt<Vec<f64>> {
+    if qubits <= DENSE_QUBITS {
+        on_vectors(qubits, gates, windows, meter)
+    } else {
+        on_chains(qubits, gates, windows, tolerance, meter)
+    }
+}
+
+/// The most that a set of different outcomes gains or loses, given each one's amplitudes before and after and a
+/// bound on the error of each amplitude.
+fn shift(amplitudes: impl Iterator<Item = (Complex, Complex)>, error: f64) -> f64 {
+    let (mut gained, mut lost) = (0.0, 0.0);
+    for (before, after) in amplitudes.map(|(before, after)| (before.norm_sqr(), after.norm_sqr())) {
+        let doubt = 2.0 * error * (before.sqrt() + after.sqrt() + error);
+        gained += f64::max(after - before - doubt, 0.0);
+        lost += f64::max(before - after - doubt, 0.0);
+    }
+    f64::max(gained, lost)
+}
+
+fn on_vectors(qubits: usize, gates: &[GateOp], windows: &[Window], meter: Meter) -> Attempt<Vec<f64>> {
+    let mut state = Dense::new(qubits, &meter)?;
+    state.apply_all(gates, &mut meter.clone())?;
+    let amplitudes = state.amplitudes();
+    // A seeded handicap keeps the choice from falling on neighbours where the distribution is flat.
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut outcomes: Vec<_> = amplitudes
+        .iter()
+        .enumerate()
+        .map(|(index, a)| (a.norm_sqr() * (1.0 + random.f64()), index))
+        .collect();
+    outcomes.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+    let mut probes = Vec::new();
+    for (_, outcome) in &outcomes[..PROBES] {
+        let mut probe = state.clone();
+        probe.amplitudes_mut().fill(ZERO);
+        probe.amplitudes_mut()[*outcome] = ONE;
+        probe.undo_all(gates, &mut meter.clone())?;
+        probes.push(probe);
+    }
+    let mut readings = vec![Err(Obstacle::Work); windows.len()];
+    let engine = Dense::with_probes(qubits, &meter, |probe, index| probes[probe].amplitudes()[index]);
+    Pass { gates, windows, tolerance: 0.0, readings: &mut readings }.run(engine, meter);
+    let before = || outcomes.iter().map(|(_, outcome)| amplitudes[*outcome]);
+    let bounds = readings.into_iter().map(|reading| {
+        let reading = reading.unwrap_or_default();
+        reading.print.map_or(0.0, |print| {
+            shift(before().zip(print.amplitudes), 2.0 * (probes[0].error() + reading.drift) + 1e-13)
+        })
+    });
+    Ok(bounds.collect())
+}
+
+/// Draws an outcome, site by site, from a state whose centre is its first site.
+fn draw(state: &Mps, random: &mut fastrand::Rng) -> (Vec<bool>, Complex) {
+    let mut rest = vec![ONE];
+    let bits = (0..state.line().len()).map(|site| {
+        let [zero, one] = [0, 1].map(|bit| advance(&rest, &state.slice(site, bit)));
+        let bit = random.f64() * (weight(&zero) + weight(&one)) >= weight(&zero);
+        rest = if bit { one } else { zero };
+        bit
+    });
+    (bits.collect(), rest[0])
+}
+
+fn on_chains(
+    qubits: usize,
+    gates: &[GateOp],
+    windows: &[Window],
+    tolerance: f64,
+    meter: Meter,
+) -> Attempt<Vec<f64>> {
+    let mut last = Mps::new(qubits, tolerance);
+    last.apply_all(gates, &mut meter.clone())?;
+    last.focus(0, &mut meter.clone())?;
+    let mut random = fastrand::Rng::with_seed(0);
+    let drawn: BTreeMap<_, _> = (0..2 * PROBES).map(|_| draw(&last, &mut random)).collect();
+    let mut probes: Vec<_> = drawn.keys().map(|bits| last.basis_state(bits)).collect();
+    probes.iter_mut().try_for_each(|probe| probe.undo_all(gates, &mut meter.clone()))?;
+
+    let mut places = BTreeMap::<_, Vec<usize>>::new();
+    windows
+        .iter()
+        .enumerate()
+        .for_each(|(index, window)| places.entry((window.at, &window.qubits)).or_default().push(index));
+    let (mut state, mut applied, mut bounds) = (Mps::new(qubits, tolerance), 0, vec![0.0; windows.len()]);
+    for ((at, qubits), members) in places {
+        let mut meter = meter;
+        probes
+            .iter_mut()
+            .chain([&mut state])
+            .try_for_each(|chain| chain.apply_all(&gates[applied..at], &mut meter))?;
+        applied = at;
+        let transitions = probes
+            .iter()
+            .map(|probe| state.transitions(probe, qubits, &mut meter))
+            .collect::<Attempt<Vec<_>>>()?;
+        let error = last.error() + state.error() + probes.iter().map(Mps::error).fold(0.0, f64::max);
+        for index in members {
+            let matrix = windows[index].matrix();
+            let after = transitions
+                .iter()
+                .map(|terms| terms.entries().iter().zip(matrix.entries()).map(|(a, b)| a * b).sum());
+            bounds[index] =
+                shift(drawn.values().copied().zip(after), 2.0 * (error + windows[index].rounding()));
+        }
+    }
+    Ok(bounds)
+}

@@ -1,0 +1,68 @@
+//! The distance of a unitary matrix from the identity, up to phase, in operator norm.
+//!
+//! If the shortest arc that holds all eigenvalues has length α, the distance is 2·sin(α/4). The eigenvalues come
+//! from Hermitian problems, which always converge: the real part of the matrix shows a stretch of the circle that
+//! is free of them, and a Cayley transform with its pole there gives their phases to full precision.
+
+use std::f64::consts::{PI, TAU};
+
+use nalgebra::DMatrix;
+
+use crate::circuit::matrix::{Complex, I, Matrix};
+
+/// The middle and the length of the longest gap between phases on the circle.
+fn widest_gap(mut phases: Vec<f64>) -> (f64, f64) {
+    phases.sort_by(f64::total_cmp);
+    phases.push(phases[0] + TAU);
+    let gaps = phases.windows(2).map(|pair| ((pair[0] + pair[1]) / 2.0, pair[1] - pair[0]));
+    gaps.max_by(|a, b| a.1.total_cmp(&b.1)).expect("a matrix has eigenvalues")
+}
+
+fn hermitian_eigenvalues(matrix: DMatrix<Complex>) -> Vec<f64> {
+    (&matrix + matrix.adjoint()).scale(0.5).symmetric_eigenvalues().iter().copied().collect()
+}
+
+/// The work that [`distance_from_identity`] takes.
+pub fn cost(qubits: usize) -> f64 {
+    8.0 * (3.0 * qubits as f64).exp2()
+}
+
+/// The distance, and a bound on the rounding of this computation.
+pub fn distance_from_identity(unitary: &Matrix) -> (f64, f64) {
+    let size = unitary.rows();
+    let unitary = DMatrix::from_row_slice(size, size, unitary.entries());
+    let mirrored = hermitian_eigenvalues(unitary.clone())
+        .into_iter()
+        .map(|cos| libm::acos(cos.clamp(-1.0, 1.0)))
+        .flat_map(|phase| [phase, -phase]);
+    let (pole, gap) = widest_gap(mirrored.collect());
+    let (sin, cos) = libm::sincos(PI - pole);
+    let (turned, identity) = (unitary * Complex::new(cos, sin), DMatrix::identity(size, size));
+    let cayley =
+        (&identity + &turned).lu().solve(&((identity - turned) * I)).expect("the pole is no eigenvalue");
+    let phases = hermitian_eigenvalues(cayley).into_iter().map(|tangent| 2.0 * libm::atan(tangent));
+    let arc = (TAU - widest_gap(phases.collect()).1).max(0.0);
+    (2.0 * libm::sin(arc / 4.0), 8.0 * f64::EPSILON * size as f64 * (1.0 + 4.0 / gap))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::circuit::{Gate, GateOp};
+
+    #[test]
+    fn distances_have_their_closed_forms() {
+        for (gate, angle, expected) in [
+            (Gate::Id, 0.0, 0.0),
+            (Gate::Ccx, 0.0, 2f64.sqrt()),
+            (Gate::Rx, 1e-9, 5e-10),
+            (Gate::Rxx, TAU + 1e-9, 5e-10),
+            (Gate::Cry, 1.0, 2.0 * 0.25f64.sin()),
+            (Gate::Crz, 4.0 * PI / 3.0, 3f64.sqrt()),
+        ] {
+            let op = GateOp::new(gate, &[0, 1, 2][..gate.record().qubits], &[angle][..gate.record().angles]);
+            let (distance, error) = distance_from_identity(&op.full_matrix());
+            assert!((distance - expected).abs() <= error && error < 1e-13, "{gate:?}: {distance}");
+        }
+    }
+}

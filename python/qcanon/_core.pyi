@@ -19,6 +19,7 @@ __all__ = [
     "compare",
     "dedup",
     "read",
+    "read_only",
 ]
 
 # The bits with the value that each must have, and whether the test is negated.
@@ -73,12 +74,23 @@ class Corpus:
     def content(self, program: int, mutant: int | None) -> bytes:
         """The bytes of a mutant's file, or with None of the original's."""
     def circuit(self, program: int, mutant: int | None) -> Circuit: ...
+    def select(self, parts: Sequence[tuple[int, Sequence[int] | None]]) -> Corpus:
+        """Some programs, each with some of its mutants, or with None all of them."""
+    def digests(self, program: int) -> list[str | None]:
+        """A key of the content of the original and of each mutant, with the files that they
+        include. It is None for what is missing or cannot be read."""
 
 @final
 class Table:
+    def __new__(cls, columns: dict[str, Sequence[str]]) -> Table:
+        """The inverse of `texts`. Columns that the core does not know are kept, after its own."""
+    @staticmethod
+    def joined(tables: Sequence[Table]) -> Table:
+        """The rows of tables that have the same columns, one table after another."""
+    def columns(self) -> list[str]: ...
     def __len__(self) -> int: ...
     def texts(self, column: str) -> list[str]:
-        """Any column but `class` and `distance`, with "" where it is empty."""
+        """A column as text, with "" where it is empty."""
     def classes(self) -> bytes:
         """Native int64 values; -1 in the row of a file that could not be read."""
     def distances(self) -> bytes:
@@ -110,3 +122,6 @@ def compare(
     """`verdict`, `proof` (or None), `distance` (or None), `detail`, `hash_a`, `hash_b`, `agree_at`
     (the strongest level proved, or None), `edit` (None, or a dict of `position`, `removed` and
     `added`) and `witness` (None, or a dict)."""
+
+def read_only(corpus: Corpus, jobs: int) -> int:
+    """Reads every mutant's bytes and does nothing with them: the floor of any run's time."""

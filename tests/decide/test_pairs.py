@@ -159,6 +159,7 @@ def compiled(text, basis, optimization_level, **device):
         basis_gates=basis,
         optimization_level=optimization_level,
         seed_transpiler=0,
+        qubits_initially_zero=False,
         **device,
     )
     return qasm2.dumps(circuit)

@@ -48,7 +48,8 @@ fn read_entry(py: Python<'_>, entry: &Entry, reader: &Py<PyAny>) -> PyResult<Cir
 
 #[pyfunction]
 pub fn read(input: &Bound<'_, PyAny>, reader: Py<PyAny>) -> PyResult<Circuit> {
-    read_entry(input.py(), &to_input(input)?.into_entry(), &reader)
+    let (py, input) = (input.py(), to_input(input)?);
+    read_entry(py, &py.detach(|| input.into_entry()), &reader)
 }
 
 #[pyclass(frozen, module = "qcanon._core")]
@@ -106,5 +107,26 @@ impl Corpus {
 
     fn circuit(&self, py: Python<'_>, program: usize, mutant: Option<usize>) -> PyResult<Circuit> {
         read_entry(py, self.entry(program, mutant)?, &self.reader)
+    }
+
+    fn select(&self, py: Python<'_>, parts: Vec<(usize, Option<Vec<usize>>)>) -> PyResult<Self> {
+        let part = |(index, chosen): (usize, Option<Vec<usize>>)| {
+            let Program { name, original, mutants } = self.program(index)?;
+            let chosen = chosen.unwrap_or_else(|| (0..mutants.len()).collect());
+            let mutants = chosen
+                .into_iter()
+                .map(|mutant| self.entry(index, Some(mutant)).cloned())
+                .collect::<PyResult<_>>()?;
+            Ok(Program { name: name.clone(), original: original.clone(), mutants })
+        };
+        let programs = parts.into_iter().map(part).collect::<PyResult<_>>()?;
+        Ok(Self { inner: corpus::Corpus { programs }, reader: self.reader.clone_ref(py) })
+    }
+
+    fn digests(&self, py: Python<'_>, program: usize) -> PyResult<Vec<Option<String>>> {
+        let Program { original, mutants, .. } = self.program(program)?;
+        let entries = std::iter::once(original.as_ref()).chain(mutants.iter().map(Some));
+        let reader = to_reader(&self.reader);
+        Ok(py.detach(|| entries.map(|entry| Some(format!("{:032x}", entry?.digest(&reader)?))).collect()))
     }
 }

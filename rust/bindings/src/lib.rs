@@ -30,6 +30,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<corpus::Corpus>()?;
     module.add_class::<table::Table>()?;
     module.add_function(wrap_pyfunction!(corpus::read, module)?)?;
+    module.add_function(wrap_pyfunction!(run::read_only, module)?)?;
     module.add_function(wrap_pyfunction!(run::compare, module)?)?;
     module.add_function(wrap_pyfunction!(run::dedup, module)?)
 }

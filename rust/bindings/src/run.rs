@@ -9,6 +9,7 @@ use pyo3::types::PyDict;
 use qcanon_core::Monitor;
 use qcanon_core::decide::{self, Budget};
 use qcanon_core::dedup::Job;
+use rayon::prelude::*;
 
 use crate::circuit::{Circuit, Options};
 use crate::corpus::{Corpus, to_reader};
@@ -92,4 +93,20 @@ pub fn compare<'py>(
         |monitor| decide::compare(&a.0, &b.0, options.0, method, budget, monitor),
     )?;
     crate::comparison::to_dict(py, found.map_err(raise)?, &a.0, budget)
+}
+
+#[pyfunction]
+pub fn read_only(py: Python<'_>, corpus: &Corpus, jobs: usize) -> PyResult<usize> {
+    watch(
+        py,
+        jobs,
+        |_, _| Ok(()),
+        |monitor| {
+            let entries = corpus.inner.programs.par_iter().flat_map(|program| &program.mutants);
+            entries
+                .filter(|_| !monitor.is_stopped())
+                .map(|entry| entry.content().map_or(0, |bytes| bytes.len()))
+                .sum()
+        },
+    )
 }

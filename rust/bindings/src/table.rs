@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use pyo3::exceptions::PyKeyError;
+use pyo3::exceptions::{PyKeyError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::PyList;
+use pyo3::types::{PyDict, PyList, PyString};
 use qcanon_core::Verdict;
-use qcanon_core::dedup::{self, COLUMNS};
+use qcanon_core::dedup;
+
+use crate::errors::raise;
 
 #[pyclass(frozen, module = "qcanon._core")]
 pub struct Table(pub dedup::Table);
@@ -17,13 +19,45 @@ impl Table {
         self.0.sections.iter().map(|section| section.rows.len()).sum()
     }
 
-    fn texts<'py>(&self, py: Python<'py>, column: &str) -> PyResult<Bound<'py, PyList>> {
-        let index = COLUMNS
+    #[new]
+    fn new(columns: &Bound<'_, PyDict>) -> PyResult<Self> {
+        let columns = columns
             .iter()
-            .position(|name| *name == column)
+            .map(|(name, cells)| Ok((name.extract()?, cells.extract()?)))
+            .collect::<PyResult<_>>()?;
+        dedup::Table::from_columns(columns).map(Self).map_err(raise)
+    }
+
+    #[staticmethod]
+    fn joined(tables: Vec<PyRef<'_, Self>>) -> PyResult<Self> {
+        let (first, rest) =
+            tables.split_first().ok_or_else(|| PyValueError::new_err("there are no tables to join"))?;
+        let mut joined = first.0.clone();
+        rest.iter().try_for_each(|table| joined.append(&table.0)).map_err(raise)?;
+        Ok(Self(joined))
+    }
+
+    fn columns(&self) -> Vec<&str> {
+        self.0.columns().collect()
+    }
+
+    fn texts<'py>(&self, py: Python<'py>, column: &str) -> PyResult<Bound<'py, PyList>> {
+        let column = self
+            .0
+            .columns()
+            .position(|name| name == column)
             .ok_or_else(|| PyKeyError::new_err(column.to_owned()))?;
-        let texts = PyList::empty(py);
-        self.0.rows().try_for_each(|(program, row)| texts.append(self.0.cell(program, row, index)))?;
+        let (texts, mut text) = (PyList::empty(py), String::new());
+        let mut last = PyString::new(py, "");
+        for (index, place) in self.0.rows().enumerate() {
+            text.clear();
+            self.0.write_cell(&mut text, index, place, column);
+            // Runs of one value share one object.
+            if last != text.as_str() {
+                last = PyString::new(py, &text);
+            }
+            texts.append(&last)?;
+        }
         Ok(texts)
     }
 

@@ -25,6 +25,8 @@ named_enum! {
         Window = "window",
         /// States or distributions were computed.
         Simulation = "simulation",
+        /// The transpiled circuits match, which inherits the transpiler's approximations.
+        Transpiler = "transpiler",
     }
 }
 

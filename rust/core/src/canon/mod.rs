@@ -40,17 +40,35 @@ pub const SCHEME: &str = "c1";
 
 /// XXH3-128 of a circuit's canonical bytes. It prints with its scheme, as in `c1:09af…`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Hash([u8; 16]);
+pub struct Hash {
+    scheme: [u8; 2],
+    digest: [u8; 16],
+}
 
 impl Hash {
     fn of(bytes: &[u8]) -> Self {
-        Self(twox_hash::XxHash3_128::oneshot(bytes).to_be_bytes())
+        let scheme = SCHEME.as_bytes().try_into().expect("a scheme has two letters");
+        Self { scheme, digest: twox_hash::XxHash3_128::oneshot(bytes).to_be_bytes() }
     }
 }
 
 impl fmt::Display for Hash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{SCHEME}:{:032x}", u128::from_be_bytes(self.0))
+        let [letter, number] = self.scheme.map(char::from);
+        write!(f, "{letter}{number}:{:032x}", u128::from_be_bytes(self.digest))
+    }
+}
+
+/// Reads a hash of any scheme. Hashes of two schemes are never equal.
+impl std::str::FromStr for Hash {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let read = |(scheme, digits): (&str, &str)| {
+            let digest = u128::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 32)?.to_be_bytes();
+            Some(Self { scheme: scheme.as_bytes().try_into().ok()?, digest })
+        };
+        text.split_once(':').and_then(read).ok_or("a hash is a scheme, a colon and 32 hex digits")
     }
 }
 

@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::tar::{Delta, Shelf};
 use super::zip::{Member, Zip};
 use crate::circuit::Circuit;
 use crate::error::{Error, Result};
@@ -34,6 +35,8 @@ pub enum Place {
     File(PathBuf),
     /// In a zip archive.
     Zip(Arc<Zip>, Member),
+    /// From a tar archive.
+    Tar(Arc<Shelf>, Arc<Delta>),
     /// In memory.
     Bytes(Arc<[u8]>),
     /// Already read.
@@ -61,6 +64,16 @@ pub(super) fn has_extension(path: &str, extension: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension))
 }
 
+/// The path of `name`, relative to the archive member at `path`.
+fn beside(path: &str, name: &str) -> String {
+    let mut parts: Vec<_> = path.split('/').collect();
+    parts.pop();
+    for part in name.split('/').filter(|part| *part != ".") {
+        if part == ".." { _ = parts.pop() } else { parts.push(part) }
+    }
+    parts.join("/")
+}
+
 fn read_file(path: &Path) -> Result<Vec<u8>> {
     let unreadable = |cause| Error::unreadable(path.display(), cause);
     let file = File::open(path).map_err(unreadable)?;
@@ -77,11 +90,36 @@ impl Entry {
         Self { path: path.to_string_lossy().into(), place: Place::File(path) }
     }
 
+    /// The entry for a path that a user named. A pipe can be read only once, so that is done now.
+    pub fn named(path: PathBuf) -> Self {
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            let place = read_file(&path).map_or_else(Place::Broken, |bytes| Place::Bytes(bytes.into()));
+            return Self { place, ..Self::file(path) };
+        }
+        Self::file(path)
+    }
+
+    /// A key of all that the circuit is read from, or `None` if that cannot be had.
+    pub fn digest(&self, reader: Reader) -> Option<u128> {
+        let has_own_include = |text: &[u8]| {
+            let text = qasm::decode(text);
+            let mut places = memchr::memmem::find_iter(&text, "include")
+                .map(|at| text[at + "include".len()..].trim_ascii_start());
+            places.any(|rest| !rest.starts_with(b"\"qelib1.inc\"") && !rest.starts_with(b"\"stdgates.inc\""))
+        };
+        let bytes = match self.content() {
+            Ok(bytes) if !has_own_include(&bytes) => bytes,
+            _ => format!("{:?}", self.circuit(reader, None).ok()?).into_bytes().into(),
+        };
+        Some(twox_hash::XxHash3_128::oneshot(&bytes))
+    }
+
     /// The bytes of the file.
     pub fn content(&self) -> Result<Cow<'_, [u8]>> {
         match &self.place {
             Place::File(path) => read_file(path).map(Cow::Owned),
             Place::Zip(zip, member) => zip.read(member).map(Cow::Owned),
+            Place::Tar(_, delta) => Ok(Cow::Owned(delta.bytes())),
             Place::Bytes(bytes) => limits::FILE_BYTES.check(bytes.len()).map(|()| Cow::Borrowed(&bytes[..])),
             Place::Circuit(_) => Err(Error::unreadable(&self.path, "it is a circuit in memory, not a file")),
             Place::Broken(error) => Err(error.clone()),
@@ -95,7 +133,8 @@ impl Entry {
             Place::File(path) => {
                 Some(path.with_file_name(name)).filter(|path| path.is_file()).map(|path| read_file(&path))
             }
-            Place::Zip(zip, _) => zip.read_beside(&self.path, name),
+            Place::Zip(zip, _) => zip.read_include(&beside(&self.path, name)),
+            Place::Tar(shelf, _) => shelf.get(&beside(&self.path, name)).cloned().map(Ok),
             _ => return qasm::no_includes(name),
         };
         let missing = || {

@@ -9,12 +9,17 @@ use crate::error::{Code, Error};
 
 /// Whether a file in a folder or archive is taken for a circuit.
 pub fn is_circuit(name: &str) -> bool {
-    ["qasm", "qasm2", "qasm3", "qpy"].iter().any(|extension| has_extension(name, extension))
+    ["qasm", "qasm2", "qasm3", "qpy", "py"].iter().any(|extension| has_extension(name, extension))
 }
 
 /// Whether a file or folder is hidden, or one that an operating system leaves behind.
 pub fn is_litter(name: &str) -> bool {
-    (name.starts_with('.') && name != "." && name != "..") || name == "__MACOSX"
+    (name.starts_with('.') && name != "." && name != "..") || ["__MACOSX", "__init__.py"].contains(&name)
+}
+
+/// Whether a member of an archive is a circuit that lies in no litter.
+pub fn is_wanted(name: &str) -> bool {
+    is_circuit(name) && !name.split(['/', '\\']).any(is_litter)
 }
 
 /// The folders of a path, innermost first, each with all that comes before it.
@@ -87,6 +92,10 @@ pub fn pair(entries: Vec<Entry>) -> Vec<Program> {
             }
             _ => programs.push(Program { name, original, mutants }),
         }
+    }
+    // Classes are numbered within a program, so two different originals must not share a name.
+    for namesakes in programs.chunk_by_mut(|a, b| a.name == b.name) {
+        (2..).zip(&mut namesakes[1..]).for_each(|(number, program)| program.name += &format!("#{number}"));
     }
     programs
 }

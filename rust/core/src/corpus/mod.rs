@@ -5,6 +5,7 @@
 
 mod entry;
 mod layout;
+mod tar;
 mod zip;
 
 use std::path::{Path, PathBuf};
@@ -26,7 +27,7 @@ impl Input {
     /// The input, taken as one circuit.
     pub fn into_entry(self) -> Entry {
         match self {
-            Self::Path(path) => Entry::file(path),
+            Self::Path(path) => Entry::named(path),
             Self::Entry(entry) => entry,
         }
     }
@@ -116,13 +117,15 @@ fn list(path: &Path, named: bool, entries: &mut Vec<Entry>) {
                 _ => {}
             }
         }
-    } else if has_extension(&label, "zip") {
-        match zip::entries(path) {
+    } else if has_extension(&label, "zip") || tar::is_tar(&label) {
+        match if tar::is_tar(&label) { tar::entries(path) } else { zip::entries(path) } {
             Ok(members) if entries.is_empty() => *entries = members,
             Ok(members) => entries.extend(members),
             Err(error) => entries.push(broken(path, error)),
         }
-    } else if named || layout::is_circuit(&label) {
+    } else if named {
+        entries.push(Entry::named(path.to_owned()));
+    } else if layout::is_circuit(&label) {
         entries.push(Entry::file(path.to_owned()));
     }
 }

@@ -13,7 +13,7 @@ use libdeflater::Decompressor;
 use rawzip::{CompressionMethod, FileReader, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder};
 
 use super::entry::{Entry, Place, has_extension};
-use super::layout::{is_circuit, is_litter};
+use super::layout::is_wanted;
 use crate::error::{Code, Error, Result};
 use crate::limits;
 
@@ -50,7 +50,7 @@ pub fn entries(path: &Path) -> Result<Vec<Entry>> {
         let name = String::from_utf8_lossy(raw.as_ref());
         let (method, encrypted) = (record.compression_method(), record.flags().is_encrypted());
         let member = Member { place: record.wayfinder(), checksum: record.crc32(), method, encrypted };
-        if is_circuit(&name) && !name.split(['/', '\\']).any(is_litter) {
+        if is_wanted(&name) {
             expanded += record.uncompressed_size_hint().min(limits::FILE_BYTES.most as u64);
             members.push((Arc::<str>::from([&label, "/", &name].concat()), member));
         } else if has_extension(&name, "inc") {
@@ -94,13 +94,8 @@ impl Zip {
         if libdeflater::crc32(&bytes) == member.checksum { Ok(bytes) } else { Err(damaged("wrong checksum")) }
     }
 
-    /// Reads the include file `name`, relative to the member at `path`.
-    pub(super) fn read_beside(&self, path: &str, name: &str) -> Option<Result<Vec<u8>>> {
-        let mut parts: Vec<_> = path.split('/').collect();
-        parts.pop();
-        for part in name.split('/').filter(|part| *part != ".") {
-            if part == ".." { _ = parts.pop() } else { parts.push(part) }
-        }
-        self.includes.get(&parts.join("/")).map(|member| self.read(member))
+    /// Reads the include file at `path`.
+    pub(super) fn read_include(&self, path: &str) -> Option<Result<Vec<u8>>> {
+        self.includes.get(path).map(|member| self.read(member))
     }
 }

@@ -3,6 +3,8 @@
 //! Programs run side by side on the current `rayon` pool, and so do the mutants of each. No result depends on
 //! which thread did what.
 
+mod cells;
+mod change;
 mod table;
 
 use std::sync::Arc;
@@ -10,7 +12,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-pub use table::{COLUMNS, Row, Section, Table};
+pub use cells::COLUMNS;
+pub use change::{Change, Operator};
+pub use table::{Row, Section, Table};
 
 use crate::Monitor;
 use crate::canon::{self, Hash};
@@ -42,7 +46,7 @@ impl Job<'_> {
     pub fn dedup(&self, corpus: &Corpus) -> Table {
         let sections =
             corpus.programs.par_iter().with_max_len(1).map(|program| self.section(program)).collect();
-        Table { level: self.options.level, sections }
+        Table { level: self.options.level, sections, extra: Vec::new() }
     }
 
     fn original(&self, entry: &Entry) -> Result<Template> {
@@ -58,16 +62,23 @@ impl Job<'_> {
         program: &Program,
         template: Option<&Template>,
         base: Option<(&Split, Option<Hash>)>,
-    ) -> Vec<Result<(Hash, Option<Mutant>)>> {
+    ) -> Vec<Result<(Hash, Option<Change>, Option<Mutant>)>> {
         let read = |entry: &Entry| {
             if self.monitor.is_stopped() {
                 return Err(Error::new(Code::Io, "the run was stopped"));
             }
             let circuit = entry.circuit(self.reader, template)?;
+            let change = template
+                .filter(|_| program.original.is_some())
+                .map(|template| Change::between(template.circuit(), &circuit));
             let circuit = circuit.split(&self.options);
             let hash = canon::hash_split(&circuit, &self.options);
             self.monitor.advance(usize::from(base.is_none()));
-            Ok((hash, base.filter(|(_, own)| *own != Some(hash)).map(|(base, _)| Mutant::new(base, circuit))))
+            Ok((
+                hash,
+                change,
+                base.filter(|(_, own)| *own != Some(hash)).map(|(base, _)| Mutant::new(base, circuit)),
+            ))
         };
         program.mutants.par_iter().map(read).collect()
     }
@@ -92,13 +103,14 @@ impl Job<'_> {
             let mut row = Row::new(entry.path.clone());
             match read {
                 Err(error) => row.fail(&error),
-                Ok((hash, _)) if Some(hash) == base_hash => {
-                    (row.hash, row.class, row.verdict, row.proof) =
-                        (Some(hash), Some(0), Some(Verdict::Equivalent), Some(Proof::Hash));
-                }
-                Ok((hash, mutant)) => {
-                    row.hash = Some(hash);
-                    open.add(rows.len(), hash, mutant);
+                Ok((hash, change, mutant)) => {
+                    (row.hash, row.change) = (Some(hash), change);
+                    if row.hash == base_hash {
+                        (row.class, row.verdict, row.proof) =
+                            (Some(0), Some(Verdict::Equivalent), Some(Proof::Hash));
+                    } else {
+                        open.add(rows.len(), hash, mutant);
+                    }
                 }
             }
             rows.push(row);
@@ -118,7 +130,10 @@ impl Job<'_> {
             }),
         }
         self.monitor.advance(rows.iter().filter(|row| decided.is_some() || row.hash.is_none()).count());
-        Section { program: program.name.clone(), rows }
+        let size = template
+            .filter(|_| original.is_some())
+            .map(|template| (template.circuit().qubits, template.circuit().depth()));
+        Section { program: program.name.clone(), size, rows }
     }
 
     /// Gives the open rows their verdicts and classes, deciding them against `base` if there is one.

@@ -1,17 +1,11 @@
 //! The results of a run: one row for each mutant.
 
-use std::borrow::Cow;
-use std::fmt::Write;
 use std::sync::Arc;
 
+use super::change::Change;
 use crate::canon::Hash;
-use crate::corpus::stem;
 use crate::options::Level;
 use crate::verdict::{Proof, Verdict};
-
-/// The columns of a results file, in order.
-pub const COLUMNS: [&str; 10] =
-    ["program", "mutant", "path", "level", "hash", "class", "verdict", "proof", "distance", "detail"];
 
 /// What was found for one mutant.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,12 +24,23 @@ pub struct Row {
     pub distance: Option<f64>,
     /// Why the verdict is `unknown` or `error`.
     pub detail: Option<Arc<str>>,
+    /// How it differs from the original, if there is one.
+    pub change: Option<Change>,
 }
 
 impl Row {
     /// A row of which nothing is known yet.
     pub fn new(path: Arc<str>) -> Self {
-        Self { path, hash: None, class: None, verdict: None, proof: None, distance: None, detail: None }
+        Self {
+            path,
+            hash: None,
+            class: None,
+            verdict: None,
+            proof: None,
+            distance: None,
+            detail: None,
+            change: None,
+        }
     }
 
     pub(super) fn fail(&mut self, error: &crate::Error) {
@@ -48,6 +53,8 @@ impl Row {
 pub struct Section {
     /// The program's name.
     pub program: String,
+    /// The original's number of qubits and its depth, if it could be read.
+    pub size: Option<(usize, usize)>,
     /// Its mutants.
     pub rows: Vec<Row>,
 }
@@ -59,14 +66,27 @@ pub struct Table {
     pub level: Level,
     /// One section a program.
     pub sections: Vec<Section>,
+    /// Further columns, each with its name and a text for every row.
+    pub extra: Vec<(String, Vec<String>)>,
 }
 
 impl Table {
-    /// Every row, with its program's name.
-    pub fn rows(&self) -> impl Iterator<Item = (&str, &Row)> {
-        self.sections
-            .iter()
-            .flat_map(|section| section.rows.iter().map(|row| (section.program.as_str(), row)))
+    /// Every row, with its section.
+    pub fn rows(&self) -> impl Iterator<Item = (&Section, &Row)> {
+        self.sections.iter().flat_map(|section| section.rows.iter().map(move |row| (section, row)))
+    }
+
+    /// Adds the rows of a table that has the same columns.
+    pub fn append(&mut self, other: &Self) -> crate::Result<()> {
+        if self.level != other.level || !self.columns().eq(other.columns()) {
+            return Err(crate::Error::new(
+                crate::Code::Invalid,
+                "tables of different levels or columns cannot be joined",
+            ));
+        }
+        self.sections.extend_from_slice(&other.sections);
+        self.extra.iter_mut().zip(&other.extra).for_each(|(own, more)| own.1.extend_from_slice(&more.1));
+        Ok(())
     }
 
     /// The first member of each class that is left to test.
@@ -76,47 +96,5 @@ impl Table {
             let is_open = |row: &&Row| !matches!(row.verdict, Some(Verdict::Error | Verdict::Equivalent));
             section.rows.iter().filter(is_open).filter(move |row| seen.insert(row.class))
         })
-    }
-
-    /// The text of one cell. `column` is a position in [`COLUMNS`].
-    pub fn cell<'a>(&self, program: &'a str, row: &'a Row, column: usize) -> Cow<'a, str> {
-        let shown = |value: Option<String>| value.unwrap_or_default().into();
-        match COLUMNS[column] {
-            "program" => program.into(),
-            "mutant" => stem(&row.path).into(),
-            "path" => (&*row.path).into(),
-            "level" => self.level.name().into(),
-            "hash" => shown(row.hash.map(|hash| hash.to_string())),
-            "class" => shown(row.class.map(|class| class.to_string())),
-            "verdict" => row.verdict.map_or("", Verdict::name).into(),
-            "proof" => row.proof.map_or("", Proof::name).into(),
-            "distance" => shown(
-                row.distance
-                    .map(|distance| if distance == 0.0 { "0".to_owned() } else { format!("{distance:.9e}") }),
-            ),
-            _ => row.detail.as_deref().unwrap_or("").into(),
-        }
-    }
-
-    /// Passes the table as CSV to `write`, about a megabyte at a time.
-    pub fn write_csv<E>(&self, mut write: impl FnMut(&[u8]) -> Result<(), E>) -> Result<(), E> {
-        let mut text = COLUMNS.join(",") + "\n";
-        for (program, row) in self.rows() {
-            for column in 0..COLUMNS.len() {
-                let cell = self.cell(program, row, column);
-                if cell.bytes().fold(false, |found, byte| found | matches!(byte, b',' | b'"' | b'\n' | b'\r'))
-                {
-                    _ = write!(text, "\"{}\"", cell.replace('"', "\"\""));
-                } else {
-                    text.push_str(&cell);
-                }
-                text.push(if column + 1 == COLUMNS.len() { '\n' } else { ',' });
-            }
-            if text.len() >= 1 << 20 {
-                write(text.as_bytes())?;
-                text.clear();
-            }
-        }
-        write(text.as_bytes())
     }
 }

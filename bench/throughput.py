@@ -3,6 +3,7 @@
 Each repeat times TBE on a fresh seeded sample and then the command at each level and method, so the
 spread of the ratios holds both the sampling error and the machine's noise. qcanon's time includes
 starting up, reading the corpus and writing the results; TBE's includes none of these.
+`qcanon.risk` says whether the repeats decide each goal, which takes at least five of them.
 """
 
 import argparse
@@ -10,9 +11,11 @@ import math
 import statistics
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import harness
+import qcanon
 
 LEVELS = ("unitary", "state", "outcome")
 METHODS = ("hash", "full")
@@ -39,6 +42,19 @@ def interval(ratios: list[float]) -> tuple[float, float, float]:
     mean, error = statistics.fmean(logs), statistics.stdev(logs) / math.sqrt(len(logs))
     margin = stats.t.ppf(0.975, len(logs) - 1) * error
     return math.exp(mean), math.exp(mean - margin), math.exp(mean + margin)
+
+
+def against_goal(ours: Sequence[float], tbe: Sequence[float], goal: int) -> str:
+    """Whether TBE takes `goal` times as long, and whether these repeats decide that."""
+    arms = {"qcanon": ours, "TBE": tbe}
+    rows = [{"circuit": "corpus", "arm": arm, "value": time} for arm in arms for time in arms[arm]]
+    (found,) = qcanon.risk(
+        rows, baseline="qcanon", candidate="TBE", threshold=goal - 1, runs=[len(ours)]
+    ).circuits
+    if found.status not in ("decided", "constant arms"):
+        return f"{goal}: UNDECIDED ({found.status})"
+    verdict = harness.against(str(goal), bool(found.reaches_threshold))
+    return f"{verdict} (decided; risk {found.risk[len(ours)]:.1%})"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -90,7 +106,7 @@ def main() -> None:
                 harness.duration(mean / total),
                 f"{mean:,.1f} s",
                 f"{ratio:.1f} ({low:.1f} to {high:.1f})",
-                harness.against(str(goal), ratio >= goal) if goal else "",
+                against_goal(times, [t * total for t in tbe], goal) if goal else "",
                 f"{peak:.0f} MiB",
                 harness.against("1 GiB", peak < MEMORY_GOAL_MIB),
             ]

@@ -17,15 +17,23 @@ from qcanon.comparison import (
 )
 from qcanon.corpus import dedup
 from qcanon.errors import QcanonError
+from qcanon.evaluation.figures import Evaluation
+from qcanon.evaluation.scoring import evaluate
 from qcanon.options import Level, Measurements, Method
-from qcanon.results import Results, Summary
+from qcanon.results import Results, Summary, Verification
+from qcanon.stochastic.decision import risk
+from qcanon.stochastic.findings import Risk
+from qcanon.stochastic.sampling import Arm, Samples, sample
+from qcanon.transpiler.stability import Stability, stability
 from qcanon.verdicts import Proof, Verdict
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Arm",
     "Comparison",
     "Edit",
+    "Evaluation",
     "InputWitness",
     "Level",
     "Measurements",
@@ -36,13 +44,21 @@ __all__ = [
     "Proof",
     "QcanonError",
     "Results",
+    "Risk",
+    "Samples",
+    "Stability",
     "Summary",
     "Verdict",
+    "Verification",
     "Witness",
     "canonical_bytes",
     "canonical_dag",
     "canonical_text",
     "compare",
     "dedup",
+    "evaluate",
     "hash",
+    "risk",
+    "sample",
+    "stability",
 ]

@@ -84,10 +84,10 @@ class Table:
 
         return self._convert(column, meaning)
 
-    def truths(self, column: str) -> list[bool | None]:
-        """True and false, yes and no, or 1 and 0. A blank is None."""
+    def truths(self, column: str, others: Mapping[str, bool] | None = None) -> list[bool | None]:
+        """True and false, yes and no, 1 and 0, or the `others`. A blank is None."""
         meanings: dict[str, bool | None] = {**_TRUTHS, **dict.fromkeys(_BLANKS)}
-        return self.choices(column, meanings, "true or false")
+        return self.choices(column, {**meanings, **(others or {})}, "true or false")
 
     def numbers(self, column: str) -> list[float]:
         """Finite numbers, with a decimal point or comma. A blank is NaN."""
@@ -177,6 +177,12 @@ def read_table(
     if not len(table):
         raise QcanonError("invalid", "has no rows", name)
     return table
+
+
+def read_lines(path: str | os.PathLike[str]) -> list[str]:
+    """The lines of a plain list that are not blank, without the space around them."""
+    name = os.fspath(path)
+    return list(filter(None, map(str.strip, _lines(name, _content(name)))))
 
 
 def _content(path: str) -> bytes:

@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 from qcanon import __version__
-from qcanon.cli import compare, dedup, hash
+from qcanon.cli import compare, dedup, evaluate, hash, risk, sample, stability
 from qcanon.cli.shared import Exit, report
 from qcanon.errors import QcanonError
 
@@ -50,7 +50,15 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands=[dedup.command, compare.command, hash.command],
+    commands=[
+        dedup.command,
+        compare.command,
+        hash.command,
+        stability.command,
+        evaluate.command,
+        sample.command,
+        risk.command,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__, prog_name="qcanon", message="%(prog)s %(version)s")

@@ -1,0 +1,1 @@
+"""`evaluate`: verdicts held against labels."""

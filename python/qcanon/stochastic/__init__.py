@@ -1,0 +1,1 @@
+"""Stochastic benchmarks: `sample` measures them, and `risk` says how far to trust a verdict."""

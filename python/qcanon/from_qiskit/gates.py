@@ -259,6 +259,9 @@ class Gates:
 
 def _has_matrix(gate: Any) -> bool:
     """Whether the class gives a matrix. Every `Gate` has `to_matrix`, if only to raise."""
+    if type(gate).__module__ == "qiskit.qasm2.parse":
+        # An OpenQASM 2 `gate` only multiplies out its definition, and fails on an opaque part.
+        return False
     method = getattr(type(gate), "to_matrix", None)
     return hasattr(gate, "__array__") or method not in (None, ControlledGate.to_matrix)
 

@@ -2,14 +2,29 @@
 
 from __future__ import annotations
 
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
 from qcanon import _core
+from qcanon.errors import QcanonError
 from qcanon.inputs import Source, Sources, to_input, to_inputs
 from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, Method, check_resources
 from qcanon.readers import read_foreign
 from qcanon.results import Results
+from qcanon.transpiler.classes import classify
+from qcanon.transpiler.configuration import configurations
+from qcanon.transpiler.survey import survey
+from qcanon.transpiler.tasks import Equivalence, Executor, Inputs
+from qcanon.transpiler.verify import check_claims
+
+
+def _refuse(**options: object) -> None:
+    """Refuses the transpiler's options in a run that does not transpile."""
+    for name, value in options.items():
+        if value not in (None, ()):
+            message = f"--{name.replace('_', '-')} needs --method tbe, or --method hash --transpile"
+            raise QcanonError("option", message)
 
 
 def dedup(
@@ -23,6 +38,13 @@ def dedup(
     method: Method | str = Method.FULL,
     budget: float = _core.DEFAULT_BUDGET,
     memory: int = _core.DEFAULT_MEMORY,
+    transpile: bool = False,
+    basis: str | Sequence[str] | None = None,
+    optimization_level: int | None = None,
+    seed: int | Iterable[int] | None = None,
+    coupling: str | os.PathLike[str] | None = None,
+    verify: bool = False,
+    executor: Executor | None = None,
     jobs: int | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Results:
@@ -37,12 +59,23 @@ def dedup(
         original: The circuit of which all are mutants. Without it, mutants in the QMutBench
             layout are paired with their originals; other circuits are only grouped, and their
             verdicts are empty.
-        method: `hash` only compares hashes; `full` also decides what they leave open.
+        method: `hash` only compares hashes; `full` also decides what they leave open; `tbe`
+            compares the OpenQASM text of the transpiled circuits.
         budget: The work allowed for one decision, in amplitude updates.
         memory: The memory allowed to each thread for deciding, in MiB.
-        jobs: The number of threads; by default, one a core. No result depends on it.
+        transpile: With `hash`, hashes the transpiled circuits, read through their layouts. The
+            next six arguments need this or `tbe`, whose claims inherit Qiskit's approximations.
+        basis: A comma-separated list of gates, by default `u3,cx`, or several such lists.
+        optimization_level: Qiskit's; by default 3.
+        seed: The transpiler's seed, by default 0, or several. Every basis is run under every
+            seed, and circuits that match under any of these share a class.
+        coupling: `line[:N]`, `grid[:RxC]`, `heavy-hex[:D]`, or a file of edges.
+        verify: Checks each claim by the full method, into the column `verified`.
+        executor: Runs the transpiling; by default, `jobs` processes on this machine.
+        jobs: The number of threads or processes; by default, one a core. No result depends on it.
         progress: Called about ten times a second, on the calling thread, with the number of
-            mutants done and their total. An exception from it stops the run.
+            mutants done and their total. An exception from it stops the run. While transpiling,
+            it is called after each batch, and counts circuits times configurations.
 
     Raises:
         QcanonError: If there is no circuit at all, or an option is out of range.
@@ -50,8 +83,36 @@ def dedup(
     start = time.perf_counter()
     options = _core.Options(level, relabel, measurements, tolerance)
     check_resources(budget, memory, jobs)
-    first = None if original is None else to_input(original, "original")
-    opened = _core.Corpus(to_inputs(corpus), first, read_foreign)
-    table = _core.dedup(opened, options, method, budget, memory, jobs or 0, progress)
+    if method not in list(Method):
+        raise QcanonError("option", f"unknown method '{method}'; choose from {', '.join(Method)}")
+    if transpile and method == Method.FULL:
+        raise QcanonError(
+            "option", "--transpile does not go with the full method; add --method hash"
+        )
+
+    if transpile or method == Method.TBE:
+        chosen = configurations(basis, optimization_level, seed, coupling)
+        equivalence = Equivalence(Level(level), relabel, Measurements(measurements), tolerance)
+        inputs = Inputs.of(corpus, original)
+        opened = inputs.open()
+        # The hash seed is pinned too, so that a run can be repeated.
+        runs = [(configuration, 0) for configuration in chosen]
+        methods = (Method(method),)
+        found = survey(inputs, opened, equivalence, runs, methods, executor, jobs, progress)
+        columns = classify(found, Method(method), chosen)
+        if verify:
+            check_claims(columns, found.programs, opened, options, budget, memory, jobs, progress)
+        table = _core.Table({**columns})
+    else:
+        _refuse(
+            basis=basis,
+            optimization_level=optimization_level,
+            seed=seed,
+            coupling=coupling,
+            verify=verify or None,
+        )
+        first = None if original is None else to_input(original, "original")
+        opened = _core.Corpus(to_inputs(corpus), first, read_foreign)
+        table = _core.dedup(opened, options, method, budget, memory, jobs or 0, progress)
     paired = any(path is not None for _, path, _ in opened.programs())
     return Results(table, Level(level), paired, time.perf_counter() - start)

@@ -21,6 +21,7 @@ _PROOFS = {
     Proof.HASH: "their canonical hashes are equal",
     Proof.WINDOW: "the part in which they differ was examined on its own",
     Proof.SIMULATION: "they were simulated",
+    Proof.TRANSPILER: "they match once transpiled",
 }
 
 

@@ -25,20 +25,26 @@ Sources: TypeAlias = "Source | Mapping[str, QuantumCircuit] | Iterable[Sources]"
 Input: TypeAlias = "str | tuple[str, _core.Circuit | QcanonError]"
 
 
-def _is_circuit(source: object) -> bool:
+def is_circuit(source: object) -> bool:
+    """Whether it is a `QuantumCircuit`."""
     qiskit = sys.modules.get("qiskit")
     return qiskit is not None and isinstance(source, qiskit.QuantumCircuit)
 
 
+def to_path(source: Source) -> str:
+    """The path that a source must be if it is no circuit."""
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(f"need a path or a QuantumCircuit but got {type(source).__name__}")
+    path: str = os.fspath(source)
+    if "\n" in path and ";" in path and not os.path.exists(path):
+        raise QcanonError("io", "got a circuit's text but need a path; save it to a file")
+    return path
+
+
 def to_input(source: Source, name: str) -> Input:
     """A path, or a converted circuit under `name`. One that cannot be converted is its error."""
-    if isinstance(source, str | os.PathLike):
-        path = os.fspath(source)
-        if "\n" in path and ";" in path and not os.path.exists(path):
-            raise QcanonError("io", "got a circuit's text but need a path; save it to a file")
-        return path
-    if not _is_circuit(source):
-        raise TypeError(f"need a path or a QuantumCircuit but got {type(source).__name__}")
+    if not is_circuit(source):
+        return to_path(source)
 
     from qcanon.from_qiskit import convert
 
@@ -51,7 +57,7 @@ def to_input(source: Source, name: str) -> Input:
 def _flatten(sources: Sources) -> Iterator[tuple[str | None, Source]]:
     if isinstance(sources, Mapping):
         for name, circuit in sources.items():
-            if not _is_circuit(circuit):
+            if not is_circuit(circuit):
                 kind = type(circuit).__name__
                 raise TypeError(f"{name!r} names a {kind}, not a QuantumCircuit; list paths")
             yield str(name), circuit
@@ -62,15 +68,20 @@ def _flatten(sources: Sources) -> Iterator[tuple[str | None, Source]]:
         yield None, sources
 
 
-def to_inputs(sources: Sources) -> list[Input]:
+def flatten(sources: Sources) -> list[tuple[str, Source]]:
     """A corpus as a flat list. A circuit that no dict names is `circuit-N`, by its position.
 
     `QuantumCircuit.name` will not do: copies share it, and by default it holds a global counter.
     """
     return [
-        to_input(source, f"circuit-{position}" if name is None else name)
+        (f"circuit-{position}" if name is None else name, source)
         for position, (name, source) in enumerate(_flatten(sources))
     ]
+
+
+def to_inputs(sources: Sources) -> list[Input]:
+    """A corpus as the core takes it."""
+    return [to_input(source, name) for name, source in flatten(sources)]
 
 
 def read(source: Source, name: str = "circuit") -> _core.Circuit:

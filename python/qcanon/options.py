@@ -58,6 +58,8 @@ class Method(Word):
     """Hash, and decide what that leaves open."""
     HASH = "hash"
     """Only hash. Circuits whose hashes differ are `unknown`."""
+    TBE = "tbe"
+    """For `dedup` only: transpile, and compare the text. Its claims may be false."""
 
 
 def check_resources(budget: float, memory: int, jobs: int | None = None) -> None:

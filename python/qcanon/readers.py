@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import codecs
 import contextlib
 import io
+import os
 import re
 import threading
 from typing import TYPE_CHECKING
@@ -18,6 +20,10 @@ if TYPE_CHECKING:
 _LOCK = threading.Lock()
 # The parser writes "L3:C7: ..." and the importer "3,7: ...". Both count columns from 0.
 _POSITION = re.compile(r"L?(\d+)(?:,|:C)(\d+): (.*)", re.DOTALL)
+# How the core, too, knows OpenQASM 3, whose version line is optional.
+_VERSION_3 = re.compile(
+    r'(?:\s|//.*\n)*(?:/\*|OPENQASM\s+3|include\s*"stdgates\.inc"|(?:qubit|bit|input|const)\b)'
+)
 
 
 def _qasm3_error(error: BaseException) -> QcanonError:
@@ -54,6 +60,25 @@ def _read_qpy(content: bytes) -> QuantumCircuit:
     if len(circuits) != 1:
         raise QcanonError("invalid", f"holds {len(circuits)} circuits; save one to a file")
     return circuits[0]
+
+
+def load_qiskit(content: bytes, folder: str) -> QuantumCircuit:
+    """A file of any format as Qiskit's own circuit. `folder` is searched for what it includes."""
+    from qiskit import qasm2
+
+    if content.startswith(b"QISKIT"):
+        return _read_qpy(content)
+    utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = content.decode("utf-16" if utf16 else "utf-8-sig", errors="replace")
+    if _VERSION_3.match(text):
+        return _read_qasm3(text.encode())
+    # These are the settings of `QuantumCircuit.from_qasm_file`.
+    return qasm2.loads(
+        text,
+        include_path=(*([folder] if os.path.isdir(folder) else []), *qasm2.LEGACY_INCLUDE_PATH),
+        custom_instructions=qasm2.LEGACY_CUSTOM_INSTRUCTIONS,
+        custom_classical=qasm2.LEGACY_CUSTOM_CLASSICAL,
+    )
 
 
 def read_foreign(format: str, path: str, content: bytes) -> _core.Circuit:

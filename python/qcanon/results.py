@@ -14,10 +14,18 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-COLUMNS = (
-    *("program", "mutant", "path", "level", "hash"),
-    *("class", "verdict", "proof", "distance", "detail"),
-)
+
+@dataclass(frozen=True)
+class Verification:
+    """What became of the transpiler's claims of equivalence, to the original or another mutant."""
+
+    true: int
+    false: int
+    unknown: int
+
+    def __str__(self) -> str:
+        counts = f"{self.true:,} true, {self.false:,} false, {self.unknown:,} undecided"
+        return f"The transpiler's claims, verified: {counts}."
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,10 @@ class Summary:
     """Whether any circuit had an original."""
     seconds: float
     """The time that the run took, reading included."""
+    transpiled: bool = False
+    """Whether the matches are the transpiler's claims, and not proofs."""
+    verification: Verification | None = None
+    """Given if those claims were verified."""
 
     def __str__(self) -> str:
         noun = "mutants" if self.paired else "circuits"
@@ -56,6 +68,11 @@ class Summary:
         lines += [f"  {count:>{width},}  {words}" for count, words in rows]
         if self.unknown:
             lines.append(f"Not proved to differ from the original (unknown): {self.unknown:,}.")
+        if self.transpiled:
+            unchecked = (
+                "These matches rest on the transpiler and may be false; --verify checks them."
+            )
+            lines.append(str(self.verification or unchecked))
         if not self.paired:
             lines.append("There is no original, so the circuits were only grouped.")
         rate = self.mutants / max(self.seconds, 1e-9)
@@ -66,15 +83,28 @@ class Summary:
 class Results:
     """One row for each mutant, as read-only NumPy columns.
 
-    A column is `results["verdict"]` or `results.verdict`; `class` is `results.classes`. Text
-    columns are arrays of `str` objects, with "" where the results file is empty.
+    A column is `results["verdict"]` or `results.verdict`; `class` is `results.classes`, and the
+    columns that transpiling adds have only the first form. All but `class` and `distance` are
+    arrays of `str` objects, with "" where the results file is empty.
     `dict(results)` gives all columns, as a data frame's constructor takes them.
     """
 
     def __init__(self, table: _core.Table, level: Level, paired: bool, seconds: float) -> None:
         self._table = table
         self._columns: dict[str, NDArray[Any]] = {}
-        self.summary = Summary(level=level, paired=paired, seconds=seconds, **table.counts())
+        verification = None
+        if "verified" in table.columns():
+            verification = Verification(
+                *map(table.texts("verified").count, ("true", "false", "unknown"))
+            )
+        self.summary = Summary(
+            level=level,
+            paired=paired,
+            seconds=seconds,
+            transpiled="configuration" in table.columns(),
+            verification=verification,
+            **table.counts(),
+        )
         """The counts. Printing it gives them in words."""
 
     def __len__(self) -> int:
@@ -93,11 +123,11 @@ class Results:
 
     def keys(self) -> tuple[str, ...]:
         """The names of the columns, in the order of the results file."""
-        return COLUMNS
+        return tuple(self._table.columns())
 
     def __getitem__(self, column: str) -> NDArray[Any]:
-        if column not in COLUMNS:
-            raise KeyError(f"no column {column!r}; choose from {', '.join(COLUMNS)}")
+        if column not in self.keys():
+            raise KeyError(f"no column {column!r}; choose from {', '.join(self.keys())}")
         if column not in self._columns:
             self._columns[column] = self._fetch(column)
         return self._columns[column]
@@ -163,6 +193,36 @@ class Results:
         """Why a verdict is `unknown` or `error`."""
         return self["detail"]
 
+    @property
+    def operator(self) -> NDArray[np.object_]:
+        """The kind of edit that makes each mutant from its original."""
+        return self["operator"]
+
+    @property
+    def gate(self) -> NDArray[np.object_]:
+        """The gate of each edit."""
+        return self["gate"]
+
+    @property
+    def position(self) -> NDArray[np.object_]:
+        """Where each edit starts among the original's operations, counted from 0."""
+        return self["position"]
+
+    @property
+    def edit(self) -> NDArray[np.object_]:
+        """Each edit in words."""
+        return self["edit"]
+
+    @property
+    def qubits(self) -> NDArray[np.object_]:
+        """The number of qubits of each mutant's original."""
+        return self["qubits"]
+
+    @property
+    def depth(self) -> NDArray[np.object_]:
+        """The depth of each mutant's original."""
+        return self["depth"]
+
     def unique(self) -> list[str]:
         """The path, or name, of the first member of each class that is left to test."""
         return self._table.unique()
@@ -170,6 +230,13 @@ class Results:
     def errors(self, most: int = 10) -> list[str]:
         """The first `most` different errors, each with its file, line and column."""
         return self._table.errors(most)
+
+    def false_claims(self) -> list[str]:
+        """Each claim of the transpiler that `verify` found false, with its mutant's path."""
+        if self.summary.verification is None:
+            return []
+        rows = zip(*map(self._table.texts, ("verified", "path", "detail")), strict=True)
+        return [f"{path}: {detail}" for verified, path, detail in rows if verified == "false"]
 
     def write(self, file: str | os.PathLike[str] | BinaryIO) -> None:
         """Writes the rows as UTF-8 CSV, to a path (atomically) or to an open binary file.

@@ -25,3 +25,5 @@ class Proof(Word):
     """The part in which the circuits differ was examined on its own."""
     SIMULATION = "simulation"
     """States or distributions were computed."""
+    TRANSPILER = "transpiler"
+    """The circuits match once transpiled. This inherits Qiskit's approximations."""

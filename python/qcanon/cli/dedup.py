@@ -4,24 +4,28 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 import click
 
 from qcanon.cli.progress import progress_bar
-from qcanon.cli.shared import Exit, decision_options, equivalence_options, report
+from qcanon.cli.shared import Exit, budget_options, equivalence_options, report
+from qcanon.cli.transpiling import transpiler_options
 from qcanon.corpus import dedup
 from qcanon.errors import QcanonError
+from qcanon.options import Method
 from qcanon.output import atomic_write, check_writable
+from qcanon.transpiler.configuration import DEFAULT_SEED
 
 _STDOUT = "-"
 _MOST_ERRORS = 5
 _PATH = click.Path(readable=False)
 
 
-def _check_outputs(output: str, unique: str | None, inputs: Iterable[str]) -> None:
+def check_outputs(output: str, unique: str | None, inputs: Iterable[str]) -> None:
+    """Refuses, before the run, outputs that cannot be written or would replace an input."""
     if unique is not None and os.path.realpath(unique) == os.path.realpath(output):
         raise QcanonError("option", "--unique and the results go to one place; set -o elsewhere")
     read = {os.path.realpath(path) for path in inputs}
@@ -31,6 +35,21 @@ def _check_outputs(output: str, unique: str | None, inputs: Iterable[str]) -> No
         check_writable(path)
         if os.path.realpath(path) in read:
             raise QcanonError("option", "is both an input and an output; write elsewhere", path)
+
+
+def report_errors(errors: Sequence[str]) -> None:
+    """Prints the first few errors."""
+    for error in errors[:_MOST_ERRORS]:
+        report(error)
+    if len(errors) > _MOST_ERRORS:
+        click.echo("The other errors are in the results' detail column.", err=True)
+
+
+def _report_false_claims(claims: Sequence[str]) -> None:
+    for claim in claims[:_MOST_ERRORS]:
+        click.echo(claim, err=True)
+    if len(claims) > _MOST_ERRORS:
+        click.echo("The other false claims are in the results' verified column.", err=True)
 
 
 @contextmanager
@@ -47,8 +66,24 @@ def _open(path: str) -> Iterator[BinaryIO]:
 @click.argument("corpus", nargs=-1, required=True, type=_PATH)
 @click.option("--original", type=_PATH, help="Take every circuit as a mutant of this file.")
 @equivalence_options
-@decision_options
-@click.option("-j", "--jobs", type=int, metavar="N", help="Threads.  [default: one a core]")
+@click.option(
+    "--method",
+    type=click.Choice([method.value for method in Method], case_sensitive=False),
+    default=Method.FULL.value,
+    help="Decide what hashing leaves open, only hash, or compare transpiled text.",
+)
+@budget_options
+@click.option("--transpile", is_flag=True, help="With --method hash, transpile first.")
+@transpiler_options(several_bases=True)
+@click.option(
+    "--seed",
+    type=int,
+    multiple=True,
+    metavar="N",
+    help=f"The transpiler's seed; repeat for several.  [default: {DEFAULT_SEED}]",
+)
+@click.option("--verify", is_flag=True, help="Check the transpiler's claims by the full method.")
+@click.option("-j", "--jobs", type=int, metavar="N", help="Cores to use.  [default: all]")
 @click.option(
     "-o",
     "--output",
@@ -76,7 +111,7 @@ def command(
 
     Exits 0 if every file was read, and 2, after writing all rows, if some were not.
     """
-    _check_outputs(output, unique, corpus if original is None else (*corpus, original))
+    check_outputs(output, unique, corpus if original is None else (*corpus, original))
     with progress_bar("Mutants") as progress:
         results = dedup(corpus, original=original, progress=progress, **options)
     with _open(output) as file:
@@ -85,10 +120,7 @@ def command(
         with _open(unique) as file:
             file.writelines(f"{path}\n".encode() for path in results.unique())
 
-    errors = results.errors(_MOST_ERRORS + 1)
-    for error in errors[:_MOST_ERRORS]:
-        report(error)
-    if len(errors) > _MOST_ERRORS:
-        click.echo("The other errors are in the results' detail column.", err=True)
+    report_errors(results.errors(_MOST_ERRORS + 1))
+    _report_false_claims(results.false_claims())
     click.echo(results.summary, err=True)
     ctx.exit(Exit.ERROR if results.summary.errors else Exit.SUCCESS)

@@ -54,20 +54,27 @@ def equivalence_options(command: _Command) -> _Command:
     return _choice("--level", Level.STATE, f"What equivalent means. {meanings}.")(command)
 
 
-def decision_options(command: _Command) -> _Command:
-    """Adds the options that say how far to go for a verdict."""
+def budget_options(command: _Command) -> _Command:
+    """Adds the options that limit a decision."""
     command = click.option(
         "--memory",
         default=_core.DEFAULT_MEMORY,
         metavar="MIB",
         help="Memory for each thread's decisions. Past it a verdict is unknown.",
     )(command)
-    command = click.option(
+    return click.option(
         "--budget",
         type=float,
         default=f"{_core.DEFAULT_BUDGET:g}",
         help="Work for one decision, in amplitude updates. Past it a verdict is unknown.",
     )(command)
-    return _choice("--method", Method.FULL, "Decide what hashing leaves open, or only hash.")(
-        command
-    )
+
+
+def decision_options(command: _Command) -> _Command:
+    """Adds the options that say how far to go for a verdict, without transpiling."""
+    return click.option(
+        "--method",
+        type=click.Choice([Method.FULL.value, Method.HASH.value], case_sensitive=False),
+        default=Method.FULL.value,
+        help="Decide what hashing leaves open, or only hash.",
+    )(budget_options(command))

@@ -179,12 +179,12 @@ impl<'l, P: Pauli> Fold<'l, P> {
 
     /// The word, first item first, and the Clifford operator that follows it.
     pub fn finish(mut self) -> (Vec<Item<P>>, Frame<P>) {
-        let mut nodes = self.nodes.into_iter().peekable();
+        self.nodes.reverse();
         let mut items = Vec::with_capacity(self.slots.len());
         for (index, Slot { angle, .. }) in (0..).zip(self.slots) {
             if angle != Angle::ZERO {
                 items.push(Item::Rotation(Rotation { axis: self.axes.take(index), angle }));
-            } else if let Some((_, node)) = nodes.next_if(|(at, _)| *at == index) {
+            } else if let Some((_, node)) = self.nodes.pop_if(|(at, _)| *at == index) {
                 items.push(Item::Node(Box::new(node)));
             }
         }

@@ -30,7 +30,7 @@ pub type Bit = u32;
 pub type Operands = [Qubit; Gate::MOST_QUBITS];
 
 /// A library gate on given qubits.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct GateOp {
     /// Which gate.
     pub gate: Gate,
@@ -40,6 +40,18 @@ pub struct GateOp {
     pub operands: Operands,
     /// Its angles.
     pub angles: Angles,
+}
+
+/// Without branches, since finding an edit compares whole circuits that are nearly all equal.
+impl PartialEq for GateOp {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        let angles = self.angles.iter().zip(&other.angles).fold(true, |same, (a, b)| same & (a == b));
+        angles
+            & (self.gate == other.gate)
+            & (self.adjoint == other.adjoint)
+            & (self.operands == other.operands)
+    }
 }
 
 impl GateOp {

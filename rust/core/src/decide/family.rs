@@ -12,7 +12,7 @@ use super::budget::{Attempt, Obstacle};
 use super::classes::{Link, match_prints};
 use super::engine::{Dense, Engine, Print, Reading, is_clifford};
 use super::finding::Finding;
-use super::outcome::{are_parallel, probes, table};
+use super::outcome::{self, are_parallel, probes, table};
 use super::pair::Judge;
 use super::sweep::{DENSE_QUBITS, sweep};
 use super::window::{Edit, Window, only_gates};
@@ -27,6 +27,9 @@ const WHOLE_QUBITS: usize = 14;
 /// States further apart come as close with a probability below (PRINT_GAP / PRINT_RADIUS)⁵ = 3.2e-14.
 const PRINT_GAP: f64 = 1.0 / 4000.0;
 const PRINT_RADIUS: f64 = 1.0 / 8.0;
+/// The share of the budget for a wide mutant whose state differs while no probe sees its outcomes differ. A
+/// program can have hundreds, and few yield to more work.
+const LEFTOVER_SHARE: f64 = 1.0 / 16.0;
 
 /// A mutant, as it differs from its original.
 pub struct Mutant {
@@ -55,6 +58,8 @@ pub struct Family<'a> {
     /// Each mutant's hash group.
     groups: &'a [usize],
     qubits: usize,
+    /// Whether a sweep has read each mutant's window.
+    swept: Vec<bool>,
     findings: Vec<Attempt<Finding>>,
     links: Vec<Link>,
 }
@@ -69,18 +74,34 @@ impl<'a> Family<'a> {
     ) -> (Vec<Attempt<Finding>>, Vec<Link>) {
         let qubits = mutants.iter().map(|mutant| mutant.qubits).fold(original.qubits, usize::max);
         let findings = vec![Err(Obstacle::NotTried); mutants.len()];
-        let mut family = Self { judge, original, mutants, groups, qubits, findings, links: Vec::new() };
+        let mut family = Self {
+            judge,
+            original,
+            mutants,
+            groups,
+            qubits,
+            swept: vec![false; mutants.len()],
+            findings,
+            links: Vec::new(),
+        };
         if let Some(gates) = only_gates(original.body.iter()) {
             family.together(&gates);
         }
         family.by_groups(|family, leaders| {
-            leaders
-                .par_iter()
-                .with_max_len(1)
-                .map(|mutant| judge.pair(original, &family.circuit(*mutant)))
-                .collect()
+            leaders.par_iter().with_max_len(1).map(|mutant| family.alone(*mutant)).collect()
         });
         (family.findings, family.links)
+    }
+
+    /// Decides a mutant that nothing shared could settle.
+    fn alone(&self, mutant: usize) -> Attempt<Finding> {
+        let (Judge { options, meter }, circuit) = (self.judge, self.circuit(mutant));
+        if options.level != Level::Outcome || !self.swept[mutant] {
+            return self.judge.pair(self.original, &circuit);
+        }
+        let meter =
+            meter.at_most(if self.qubits > DENSE_QUBITS { meter.work * LEFTOVER_SHARE } else { meter.work });
+        outcome::compare(self.original, &circuit, options.tolerance, meter).map(|(finding, _)| finding)
     }
 
     fn circuit(&self, mutant: usize) -> Split<'static> {
@@ -130,6 +151,7 @@ impl<'a> Family<'a> {
             self.states(gates, &members, &windows)
         };
         for (mutant, finding) in members.into_iter().zip(findings) {
+            self.swept[mutant] = finding.is_ok();
             match finding {
                 Ok(finding) => self.offer(mutant, if exact { finding } else { finding.upper_bound() }),
                 // The sweep has tried every engine, so all that is left is the window on its own.

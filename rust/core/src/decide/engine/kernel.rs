@@ -5,7 +5,7 @@
 
 use std::ops::{Add, Mul};
 
-use pulp::Arch;
+use pulp::{Arch, Simd, WithSimd};
 
 use super::PROBES;
 use crate::circuit::matrix::{Complex, Matrix, ONE, ZERO};
@@ -128,6 +128,24 @@ impl Amplitude for Lanes {
     }
 }
 
+/// Runs `work` as compiled for `arch`. Handing `pulp` the closure itself would call it through a shim that is
+/// not inlined, and so is compiled for the baseline.
+#[inline(always)]
+fn vectorised(arch: Arch, work: impl FnMut()) {
+    struct Work<F>(F);
+
+    impl<F: FnMut()> WithSimd for Work<F> {
+        type Output = ();
+
+        #[inline(always)]
+        fn with_simd<S: Simd>(mut self, _: S) {
+            (self.0)();
+        }
+    }
+
+    arch.dispatch(Work(work));
+}
+
 /// The index whose bits at `qubits` are those of `local`, and whose other bits are zero.
 #[inline(always)]
 pub fn spread(local: usize, qubits: &[Qubit]) -> usize {
@@ -179,7 +197,8 @@ pub fn apply<A: Amplitude>(arch: Arch, vector: &mut [A], gate: &GateOp) {
     let size = matrix.rows();
     let is_diagonal =
         matrix.entries().iter().enumerate().all(|(k, entry)| *entry == ZERO || k % (size + 1) == 0);
-    arch.dispatch(
+    vectorised(
+        arch,
         #[inline(always)]
         || match *matrix.entries() {
             _ if is_diagonal => {
@@ -221,7 +240,8 @@ pub fn transitions<A: Amplitude>(
     let offsets: Vec<_> = entries.iter().map(|&(a, b)| (spread(a, qubits), spread(b, qubits))).collect();
     let mut totals = vec![A::default(); entries.len()];
     let mut bases = bases(vector.len(), spread(usize::MAX, qubits));
-    arch.dispatch(
+    vectorised(
+        arch,
         #[inline(always)]
         || {
             let mut tile = [0; TILE];

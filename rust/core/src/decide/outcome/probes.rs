@@ -3,6 +3,10 @@
 //! For a few likely outcomes b of the original U, the probe U†|b⟩ goes through the gates beside the state. Its
 //! overlap with a window's image is then that mutant's amplitude at b, and no event's probability can move by
 //! more than the total variation.
+//!
+//! Wide distributions can be so flat that no single outcome moves by the tolerance. There the outcomes are drawn
+//! from the original's distribution p, so that the relative change |q(b)/p(b) − 1| has a mean of at most twice the
+//! total variation, and Markov's inequality turns several large changes into a proof.
 
 use std::collections::BTreeMap;
 
@@ -39,6 +43,26 @@ fn shift(amplitudes: impl Iterator<Item = (Complex, Complex)>, error: f64) -> f6
         lost += f64::max(before - after - doubt, 0.0);
     }
     f64::max(gained, lost)
+}
+
+/// How many outcomes are drawn from a matrix-product state.
+const DRAWS: usize = 6;
+/// The probability with which [`sampled_shift`] may be too high.
+const RISK: f64 = 1e-13;
+
+/// A lower bound on the total variation, from the amplitudes at [`DRAWS`] independent draws.
+///
+/// At total variation t, some k of them change by x or more with a probability of at most C(DRAWS, k)·(2t/x)ᵏ, and
+/// these binomials sum to less than 2^DRAWS.
+fn sampled_shift(amplitudes: impl Iterator<Item = (Complex, Complex)>, error: f64) -> f64 {
+    let relative = |(before, after): (Complex, Complex)| {
+        shift([(before, after)].into_iter(), error) / (before.norm_sqr().sqrt() + error).powi(2)
+    };
+    let mut changes: Vec<_> = amplitudes.map(relative).collect();
+    changes.sort_by(|a, b| b.total_cmp(a));
+    let bound =
+        |(k, change): (u32, f64)| change / 2.0 * libm::pow(RISK / f64::from(1 << DRAWS), 1.0 / f64::from(k));
+    (1..).zip(changes).map(bound).fold(0.0, f64::max)
 }
 
 fn on_vectors(qubits: usize, gates: &[GateOp], windows: &[Window], meter: Meter) -> Attempt<Vec<f64>> {
@@ -97,7 +121,10 @@ fn on_chains(
     last.apply_all(gates, &mut meter.clone())?;
     last.focus(0, &mut meter.clone())?;
     let mut random = fastrand::Rng::with_seed(0);
-    let drawn: BTreeMap<_, _> = (0..2 * PROBES).map(|_| draw(&last, &mut random)).collect();
+    let draws: Vec<_> = (0..DRAWS).map(|_| draw(&last, &mut random)).collect();
+    let drawn: BTreeMap<_, _> = draws.iter().cloned().collect();
+    let probe_of_draw: Vec<_> =
+        draws.iter().map(|(bits, _)| drawn.range::<Vec<_>, _>(..bits).count()).collect();
     let mut probes: Vec<_> = drawn.keys().map(|bits| last.basis_state(bits)).collect();
     probes.iter_mut().try_for_each(|probe| probe.undo_all(gates, &mut meter.clone()))?;
 
@@ -124,8 +151,10 @@ fn on_chains(
             let after = transitions
                 .iter()
                 .map(|terms| terms.entries().iter().zip(matrix.entries()).map(|(a, b)| a * b).sum());
-            bounds[index] =
-                shift(drawn.values().copied().zip(after), 2.0 * (error + windows[index].rounding()));
+            let (pairs, error): (Vec<_>, _) =
+                (drawn.values().copied().zip(after).collect(), 2.0 * (error + windows[index].rounding()));
+            let sampled = sampled_shift(probe_of_draw.iter().map(|probe| pairs[*probe]), error) - error;
+            bounds[index] = shift(pairs.into_iter(), error).max(sampled);
         }
     }
     Ok(bounds)

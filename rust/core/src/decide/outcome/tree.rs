@@ -14,7 +14,7 @@ use crate::verdict::Verdict;
 
 /// How many prefixes are followed at first, and what share of the work a wider search may take.
 const FIRST_BEAM: usize = 64;
-const SHARE: f64 = 1.0 / 64.0;
+const SHARE: f64 = 1.0 / 16.0;
 
 struct Prefix {
     ones: BitSet,

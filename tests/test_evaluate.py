@@ -56,6 +56,12 @@ def test_the_tbe_papers_counts_give_its_figures(evaluate):
     assert round(score.accuracy.value, 2) == 0.82
 
 
+def test_one_false_positive_never_prints_as_perfect_precision(evaluate):
+    results = "program,mutant,verdict\n" + "".join(f"p,{n},equivalent\n" for n in range(3000))
+    labels = "program,mutant,equivalent\n" + "".join(f"p,{n},{n > 0}\n" for n in range(3000))
+    assert "Precision >99.9%" in " ".join(str(evaluate(results, labels)).split())
+
+
 def test_figures_and_intervals(evaluate):
     score = evaluate().scores["run"]
     assert score.confusion == Confusion(2, 0, 2, 2)

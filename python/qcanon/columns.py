@@ -8,13 +8,16 @@ from qcanon.estimates import Interval
 
 
 def percent(value: float | None, form: str = ".1%") -> str:
-    """A share, or a dash where it is not defined."""
-    return "-" if value is None else format(value, form)
+    """A share, or a dash where it is not defined. Only a perfect one reads as perfect."""
+    if value is None:
+        return "-"
+    text = format(value, form)
+    return {"100.0%": ">99.9%", "1.000": ">0.999"}.get(text, text) if value < 1 else text
 
 
 def span(interval: Interval | None, form: str = ".1%") -> str:
     """An interval, or a dash where it is not defined."""
-    return "-" if interval is None else f"{interval[0]:{form}} to {interval[1]:{form}}"
+    return "-" if interval is None else " to ".join(percent(end, form) for end in interval)
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:

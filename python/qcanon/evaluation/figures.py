@@ -180,7 +180,7 @@ def _describe_score(score: Score) -> list[str]:
 
 def _describe_breakdown(feature: str, groups: dict[str, Confusion] | None) -> list[str]:
     if groups is None:
-        return [f"  No table has a {feature} column."]
+        return [f"  No table has the column {feature}."]
     rows = [
         (feature.capitalize(), "Mutants", "Equivalent", "Found", "False", "Precision", "Recall")
     ]

@@ -15,6 +15,10 @@ use pyo3::prelude::*;
 use qcanon_core::circuit::Gate;
 use qcanon_core::decide::Budget;
 
+/// A mutant takes a few dozen short-lived vectors, on which this is much quicker than the system allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     let records = Gate::ALL.iter().map(|gate| gate.record());

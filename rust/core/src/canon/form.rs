@@ -9,9 +9,9 @@ use super::encode::Grid;
 use super::idle::{Step, drop_idle};
 use super::parity::{Parities, flip_span};
 use super::relabel;
-use super::tidy::{Tidy, tidy};
-use super::word::{Fold, Item};
-use crate::circuit::{Op, Qubit, Readout, Split};
+use super::trail::Guide;
+use super::word::Item;
+use crate::circuit::{Qubit, Readout, Split, Tidy, tidy};
 use crate::options::{Level, Options};
 use crate::pauli::{Echelon, Frame, Pauli, Phased, X_BITS};
 
@@ -39,16 +39,18 @@ pub struct Form<P> {
 const TRIM_ROUNDS: usize = 8;
 
 impl<P: Pauli> Form<P> {
-    /// The form of a circuit. It stands within `ledger`'s allowance of the circuit, at the options' level.
-    pub fn new(circuit: &Split, options: &Options, ledger: &mut Ledger) -> Self {
-        let qubits = circuit.qubits;
-        let Tidy { ops, wires } = tidy(qubits, &circuit.body);
-        let mut readout = circuit.readout.clone();
-        let body = settle_measurements(&ops, &wires, &mut readout, options);
+    /// The form of a circuit. It stands within a quarter of the hash radius of the circuit, at the options' level.
+    pub fn new(circuit: &Split, options: &Options, guide: Guide<P>) -> Self {
+        // Wide enough for the last digits of a computed angle, and too narrow to catch an angle that was meant.
+        let noise = (options.tolerance / 65_536.0).max(4e-15);
+        // Dropping idle gates and folding each get a copy.
+        let ledger = Ledger::new(noise, options.hash_radius() / 8.0);
+        let (qubits, readout) = (circuit.qubits, circuit.readout.clone());
+        let Tidy { ops: body, wires } = tidy(qubits, &circuit.body);
         let mut generators = Vec::new();
         let mut form = match options.level {
             Level::Unitary => {
-                let (items, frame) = fold_forward(body.iter().map(Step::Op), &wires, ledger);
+                let (items, frame) = fold_forward(body.iter().map(Step::Op), &wires, ledger, guide);
                 let rows = frame
                     .rows
                     .into_iter()
@@ -61,12 +63,12 @@ impl<P: Pauli> Form<P> {
             }
             Level::State => {
                 let items;
-                (items, generators) = fold_backward(&drop_idle(qubits, &body, ledger), &wires, ledger);
+                (items, generators) = fold_backward(&drop_idle(qubits, &body, ledger), &wires, ledger, guide);
                 Self::state(items, &generators, readout)
             }
             Level::Outcome => {
                 let (items, frame) =
-                    fold_forward(drop_idle(qubits, &body, ledger).into_iter(), &wires, ledger);
+                    fold_forward(drop_idle(qubits, &body, ledger).into_iter(), &wires, ledger, guide);
                 Self::outcome(items, &frame, &readout)
             }
         };
@@ -151,37 +153,14 @@ impl<P: Pauli> Form<P> {
     }
 }
 
-/// Moves to the readout those measurements that only became final by tidying, and gives the rest.
-fn settle_measurements<'a>(
-    ops: &'a [Op],
-    wires: &[Qubit],
-    readout: &mut Readout,
-    options: &Options,
-) -> std::borrow::Cow<'a, [Op]> {
-    if options.measurements != crate::Measurements::Keep
-        || !ops.iter().any(|op| matches!(op, Op::Measure(..)))
-    {
-        return ops.into();
-    }
-    let is_padding = |op: &&Op| op.as_gate().is_some_and(|gate| gate.gate == crate::circuit::Gate::Id);
-    let finals = readout.iter().map(|&(bit, qubit)| Op::Measure(wires[usize::from(qubit)], bit));
-    let whole: Vec<_> = ops.iter().filter(|op| !is_padding(op)).cloned().chain(finals).collect();
-    let split = Split::new(wires.len(), &whole);
-    let mut qubit_of = vec![0; wires.len()];
-    (0..).zip(wires).for_each(|(qubit, wire)| qubit_of[usize::from(*wire)] = qubit);
-    *readout = split.readout.iter().map(|&(bit, wire)| (bit, qubit_of[usize::from(wire)])).collect();
-    split.body.into_owned().into()
-}
-
 /// The word on the input side, and the Clifford operator after it.
-pub fn fold_forward<'a, P: Pauli>(
-    steps: impl ExactSizeIterator<Item = Step<'a>>,
+fn fold_forward<'a, P: Pauli>(
+    steps: impl ExactSizeIterator<Item = Step<'a>> + Clone,
     wires: &[Qubit],
-    ledger: &mut Ledger,
+    ledger: Ledger,
+    guide: Guide<P>,
 ) -> (Vec<Item<P>>, Frame<P>) {
-    let mut fold = Fold::new(Frame::identity(wires.len()), steps.len(), ledger);
-    steps.for_each(|step| fold.push(step, false));
-    let (items, mut frame) = fold.finish();
+    let (items, mut frame) = guide.fold(Frame::identity(wires.len()), steps, false, ledger);
     let rows = wires.iter().map(|wire| std::mem::take(&mut frame.rows[usize::from(*wire)])).collect();
     (items, Frame { rows })
 }
@@ -191,13 +170,12 @@ pub fn fold_forward<'a, P: Pauli>(
 fn fold_backward<P: Pauli>(
     steps: &[Step],
     wires: &[Qubit],
-    ledger: &mut Ledger,
+    ledger: Ledger,
+    guide: Guide<P>,
 ) -> (Vec<Item<P>>, Vec<Phased<P>>) {
     let mut rows = vec![Default::default(); wires.len()];
     wires.iter().enumerate().for_each(|(qubit, wire)| rows[usize::from(*wire)] = Frame::untouched(qubit));
-    let mut fold = Fold::new(Frame { rows }, steps.len(), ledger);
-    steps.iter().rev().for_each(|step| fold.push(*step, true));
-    let (mut items, frame) = fold.finish();
+    let (mut items, frame) = guide.fold(Frame { rows }, steps.iter().rev().copied(), true, ledger);
     items.reverse();
     for item in &mut items {
         if let Item::Rotation(rotation) = item {

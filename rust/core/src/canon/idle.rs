@@ -64,15 +64,15 @@ impl Bloch {
     }
 }
 
-struct Tracker<'a, 'l> {
+struct Tracker<'a> {
     states: Vec<Option<Bloch>>,
     steps: Vec<Step<'a>>,
     turns: SmallVec<[Turn; 32]>,
-    ledger: &'l mut Ledger,
+    ledger: Ledger,
 }
 
-/// Steps that take |0…0⟩ to the same state as `ops`, up to global phase and what is booked in `ledger`.
-pub fn drop_idle<'a>(qubits: usize, ops: &'a [Op], ledger: &mut Ledger) -> Vec<Step<'a>> {
+/// Steps that take |0…0⟩ to the same state as `ops`, up to global phase and `ledger`'s allowance.
+pub fn drop_idle<'a>(qubits: usize, ops: &'a [Op], ledger: Ledger) -> Vec<Step<'a>> {
     let steps = Vec::with_capacity(ops.len() + qubits);
     let mut tracker =
         Tracker { states: vec![Some(ZERO_STATE); qubits], steps, turns: SmallVec::new(), ledger };
@@ -87,7 +87,7 @@ pub fn drop_idle<'a>(qubits: usize, ops: &'a [Op], ledger: &mut Ledger) -> Vec<S
     tracker.steps
 }
 
-impl<'a> Tracker<'a, '_> {
+impl<'a> Tracker<'a> {
     /// Emits what `gate` comes to, or returns false if nothing is gained over the gate itself.
     fn simplify(&mut self, gate: &'a GateOp) -> bool {
         if self.is_plainly_idle(gate) {
@@ -118,7 +118,7 @@ impl<'a> Tracker<'a, '_> {
             .filter_map(state)
             .any(|control| control.vector == ZERO_STATE.vector && control.drift == 0.0)
             || (gate.gate == Gate::Cswap
-                && state(1).zip(state(2)).is_some_and(|(a, b)| a.matches(b, self.ledger)))
+                && state(1).zip(state(2)).is_some_and(|(a, b)| a.matches(b, &mut self.ledger)))
     }
 
     /// Emits a one-qubit gate, unless as a whole it leaves the state where it was.
@@ -128,7 +128,7 @@ impl<'a> Tracker<'a, '_> {
         if self.steps.len() > length + 1
             && before
                 .zip(self.states[qubit])
-                .is_some_and(|(before, after)| before.matches(&after, self.ledger))
+                .is_some_and(|(before, after)| before.matches(&after, &mut self.ledger))
         {
             self.steps.truncate(length);
             self.states[qubit] = before;
@@ -142,7 +142,7 @@ impl<'a> Tracker<'a, '_> {
         let Some(letter) = letters.next().filter(|first| letters.all(|letter| letter == *first)) else {
             return false;
         };
-        let Some(negative) = state.eigenvalue(letter, self.ledger) else { return false };
+        let Some(negative) = state.eigenvalue(letter, &mut self.ledger) else { return false };
         let mut kept = 0;
         for index in 0..self.turns.len() {
             let Turn { x, z, angle } = self.turns[index];
@@ -169,7 +169,7 @@ impl<'a> Tracker<'a, '_> {
             for operand in ones(turn.support().into()) {
                 match &mut self.states[usize::from(gate.operands[operand])] {
                     Some(state) if alone => {
-                        idle = state.eigenvalue(turn.letter(operand), self.ledger).is_some();
+                        idle = state.eigenvalue(turn.letter(operand), &mut self.ledger).is_some();
                         if !idle {
                             state.rotate(turn.letter(operand), turn.angle);
                         }

@@ -4,7 +4,7 @@ use crate::circuit::Angle;
 
 /// Lets rounding noise be treated as zero, but only while the sum of it all stays within an allowance.
 /// Once that is spent, nothing more is snapped: the form finds fewer matches and stays sound.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Ledger {
     /// The largest deviation, in radians, that counts as noise.
     pub noise: f64,

@@ -15,25 +15,24 @@ mod idle;
 mod ledger;
 mod parity;
 mod relabel;
-mod tidy;
+mod trail;
 mod view;
 mod word;
 
 use std::fmt;
 
-pub(crate) use form::fold_forward;
 pub(crate) use idle::Step;
 pub(crate) use ledger::Ledger;
 pub(crate) use parity::{Parities, flip_span};
 pub(crate) use relabel::mix;
-pub(crate) use tidy::{Tidy, tidy};
 pub use view::{Canonical, Vertex};
-pub(crate) use word::Item;
+pub(crate) use word::{Fold, Item};
 
 use crate::circuit::{Circuit, Split};
 use crate::options::Options;
-use crate::pauli::{Narrow, Pauli, Wide};
+use crate::pauli::{Narrow, Wide};
 use form::Form;
+use trail::{Guide, Trail};
 
 /// The version of the canonical form. Any change to the bytes of any circuit takes a new one.
 pub const SCHEME: &str = "c1";
@@ -72,12 +71,6 @@ impl std::str::FromStr for Hash {
     }
 }
 
-fn form<P: Pauli>(circuit: &Split, options: &Options) -> Form<P> {
-    // Wide enough for the last digits of a computed angle, and too narrow to catch an angle that was meant.
-    let noise = (options.tolerance / 65_536.0).max(4e-15);
-    Form::new(circuit, options, &mut Ledger::new(noise, options.hash_radius() / 4.0))
-}
-
 /// The canonical hash. Circuits with one hash are equivalent under `options`; different hashes prove nothing.
 ///
 /// ```
@@ -92,9 +85,71 @@ pub fn hash(circuit: &Circuit, options: &Options) -> Hash {
 }
 
 pub(crate) fn hash_split(circuit: &Split, options: &Options) -> Hash {
+    hash_guided(circuit, options, Guide::Alone, Guide::Alone)
+}
+
+fn hash_guided(circuit: &Split, options: &Options, narrow: Guide<Narrow>, wide: Guide<Wide>) -> Hash {
     Hash::of(&if circuit.qubits <= Narrow::QUBITS {
-        encode::encode(&form::<Narrow>(circuit, options), options)
+        encode::encode(&Form::new(circuit, options, narrow), options)
     } else {
-        encode::encode(&form::<Wide>(circuit, options), options)
+        encode::encode(&Form::new(circuit, options, wide), options)
     })
+}
+
+/// Hashes circuits as [`hash`] does, but sooner where they resemble an original.
+pub(crate) struct Hasher {
+    options: Options,
+    narrow: Trail<Narrow>,
+    wide: Trail<Wide>,
+    /// The original's own hash.
+    pub original: Option<Hash>,
+}
+
+impl Hasher {
+    pub fn new(original: Option<&Split>, options: Options) -> Self {
+        let (mut narrow, mut wide) = Default::default();
+        let original = original
+            .map(|original| hash_guided(original, &options, Guide::Lay(&mut narrow), Guide::Lay(&mut wide)));
+        Self { options, narrow, wide, original }
+    }
+
+    pub fn hash(&self, circuit: &Split) -> Hash {
+        hash_guided(circuit, &self.options, Guide::Follow(&self.narrow), Guide::Follow(&self.wide))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Level;
+    use crate::circuit::Op;
+    use crate::circuit::tests::random_gates;
+
+    #[test]
+    fn resuming_gives_the_hash_of_the_plain_path() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for (level, qubits) in [Level::Unitary, Level::State, Level::Outcome]
+            .into_iter()
+            .flat_map(|level| [(level, 6), (level, 40)])
+        {
+            let options = Options { level, measurements: crate::Measurements::All, ..Options::default() };
+            let original = Circuit {
+                qubits,
+                bits: 1,
+                ops: random_gates(&mut random, qubits, 120).into_iter().map(Op::Gate).collect(),
+            };
+            let hasher = Hasher::new(Some(&original.split(&options)), options);
+            assert_eq!(hasher.original, Some(hash(&original, &options)));
+            for at in 0..120 {
+                let mut mutant = original.clone();
+                let added = if at % 10 == 0 {
+                    Op::Measure(1, 0)
+                } else {
+                    Op::Gate(random_gates(&mut random, qubits, 1)[0])
+                };
+                mutant.ops.splice(at..at + random.usize(..2), random.bool().then_some(added));
+                assert_eq!(hasher.hash(&mutant.split(&options)), hash(&mutant, &options));
+            }
+        }
+    }
 }

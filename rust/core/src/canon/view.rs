@@ -1,9 +1,10 @@
 //! The canonical form for people: as text, and as the nodes and edges of its DAG.
 
+use super::Hash;
 use super::encode::{Grid, encode};
 use super::form::{Ending, Form};
+use super::trail::Guide;
 use super::word::Item;
-use super::{Hash, form};
 use crate::circuit::Circuit;
 use crate::options::Options;
 use crate::pauli::{Pauli, Phased, Wide};
@@ -29,7 +30,7 @@ pub struct Vertex {
 impl Canonical {
     /// The form of `circuit`.
     pub fn new(circuit: &Circuit, options: &Options) -> Self {
-        Self { form: form(&circuit.split(options), options), options: *options }
+        Self { form: Form::new(&circuit.split(options), options, Guide::Alone), options: *options }
     }
 
     /// The canonical bytes.

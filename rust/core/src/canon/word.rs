@@ -75,18 +75,19 @@ struct Slot {
 }
 
 /// A word being built.
-pub struct Fold<'l, P> {
+#[derive(Clone)]
+pub struct Fold<P> {
     frame: Frame<P>,
     axes: Blockers<P>,
     slots: Vec<Slot>,
     last_about: HashMap<P, u32>,
     nodes: Vec<(u32, Node<P>)>,
-    ledger: &'l mut Ledger,
+    ledger: Ledger,
 }
 
-impl<'l, P: Pauli> Fold<'l, P> {
+impl<P: Pauli> Fold<P> {
     /// An empty word before `frame`, with room for about `capacity` rotations.
-    pub fn new(frame: Frame<P>, capacity: usize, ledger: &'l mut Ledger) -> Self {
+    pub fn new(frame: Frame<P>, capacity: usize, ledger: Ledger) -> Self {
         let mut slots = Vec::with_capacity(capacity + 1);
         slots.push(Slot::default());
         let (axes, last_about) =
@@ -175,6 +176,11 @@ impl<'l, P: Pauli> Fold<'l, P> {
             self.slots.push(Slot { angle, earlier: std::mem::replace(last, self.axes.push(axis.clone())) });
         }
         quarters
+    }
+
+    /// The distance that snapping has moved the word so far.
+    pub fn spent(&self) -> f64 {
+        self.ledger.spent
     }
 
     /// The word, first item first, and the Clifford operator that follows it.

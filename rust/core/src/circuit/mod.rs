@@ -7,6 +7,7 @@ mod angle;
 mod gates;
 pub mod matrix;
 mod readout;
+mod tidy;
 mod turn;
 
 use std::fmt;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 pub use angle::Angle;
 pub use gates::{Angles, Gate, Record};
 pub use readout::{Readout, Split};
+pub(crate) use tidy::{Tidy, tidy};
 pub use turn::Turn;
 
 use crate::error::{Code, Error, Result, counted};
@@ -293,4 +295,26 @@ pub(crate) fn repeated(qubits: &[Qubit]) -> Option<usize> {
     }
     let mut seen = foldhash::HashSet::default();
     qubits.iter().position(|qubit| !seen.insert(qubit))
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+
+    pub fn random_gates(random: &mut fastrand::Rng, qubits: usize, count: usize) -> Vec<GateOp> {
+        let gate = |_| {
+            let gate = *random.choice(Gate::ALL).unwrap();
+            let mut order: Vec<_> = (0..qubits as Qubit).collect();
+            random.shuffle(&mut order);
+            let angles = [(); 4].map(|()| {
+                if random.bool() {
+                    random.f64() * 7.0
+                } else {
+                    f64::from(random.u8(..8)) * std::f64::consts::FRAC_PI_4
+                }
+            });
+            GateOp::new(gate, &order[..gate.record().qubits], &angles[..gate.record().angles])
+        };
+        (0..count).map(gate).collect()
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Bit, Circuit, Gate, Op, Qubit};
+use super::{Bit, Circuit, Gate, Op, Qubit, tidy};
 use crate::options::{Level, Measurements, Options};
 
 /// The final measurements: each bit, in rising order, with the qubit that is measured into it.
@@ -23,6 +23,14 @@ impl Circuit {
     /// Splits off the final measurements and applies `options.measurements` to them.
     pub fn split(&self, options: &Options) -> Split<'_> {
         let mut split = Split::new(self.qubits, &self.ops);
+        // What follows a measurement may cancel, or be a swap that is written as three cx.
+        if split.body.iter().any(|op| matches!(op, Op::Measure(..))) {
+            let ops = tidy(self.qubits, &self.ops).into_ops();
+            let Split { body, readout, .. } = Split::new(self.qubits, &ops);
+            if readout.len() > split.readout.len() {
+                (split.body, split.readout) = (body.into_owned().into(), readout);
+            }
+        }
         match (options.measurements, options.level) {
             (Measurements::Keep, _) => {}
             (Measurements::All, Level::Outcome) => {
@@ -37,7 +45,7 @@ impl Circuit {
 
 impl<'a> Split<'a> {
     /// A measurement is final if nothing later uses its bit, and only swaps and final measurements its qubit.
-    pub(crate) fn new(qubits: usize, ops: &'a [Op]) -> Self {
+    fn new(qubits: usize, ops: &'a [Op]) -> Self {
         let mut remaining = ops.iter().filter(|op| matches!(op, Op::Measure(..))).count();
         let mut readout = Readout::with_capacity(remaining);
         let mut finals = Vec::with_capacity(remaining);
@@ -107,6 +115,10 @@ mod tests {
         assert_eq!(split("measure q[0]->c[1]; h q[1]; measure q[1]->c[0];"), (1, vec![(0, 1), (1, 0)]));
         assert_eq!(split("measure q[0]->c[0]; measure q[0]->c[1];"), (0, vec![(0, 0), (1, 0)]));
         assert_eq!(split("measure q[0]->c[0]; swap q[0],q[2];"), (1, vec![(0, 2)]));
+        assert_eq!(
+            split("measure q[0]->c[0]; id q[0]; cx q[0],q[1]; cx q[1],q[0]; cx q[0],q[1];"),
+            (1, vec![(0, 1)])
+        );
     }
 
     #[test]

@@ -19,7 +19,11 @@ pub fn is_litter(name: &str) -> bool {
 
 /// Whether a member of an archive is a circuit that lies in no litter.
 pub fn is_wanted(name: &str) -> bool {
-    is_circuit(name) && !name.split(['/', '\\']).any(is_litter)
+    let mut starts =
+        memchr::memchr2_iter(b'/', b'\\', name.as_bytes()).map(|at| &name[at + 1..]).chain([name]);
+    is_circuit(name)
+        && !starts
+            .any(|rest| rest.starts_with(['.', '_']) && rest.split(['/', '\\']).next().is_some_and(is_litter))
 }
 
 /// The folders of a path, innermost first, each with all that comes before it.

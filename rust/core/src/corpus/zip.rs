@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use libdeflater::Decompressor;
-use rawzip::{CompressionMethod, FileReader, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder};
+use rawzip::{CompressionMethod, FileReader, ReaderAt, ZipArchive};
 
 use super::entry::{Entry, Place, has_extension};
 use super::layout::is_wanted;
@@ -27,7 +27,9 @@ pub struct Zip {
 /// Where one member lies.
 #[derive(Clone, Copy)]
 pub struct Member {
-    place: ZipArchiveEntryWayfinder,
+    offset: u64,
+    packed_size: u32,
+    size: u32,
     checksum: u32,
     method: CompressionMethod,
     encrypted: bool,
@@ -47,9 +49,19 @@ pub fn entries(path: &Path) -> Result<Vec<Entry>> {
     let mut directory = archive.entries(&mut buffer);
     while let Some(record) = directory.next_entry().map_err(damaged)? {
         let raw = record.file_path();
-        let name = String::from_utf8_lossy(raw.as_ref());
+        let name =
+            str::from_utf8(raw.as_ref()).map_or_else(|_| String::from_utf8_lossy(raw.as_ref()), Into::into);
         let (method, encrypted) = (record.compression_method(), record.flags().is_encrypted());
-        let member = Member { place: record.wayfinder(), checksum: record.crc32(), method, encrypted };
+        let sizes = [record.compressed_size_hint(), record.uncompressed_size_hint()];
+        let [packed_size, size] = sizes.map(|size| u32::try_from(size).unwrap_or(u32::MAX));
+        let member = Member {
+            offset: record.local_header_offset(),
+            packed_size,
+            size,
+            checksum: record.crc32(),
+            method,
+            encrypted,
+        };
         if is_wanted(&name) {
             expanded += record.uncompressed_size_hint().min(limits::FILE_BYTES.most as u64);
             members.push((Arc::<str>::from([&label, "/", &name].concat()), member));
@@ -79,19 +91,40 @@ impl Zip {
                 "is encrypted, or compressed with another method than deflate; pack it again with plain zip";
             return Err(Error::new(Code::Io, message));
         }
-        let sizes = [member.place.compressed_size_hint(), member.place.uncompressed_size_hint()];
-        let [packed_size, size] = sizes.map(|size| usize::try_from(size).unwrap_or(usize::MAX));
+        let (packed_size, size) = (member.packed_size as usize, member.size as usize);
         limits::FILE_BYTES.check(size.max(packed_size))?;
-        let (start, _) = self.archive.get_entry(member.place).map_err(damaged)?.compressed_data_range();
-        let mut bytes = vec![0; packed_size];
-        self.archive.get_ref().read_exact_at(&mut bytes, start).map_err(damaged)?;
+        let (buffer, start) = self.fetch(member.offset, packed_size)?;
+        let packed = &buffer[start..][..packed_size];
+        let mut bytes =
+            if member.method == CompressionMethod::STORE { packed.to_vec() } else { vec![0; size] };
         if member.method == CompressionMethod::DEFLATE {
-            let packed = std::mem::replace(&mut bytes, vec![0; size]);
             let written =
-                INFLATER.with_borrow_mut(|inflater| inflater.deflate_decompress(&packed, &mut bytes));
+                INFLATER.with_borrow_mut(|inflater| inflater.deflate_decompress(packed, &mut bytes));
             bytes.truncate(written.map_err(damaged)?);
         }
         if libdeflater::crc32(&bytes) == member.checksum { Ok(bytes) } else { Err(damaged("wrong checksum")) }
+    }
+
+    /// A member's local header and data, and where the data start. The header's length is guessed, so that one
+    /// system call nearly always serves for both.
+    fn fetch(&self, offset: u64, packed_size: usize) -> Result<(Vec<u8>, usize)> {
+        const FIXED: usize = 30;
+        let read = |length: usize| {
+            let mut buffer =
+                vec![0; (length as u64).min(self.archive.end_offset().saturating_sub(offset)) as usize];
+            self.archive.get_ref().read_exact_at(&mut buffer, offset).map(|()| buffer).map_err(damaged)
+        };
+        let buffer = read(FIXED + 256 + packed_size)?;
+        let Some([b'P', b'K', 3, 4, .., a, b, c, d]) = buffer.first_chunk::<FIXED>().copied() else {
+            return Err(damaged("no member header"));
+        };
+        let start = FIXED + usize::from(u16::from_le_bytes([a, b])) + usize::from(u16::from_le_bytes([c, d]));
+        let buffer = if start + packed_size <= buffer.len() { buffer } else { read(start + packed_size)? };
+        if start + packed_size <= buffer.len() {
+            Ok((buffer, start))
+        } else {
+            Err(damaged("a member is cut short"))
+        }
     }
 
     /// Reads the include file at `path`.

@@ -5,7 +5,7 @@
 
 use super::budget::{Attempt, Meter};
 use super::window::{ROUNDING_PER_GATE, Window, position};
-use crate::canon::{Item, Ledger, Step, fold_forward};
+use crate::canon::{Fold, Item, Ledger, Step};
 use crate::circuit::matrix::{Matrix, ZERO, distance_up_to_phase, inner, weight};
 use crate::circuit::{Gate, GateOp, Op, Qubit};
 use crate::pauli::{Frame, Wide};
@@ -19,18 +19,13 @@ pub fn bound(window: &Window, tolerance: f64, mut meter: Meter) -> Attempt<f64> 
 }
 
 fn by_folding(qubits: usize, gates: &[GateOp], tolerance: f64) -> f64 {
-    let ops: Vec<_> = gates.iter().copied().map(Op::Gate).collect();
-    let mut ledger = Ledger::new(tolerance / 16.0, tolerance);
-    let wires: Vec<_> = (0..qubits).map(|qubit| qubit as Qubit).collect();
-    let (items, frame) = fold_forward::<Wide>(ops.iter().map(Step::Op), &wires, &mut ledger);
+    let mut fold = Fold::new(Frame::identity(qubits), gates.len(), Ledger::new(tolerance / 16.0, tolerance));
+    gates.iter().for_each(|gate| fold.push(Step::Op(&Op::Gate(*gate)), false));
+    let (spent, (items, frame)) = (fold.spent(), fold.finish());
     let size = |item: &Item<Wide>| {
         if let Item::Rotation(rotation) = item { rotation.angle.radians().abs() / 2.0 } else { 2.0 }
     };
-    if frame == Frame::identity(qubits) {
-        ledger.spent + items.iter().map(size).sum::<f64>()
-    } else {
-        f64::INFINITY
-    }
+    if frame == Frame::identity(qubits) { spent + items.iter().map(size).sum::<f64>() } else { f64::INFINITY }
 }
 
 /// A matrix on a few qubits, which are in rising order.

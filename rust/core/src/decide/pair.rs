@@ -7,7 +7,7 @@ use super::window::{Edit, Window, only_gates};
 use super::{miter, outcome, spectrum};
 use crate::circuit::matrix::{Matrix, distance_up_to_phase};
 use crate::circuit::{Gate, GateOp, Op, Qubit, Split};
-use crate::options::{Level, Options};
+use crate::options::{Level, Measurements, Options};
 use crate::verdict::{Proof, Verdict};
 
 /// Windows up to this width get their exact `unitary` distance before any bound is tried.
@@ -51,6 +51,14 @@ pub struct Judge<'a> {
 impl Judge<'_> {
     /// A finding that proves a verdict.
     pub fn pair(&self, a: &Split, b: &Split) -> Attempt<Finding> {
+        if (self.options.level, self.options.measurements) == (Level::Outcome, Measurements::All)
+            && a.qubits != b.qubits
+        {
+            // The idle qubits that pad the narrower circuit are measured too.
+            let wider = if a.qubits > b.qubits { a } else { b };
+            let [a, b] = [a, b].map(|circuit| Split { body: circuit.body.clone(), ..wider.clone() });
+            return self.as_named(&a, &b);
+        }
         if self.options.level != Level::Outcome && self.options.renames_qubits() {
             return self.under_renamings(a, b);
         }
@@ -123,14 +131,17 @@ impl Judge<'_> {
         self.meter.hold(8.0 * entries)?;
         let matrix = window.matrix();
         let rounding = window.rounding() * entries.powf(0.25);
-        if let Err(obstacle) = self.meter.afford(spectrum::cost(qubits)) {
-            let frobenius = distance_up_to_phase(Matrix::identity(matrix.rows()).entries(), matrix.entries());
-            return Finding::at_most(frobenius + rounding, Proof::Window)
-                .decisive(tolerance)
-                .map_err(|_| obstacle);
-        }
-        let (distance, error) = spectrum::distance_from_identity(&matrix);
-        Finding::computed(distance, error + rounding, Proof::Window).decisive(tolerance)
+        let frobenius = distance_up_to_phase(Matrix::identity(matrix.rows()).entries(), matrix.entries());
+        let exact = self.meter.afford(spectrum::cost(qubits)).and_then(|()| {
+            // The operator norm is at least the root mean square of the singular values.
+            let found = spectrum::distance_from_identity(&matrix)
+                .filter(|(distance, error)| distance + error + rounding >= frobenius / entries.powf(0.25));
+            let (distance, error) = found.ok_or(Obstacle::Borderline)?;
+            Finding::computed(distance, error + rounding, Proof::Window).decisive(tolerance)
+        });
+        exact.or_else(|obstacle| {
+            Finding::at_most(frobenius + rounding, Proof::Window).decisive(tolerance).map_err(|_| obstacle)
+        })
     }
 
     /// No input is moved further than the operator distance.

@@ -18,8 +18,15 @@ fn widest_gap(mut phases: Vec<f64>) -> (f64, f64) {
     gaps.max_by(|a, b| a.1.total_cmp(&b.1)).expect("a matrix has eigenvalues")
 }
 
-fn hermitian_eigenvalues(matrix: DMatrix<Complex>) -> Vec<f64> {
-    (&matrix + matrix.adjoint()).scale(0.5).symmetric_eigenvalues().iter().copied().collect()
+/// The eigenvalues of the Hermitian part, if their squares add up as they must.
+///
+/// The solver squares entries, and gives nonsense once those underflow. Negligible entries are cleared first.
+fn hermitian_eigenvalues(matrix: DMatrix<Complex>) -> Option<Vec<f64>> {
+    let cleared = |part: f64| if part.abs() < 1e-20 { 0.0 } else { part / 2.0 };
+    let hermitian =
+        (&matrix + matrix.adjoint()).map(|entry| Complex::new(cleared(entry.re), cleared(entry.im)));
+    let (values, weight) = (hermitian.symmetric_eigenvalues(), hermitian.norm_squared());
+    ((values.norm_squared() - weight).abs() <= 1e-12 * weight).then(|| values.iter().copied().collect())
 }
 
 /// The work that [`distance_from_identity`] takes.
@@ -27,22 +34,21 @@ pub fn cost(qubits: usize) -> f64 {
     8.0 * (3.0 * qubits as f64).exp2()
 }
 
-/// The distance, and a bound on the rounding of this computation.
-pub fn distance_from_identity(unitary: &Matrix) -> (f64, f64) {
+/// The distance and a bound on the rounding of this computation, unless the eigenvalues could not be had.
+pub fn distance_from_identity(unitary: &Matrix) -> Option<(f64, f64)> {
     let size = unitary.rows();
     let unitary = DMatrix::from_row_slice(size, size, unitary.entries());
-    let mirrored = hermitian_eigenvalues(unitary.clone())
+    let mirrored = hermitian_eigenvalues(unitary.clone())?
         .into_iter()
         .map(|cos| libm::acos(cos.clamp(-1.0, 1.0)))
         .flat_map(|phase| [phase, -phase]);
     let (pole, gap) = widest_gap(mirrored.collect());
     let (sin, cos) = libm::sincos(PI - pole);
     let (turned, identity) = (unitary * Complex::new(cos, sin), DMatrix::identity(size, size));
-    let cayley =
-        (&identity + &turned).lu().solve(&((identity - turned) * I)).expect("the pole is no eigenvalue");
-    let phases = hermitian_eigenvalues(cayley).into_iter().map(|tangent| 2.0 * libm::atan(tangent));
+    let cayley = (&identity + &turned).lu().solve(&((identity - turned) * I))?;
+    let phases = hermitian_eigenvalues(cayley)?.into_iter().map(|tangent| 2.0 * libm::atan(tangent));
     let arc = (TAU - widest_gap(phases.collect()).1).max(0.0);
-    (2.0 * libm::sin(arc / 4.0), 8.0 * f64::EPSILON * size as f64 * (1.0 + 4.0 / gap))
+    Some((2.0 * libm::sin(arc / 4.0), 8.0 * f64::EPSILON * size as f64 * (1.0 + 4.0 / gap)))
 }
 
 #[cfg(test)]
@@ -61,8 +67,25 @@ mod tests {
             (Gate::Crz, 4.0 * PI / 3.0, 3f64.sqrt()),
         ] {
             let op = GateOp::new(gate, &[0, 1, 2][..gate.record().qubits], &[angle][..gate.record().angles]);
-            let (distance, error) = distance_from_identity(&op.full_matrix());
+            let (distance, error) = distance_from_identity(&op.full_matrix()).unwrap();
             assert!((distance - expected).abs() <= error && error < 1e-13, "{gate:?}: {distance}");
+        }
+    }
+
+    #[test]
+    fn angles_whose_squares_underflow_change_nothing() {
+        let mut random = fastrand::Rng::with_seed(6);
+        for _ in 0..500 {
+            let (gate, angle) = random.choice([(Gate::Cry, PI), (Gate::Crx, 1.5e-8)]).unwrap();
+            let mut gates = vec![GateOp::new(gate, &[1, 2], &[angle])];
+            gates.extend(
+                (0..3).map(|qubit| {
+                    GateOp::new(Gate::Ry, &[qubit], &[10f64.powf(-16.0 - 160.0 * random.f64())])
+                }),
+            );
+            let (distance, error) =
+                distance_from_identity(&crate::decide::window::Window::of(0, gates).matrix()).unwrap();
+            assert!((distance - 2.0 * (angle / 4.0).sin()).abs() <= error);
         }
     }
 }

@@ -6,9 +6,8 @@
 use smallvec::SmallVec;
 
 use super::engine::Dense;
-use crate::canon::{Tidy, tidy};
 use crate::circuit::matrix::Matrix;
-use crate::circuit::{Gate, GateOp, Op, Qubit};
+use crate::circuit::{Gate, GateOp, Op, Qubit, tidy};
 
 /// How one list of operations is made from another.
 #[derive(Clone, Debug, PartialEq)]
@@ -125,18 +124,6 @@ impl Window {
 /// Cancels G′ against G† from the middle outward, which leaves only the light cones of the differences.
 fn cancelled(gates: Vec<GateOp>) -> Vec<GateOp> {
     let qubits = support(&gates).last().map_or(0, |last| usize::from(*last) + 1);
-    let Tidy { ops, mut wires } = tidy(qubits, &gates.into_iter().map(Op::Gate).collect::<Vec<_>>());
-    let mut gates: Vec<_> =
-        ops.iter().filter_map(Op::as_gate).filter(|gate| gate.gate != Gate::Id).copied().collect();
-    // Undoing the renaming by swaps gives the swaps that make it, last one first.
-    let length = gates.len();
-    for qubit in 0..qubits {
-        while usize::from(wires[qubit]) != qubit {
-            let other = wires[qubit];
-            gates.push(GateOp::new(Gate::Swap, &[qubit as Qubit, other], &[]));
-            wires.swap(qubit, other.into());
-        }
-    }
-    gates[length..].reverse();
-    gates
+    let ops = tidy(qubits, &gates.into_iter().map(Op::Gate).collect::<Vec<_>>()).into_ops();
+    ops.iter().filter_map(Op::as_gate).copied().collect()
 }

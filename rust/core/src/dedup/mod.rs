@@ -17,7 +17,7 @@ pub use change::{Change, Operator};
 pub use table::{Row, Section, Table};
 
 use crate::Monitor;
-use crate::canon::{self, Hash};
+use crate::canon::{Hash, Hasher};
 use crate::circuit::Split;
 use crate::corpus::{Corpus, Entry, Program, Reader};
 use crate::decide::{Budget, Family, Judge, Meter, Mutant, Obstacle, check_original, representatives};
@@ -61,7 +61,8 @@ impl Job<'_> {
         &self,
         program: &Program,
         template: Option<&Template>,
-        base: Option<(&Split, Option<Hash>)>,
+        hasher: &Hasher,
+        base: Option<&Split>,
     ) -> Vec<Result<(Hash, Option<Change>, Option<Mutant>)>> {
         let read = |entry: &Entry| {
             if self.monitor.is_stopped() {
@@ -72,12 +73,12 @@ impl Job<'_> {
                 .filter(|_| program.original.is_some())
                 .map(|template| Change::between(template.circuit(), &circuit));
             let circuit = circuit.split(&self.options);
-            let hash = canon::hash_split(&circuit, &self.options);
+            let hash = hasher.hash(&circuit);
             self.monitor.advance(usize::from(base.is_none()));
             Ok((
                 hash,
                 change,
-                base.filter(|(_, own)| *own != Some(hash)).map(|(base, _)| Mutant::new(base, circuit)),
+                base.filter(|_| hasher.original != Some(hash)).map(|base| Mutant::new(base, circuit)),
             ))
         };
         program.mutants.par_iter().map(read).collect()
@@ -92,20 +93,18 @@ impl Job<'_> {
             .flatten();
         let template = original.as_ref().and_then(|original| original.as_ref().ok()).or(stand_in.as_ref());
         let base = template.map(|template| template.circuit().split(&self.options));
-        let base_hash = base.as_ref().map(|base| canon::hash_split(base, &self.options));
+        let hasher = Hasher::new(base.as_ref(), self.options);
         let decided = base.as_ref().filter(|_| self.method == Method::Full);
 
         let mut rows = Vec::with_capacity(program.mutants.len());
         let mut open = Open::default();
-        for (entry, read) in
-            program.mutants.iter().zip(self.read(program, template, decided.map(|base| (base, base_hash))))
-        {
+        for (entry, read) in program.mutants.iter().zip(self.read(program, template, &hasher, decided)) {
             let mut row = Row::new(entry.path.clone());
             match read {
                 Err(error) => row.fail(&error),
                 Ok((hash, change, mutant)) => {
                     (row.hash, row.change) = (Some(hash), change);
-                    if row.hash == base_hash {
+                    if row.hash == hasher.original {
                         (row.class, row.verdict, row.proof) =
                             (Some(0), Some(Verdict::Equivalent), Some(Proof::Hash));
                     } else {

@@ -7,7 +7,7 @@ use super::{Pauli, Phased, ones, x_column, z_column};
 use crate::circuit::{Gate, GateOp, Operands, Turn};
 
 /// The Clifford gates of a circuit so far.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Frame<P> {
     /// C†X C and C†Z C for each qubit.
     pub rows: Vec<[Phased<P>; 2]>,

@@ -284,8 +284,9 @@ pub fn image_length<A: Amplitude>(vector: &[A], qubits: &[Qubit], matrix: &Matri
 
 #[cfg(test)]
 mod tests {
-    use super::super::{gaussian, tests::random_gates};
+    use super::super::gaussian;
     use super::*;
+    use crate::circuit::tests::random_gates;
 
     #[test]
     fn every_width_gives_the_product_with_the_full_matrix() {

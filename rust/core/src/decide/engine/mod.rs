@@ -80,29 +80,12 @@ fn gaussian(random: &mut fastrand::Rng) -> Complex {
 }
 
 #[cfg(test)]
-pub(super) mod tests {
+mod tests {
     use super::*;
     use crate::circuit::matrix::distance_up_to_phase;
-    use crate::circuit::{Gate, Qubit};
+    use crate::circuit::tests::random_gates;
     use crate::decide::Budget;
     use crate::pauli::{Narrow, Wide};
-
-    pub fn random_gates(random: &mut fastrand::Rng, qubits: usize, count: usize) -> Vec<GateOp> {
-        let gate = |_| {
-            let gate = *random.choice(Gate::ALL).unwrap();
-            let mut order: Vec<_> = (0..qubits as Qubit).collect();
-            random.shuffle(&mut order);
-            let angles = [(); 4].map(|()| {
-                if random.bool() {
-                    random.f64() * 7.0
-                } else {
-                    f64::from(random.u8(..8)) * std::f64::consts::FRAC_PI_4
-                }
-            });
-            GateOp::new(gate, &order[..gate.record().qubits], &angles[..gate.record().angles])
-        };
-        (0..count).map(gate).collect()
-    }
 
     #[test]
     fn every_engine_agrees_with_two_dense_vectors() {

@@ -1,15 +1,34 @@
 //! Cancels adjacent inverses and turns swaps into renamings of the wires.
 //!
-//! The steps that follow see gates as written, so this one removes the differences that routing and padding
+//! Dropping idle gates sees gates as written, so this first removes the differences that routing and padding
 //! make. Each wire keeps a stack of its operations, and a cancellation uncovers the one below.
 
-use crate::circuit::{Gate, GateOp, Op, Qubit};
+use super::{Gate, GateOp, Op, Qubit};
 
 /// Operations on wires, which are named after the qubit that they start on.
 pub struct Tidy {
     pub ops: Vec<Op>,
     /// The wire that ends on each qubit.
     pub wires: Vec<Qubit>,
+}
+
+impl Tidy {
+    /// The same operations on qubits: without the padding, and followed by swaps that do the renaming.
+    pub fn into_ops(self) -> Vec<Op> {
+        let Self { mut ops, mut wires } = self;
+        ops.retain(|op| op.as_gate().is_none_or(|gate| gate.gate != Gate::Id));
+        // Undoing the renaming by swaps gives the swaps that make it, last one first.
+        let length = ops.len();
+        for qubit in 0..wires.len() {
+            while usize::from(wires[qubit]) != qubit {
+                let other = wires[qubit];
+                ops.push(Op::Gate(GateOp::new(Gate::Swap, &[qubit as Qubit, other], &[])));
+                wires.swap(qubit, other.into());
+            }
+        }
+        ops[length..].reverse();
+        ops
+    }
 }
 
 const NONE: u32 = u32::MAX;

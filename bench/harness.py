@@ -78,10 +78,12 @@ def _sample(
     ]
 
 
-def time_dedup(corpus: Path, level: str, method: str, output: Path) -> tuple[float, float]:
+def time_dedup(
+    corpus: Path, level: str, method: str, output: Path, jobs: int = 1
+) -> tuple[float, float]:
     """The seconds and peak MiB of one `qcanon dedup`, from start-up to the written results."""
-    command = [str(Path(sys.executable).with_name("qcanon")), "dedup", str(corpus), "-j", "1"]
-    command += ["--level", level, "--method", method, "-o", str(output)]
+    command = [str(Path(sys.executable).with_name("qcanon")), "dedup", str(corpus)]
+    command += ["-j", str(jobs), "--level", level, "--method", method, "-o", str(output)]
     log = output.with_suffix(".log")
     with log.open("wb") as file:
         start = time.perf_counter()

@@ -11,6 +11,7 @@ import math
 import statistics
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,7 +22,8 @@ LEVELS = ("unitary", "state", "outcome")
 METHODS = ("hash", "full")
 # How many times TBE's throughput is the goal, on a corpus large enough to hide the start-up.
 SPEED_GOALS = {("hash", level): 200 for level in LEVELS} | {
-    ("full", "state"): 100,
+    ("hash", "state"): 400,
+    ("full", "state"): 250,
     ("full", "outcome"): 10,
 }
 MEMORY_GOAL_MIB = 1024
@@ -32,6 +34,16 @@ def time_tbe(pairs: list[harness.Pair]) -> float:
     from plain_tbe import seconds_per_mutant
 
     return seconds_per_mutant(pairs)
+
+
+def time_reading(corpus: Path) -> float:
+    """The seconds that listing, inflating and checking every file takes, with nothing more."""
+    from qcanon import _core
+    from qcanon.readers import read_foreign
+
+    start = time.perf_counter()
+    _core.read_only(_core.Corpus([corpus], None, read_foreign), 1)
+    return time.perf_counter() - start
 
 
 def interval(ratios: list[float]) -> tuple[float, float, float]:
@@ -47,7 +59,7 @@ def interval(ratios: list[float]) -> tuple[float, float, float]:
 def against_goal(ours: Sequence[float], tbe: Sequence[float], goal: int) -> str:
     """Whether TBE takes `goal` times as long, and whether these repeats decide that."""
     arms = {"qcanon": ours, "TBE": tbe}
-    rows = [{"circuit": "corpus", "arm": arm, "value": time} for arm in arms for time in arms[arm]]
+    rows = [{"circuit": "corpus", "arm": arm, "value": each} for arm in arms for each in arms[arm]]
     (found,) = qcanon.risk(
         rows, baseline="qcanon", candidate="TBE", threshold=goal - 1, runs=[len(ours)]
     ).circuits
@@ -93,8 +105,15 @@ def main() -> None:
                 measured.append(harness.time_dedup(arguments.corpus, level, method, output))
                 print(f"  {method}, {level}: {measured[-1][0]:.1f} s", file=sys.stderr)
 
+    reading = harness.in_child(time_reading, arguments.corpus)
     mean = statistics.fmean(tbe)
     rows = [["TBE", "", harness.duration(mean), f"{mean * total:,.0f} s (scaled)", "1", "", "", ""]]
+    floor = [
+        harness.duration(reading / total),
+        f"{reading:,.1f} s",
+        f"{mean * total / reading:.0f}",
+    ]
+    rows.append(["Reading alone", "", *floor, "", "", ""])
     for (method, level), measured in runs.items():
         times, memories = zip(*measured, strict=True)
         ratio, low, high = interval([t * total / ours for t, ours in zip(tbe, times, strict=True)])

@@ -30,7 +30,7 @@ impl Kept {
     #[inline]
     fn is(&self, step: Step) -> bool {
         match (self, step) {
-            (Self::Op(kept), Step::Op(op)) => kept == op,
+            (Self::Op(kept), Step::Op(op)) => kept.is(op),
             (Self::Turn(kept, on), Step::Turn(turn, operands)) => *kept == turn && on == operands,
             _ => false,
         }

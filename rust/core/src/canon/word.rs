@@ -44,11 +44,11 @@ impl<P: Pauli> Item<P> {
     /// The Paulis that something must commute with to pass it.
     #[inline]
     pub fn axes(&self) -> impl Iterator<Item = &P> {
-        let (axis, wires) = match self {
-            Self::Rotation(rotation) => (Some(&rotation.axis), &[][..]),
-            Self::Node(node) => (None, &node.wires[..]),
-        };
-        axis.into_iter().chain(wires.iter().map(|wire| &wire.pauli))
+        let count = if let Self::Node(node) = self { node.wires.len() } else { 1 };
+        (0..count).map(move |k| match self {
+            Self::Rotation(rotation) => &rotation.axis,
+            Self::Node(node) => &node.wires[k].pauli,
+        })
     }
 
     /// The classical bits that it uses.

@@ -159,6 +159,7 @@ pub struct Opaque {
 
 /// One step of a circuit.
 #[derive(Clone, Debug, PartialEq)]
+#[repr(u8)]
 pub enum Op {
     /// A library gate.
     Gate(GateOp),
@@ -194,6 +195,12 @@ impl Op {
         }
     }
 
+    /// The same as `==`, with the common case inlined for loops over whole circuits.
+    #[inline(always)]
+    pub fn is(&self, other: &Self) -> bool {
+        if let (Self::Gate(a), Self::Gate(b)) = (self, other) { a == b } else { self == other }
+    }
+
     /// The gate, if it is one and has no condition.
     #[inline]
     pub fn as_gate(&self) -> Option<&GateOp> {
@@ -201,6 +208,7 @@ impl Op {
     }
 
     /// The same operation on other qubits.
+    #[inline]
     pub fn renamed(&self, name: &impl Fn(Qubit) -> Qubit) -> Self {
         match self {
             Self::Gate(gate) => Self::Gate(gate.renamed(name)),

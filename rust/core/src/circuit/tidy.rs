@@ -49,16 +49,16 @@ impl Stacks {
         Some((last as usize, self.ops.get(last as usize).filter(|_| on_all)?.as_gate()?))
     }
 
+    /// Puts the newest operation on top of its wires.
     #[inline]
-    fn push(&mut self, op: Op) {
-        let mut below = [NONE; Gate::MOST_QUBITS];
-        for (k, wire) in op.qubits().iter().enumerate() {
+    fn stack_newest(&mut self) {
+        let index = self.below.len();
+        self.below.push([NONE; Gate::MOST_QUBITS]);
+        for (k, wire) in self.ops[index].qubits().iter().enumerate() {
             // Only gates are ever removed, so it does not matter what a wider operation leaves here.
-            below[k.min(Gate::MOST_QUBITS - 1)] =
-                std::mem::replace(&mut self.top[usize::from(*wire)], self.ops.len() as u32);
+            self.below[index][k.min(Gate::MOST_QUBITS - 1)] =
+                std::mem::replace(&mut self.top[usize::from(*wire)], index as u32);
         }
-        self.ops.push(op);
-        self.below.push(below);
     }
 
     fn remove(&mut self, index: usize) {
@@ -75,25 +75,31 @@ pub fn tidy(qubits: usize, body: &[Op]) -> Tidy {
     let mut wires: Vec<_> = (0..qubits).map(|qubit| qubit as Qubit).collect();
     let (ops, below) = (Vec::with_capacity(body.len()), Vec::with_capacity(body.len()));
     let mut stacks = Stacks { ops, below, top: vec![NONE; qubits] };
+    let mut renamed = false;
     for op in body {
-        let Op::Gate(written) = op else {
-            stacks.push(op.renamed(&|qubit| wires[usize::from(qubit)]));
+        // Copying first and deciding afterwards is much the quicker, since nearly every operation stays.
+        stacks.ops.push(if renamed { op.renamed(&|qubit| wires[usize::from(qubit)]) } else { op.clone() });
+        let (Op::Gate(written), Some(Op::Gate(newest))) = (op, stacks.ops.last()) else {
+            stacks.stack_newest();
             continue;
         };
-        let [a, b, ..] = written.operands.map(usize::from);
-        let gate = written.renamed(|qubit| wires[usize::from(qubit)]);
-        match (gate.gate, stacks.adjacent(&gate)) {
-            (Gate::Id, _) => {}
-            (Gate::Swap, _) => wires.swap(a, b),
-            (_, Some((index, last))) if gate.undoes(last) => stacks.remove(index),
+        let gate = if renamed { newest } else { written };
+        let (stays, removed, swaps) = match (gate.gate, stacks.adjacent(gate)) {
+            (Gate::Id, _) => (false, None, false),
+            (Gate::Swap, _) => (false, None, true),
+            (_, Some((index, last))) if gate.undoes(last) => (false, Some(index), false),
             // cx b,a; cx a,b = cx a,b; swap a,b. A third cx then cancels, so three are a swap.
-            (Gate::Cx, Some((index, last))) if last.gate == Gate::Cx => {
-                stacks.remove(index);
-                stacks.push(Op::Gate(gate));
-                wires.swap(a, b);
-            }
-            _ => stacks.push(Op::Gate(gate)),
+            (Gate::Cx, Some((index, last))) if last.gate == Gate::Cx => (true, Some(index), true),
+            _ => (true, None, false),
+        };
+        if let Some(index) = removed {
+            stacks.remove(index);
         }
+        if swaps {
+            wires.swap(written.operands[0].into(), written.operands[1].into());
+            renamed = true;
+        }
+        if stays { stacks.stack_newest() } else { _ = stacks.ops.pop() }
     }
     Tidy { ops: stacks.ops, wires }
 }

@@ -23,9 +23,9 @@ pub struct Edit {
 impl Edit {
     /// The edit that is left once the common prefix and suffix are stripped.
     pub fn between(before: &[Op], after: &[Op]) -> Self {
-        let at = before.iter().zip(after).take_while(|(a, b)| a == b).count();
+        let at = before.iter().zip(after).take_while(|(a, b)| a.is(b)).count();
         let (before, after) = (&before[at..], &after[at..]);
-        let suffix = before.iter().rev().zip(after.iter().rev()).take_while(|(a, b)| a == b).count();
+        let suffix = before.iter().rev().zip(after.iter().rev()).take_while(|(a, b)| a.is(b)).count();
         Self { at, removed: before.len() - suffix, added: after[..after.len() - suffix].to_vec() }
     }
 

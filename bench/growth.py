@@ -1,0 +1,82 @@
+"""Measures how `qcanon dedup` grows with cores and with mutants, and how quickly it starts.
+
+Each figure is a ratio of two timings from this run. The tenfold corpus is ten links to the given
+one, so each program has ten times its mutants.
+"""
+
+import argparse
+import filecmp
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import harness
+
+EXAMPLES = Path(__file__).parents[1] / "examples" / "corpus" / "Origin_programs"
+
+
+def cores(corpus: Path, method: str, folder: Path) -> tuple[list[str], float]:
+    """The row for two cores against one, and the seconds on two."""
+    outputs = [folder / "one.csv", folder / "two.csv"]
+    one, two = (
+        harness.time_dedup(corpus, "state", method, output, jobs)[0]
+        for jobs, output in enumerate(outputs, 1)
+    )
+    if not filecmp.cmp(*outputs, shallow=False):
+        sys.exit("The rows depend on the number of threads.")
+    goal = harness.against("at least 1.7", one / two >= 1.7)
+    return [f"Two cores against one: {corpus.name}", f"{one / two:.2f} times as fast", goal], two
+
+
+def tenfold(corpus: Path, method: str, folder: Path, once: float) -> list[list[str]]:
+    """The rows for ten times the mutants, on two cores."""
+    (folder / "ten").mkdir()
+    for number in range(10):
+        (folder / "ten" / f"copy{number}{corpus.suffix}").symlink_to(corpus.resolve())
+    seconds, memory = harness.time_dedup(folder / "ten", "state", method, folder / "one.csv", 2)
+    ratio = seconds / once
+    return [
+        ["Ten times the mutants", f"{ratio:.1f} times as long", harness.against("12", ratio <= 12)],
+        ["Their peak memory", f"{memory / 1024:.2f} GiB", harness.against("3 GiB", memory < 3072)],
+    ]
+
+
+def start_up() -> list[str]:
+    """The row for a small `compare` against importing Qiskit, each at its best of five."""
+
+    def best(*command: str | Path) -> float:
+        times = []
+        for _ in range(5):
+            start = time.perf_counter()
+            if subprocess.run(command, capture_output=True).returncode not in (0, 1):
+                sys.exit(f"{command} failed")
+            times.append(time.perf_counter() - start)
+        return min(times)
+
+    a, b, *_ = sorted(EXAMPLES.iterdir())
+    ours = best(Path(sys.executable).with_name("qcanon"), "compare", a, b)
+    ratio = ours / best(sys.executable, "-c", "import qiskit")
+    what = "`qcanon compare` against `import qiskit`"
+    return [what, f"{ratio:.2f} times as long", harness.against("below 1", ratio < 1)]
+
+
+def main() -> None:
+    """Runs the measurements and prints the table."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="+", type=Path, help="the first is also taken tenfold")
+    parser.add_argument("--method", choices=("hash", "full"), default="full")
+    parser.add_argument("--no-tenfold", action="store_true")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        measured = [cores(corpus, arguments.method, Path(name)) for corpus in arguments.corpora]
+        rows = [row for row, _ in measured]
+        if not arguments.no_tenfold:
+            rows += tenfold(arguments.corpora[0], arguments.method, Path(name), measured[0][1])
+    harness.print_table([f"`--method {arguments.method}`", "Result", "Goal"], [*rows, start_up()])
+    print(harness.machine("qiskit"))
+
+
+if __name__ == "__main__":
+    main()

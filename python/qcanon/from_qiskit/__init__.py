@@ -10,7 +10,7 @@ from __future__ import annotations
 from qiskit import QuantumCircuit
 from qiskit.exceptions import QiskitError
 
-from qcanon import _core
+from qcanon import _core, limits
 from qcanon.errors import QcanonError
 from qcanon.from_qiskit.layout import through_layout
 from qcanon.from_qiskit.lower import Lowering
@@ -23,6 +23,8 @@ def convert(circuit: QuantumCircuit) -> _core.Circuit:
         QcanonError: If it is malformed or over a limit.
     """
     qubits, bits = circuit.num_qubits, circuit.num_clbits
+    limits.QUBITS.check(qubits)
+    limits.BITS.check(bits)
     try:
         ops = Lowering(qubits).circuit(circuit, range(bits))
         ops = through_layout([op for op in ops if not op.is_phase], circuit)

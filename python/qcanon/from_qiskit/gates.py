@@ -40,6 +40,12 @@ _EXACT = 2e-13
 _UNRELATED = 1e-2
 
 _STANDARD_CLASSES = set(STANDARD.values())
+_MULTIPLEXED_ROTATIONS = (
+    library.UCPauliRotGate,
+    library.UCRXGate,
+    library.UCRYGate,
+    library.UCRZGate,
+)
 _EXACTLY_DEFINED = {*_STANDARD_CLASSES, library.QFTGate, library.MCXGate, library.PauliGate}
 
 
@@ -118,6 +124,12 @@ class Gates:
             return self._evolution(gate)
         if kind is library.StatePreparation:
             return self._preparation(gate)
+        if kind is library.Isometry:
+            return self._isometry(gate)
+        if kind is library.UCGate:
+            return self._checked(gate, _multiplexer(gate))
+        if kind in _MULTIPLEXED_ROTATIONS and not any(map(is_unbound, gate.params)):
+            return self._checked(gate, _multiplexed_rotation(gate))
         if kind is AnnotatedOperation:
             return self._annotated(gate)
         if kind is ControlledGate:
@@ -246,15 +258,63 @@ class Gates:
             return ops
         state = np.array(gate.params, dtype=np.complex128)[:, None]
         state /= np.linalg.norm(state)
-        zeros = np.eye(len(state), 1, dtype=np.complex128)
-        if (exact := _rephased(ops, evolve(ops, zeros), state)) is not None:
+        if (exact := _with_columns(ops, state, gate.num_qubits <= _MATRIX_QUBITS)) is not None:
             return exact
-        if gate.num_qubits > _MATRIX_QUBITS:
-            label = f"qiskit.prepare({Describer().value(state)})"
-            return [opaque(label, range(gate.num_qubits))]
-        columns = np.hstack([state, matrix_of(ops, gate.num_qubits)[:, 1:]])
-        orthogonal, triangle = np.linalg.qr(columns)
-        return synthesis.decompose(orthogonal * np.exp(1j * np.angle(np.diag(triangle))))
+        return [opaque(f"qiskit.prepare({Describer().value(state)})", range(gate.num_qubits))]
+
+    def _isometry(self, gate: Any) -> list[Op]:
+        """Qiskit's circuit, whose multiplexers merge blocks that are nearly equal, corrected."""
+        data, qubits = np.array(gate.iso_data, dtype=np.complex128), gate.num_qubits
+        columns = np.pad(data, ((0, (1 << qubits) - len(data)), (0, 0)))
+        correctable = qubits <= _MATRIX_QUBITS and not gate.num_ancillas_dirty
+        if (
+            exact := _with_columns(self._expand(gate.definition), columns, correctable)
+        ) is not None:
+            return exact
+        parts = [data, gate.num_ancillas_zero, gate.num_ancillas_dirty, gate._epsilon]
+        return [opaque(f"qiskit.isometry{Describer().value(parts)}", range(qubits))]
+
+    def _checked(self, gate: Any, own: list[Op]) -> list[Op]:
+        """The gate's definition where it is seen to do just what `own` does, and else `own`."""
+        if (qubits := gate.num_qubits) > _CONTROL_QUBITS:
+            return own
+        ops = self._expand(gate.definition)
+        exact = _rephased(ops, matrix_of(ops, qubits), matrix_of(own, qubits))
+        return own if exact is None else exact
+
+
+def _with_columns(ops: list[Op], columns: Matrix, correctable: bool) -> list[Op] | None:
+    """`ops` if their matrix opens with these columns; else, if allowed, a unitary that does."""
+    rows, count = columns.shape
+    actual = evolve(ops, np.eye(rows, count, dtype=np.complex128))
+    if (exact := _rephased(ops, actual, columns)) is not None or not correctable:
+        return exact
+    others = matrix_of(ops, rows.bit_length() - 1)[:, count:]
+    orthogonal, triangle = np.linalg.qr(np.hstack([columns, others]))
+    return synthesis.decompose(orthogonal * np.exp(1j * np.angle(np.diag(triangle))))
+
+
+def _multiplexer(gate: Any) -> list[Op]:
+    """A `UCGate` by its blocks. Those that its constructor merged are gone from it for good."""
+    simplified, kept = gate.simp_contr
+    qubits = gate.num_qubits
+    controls = sorted(qubits - k for k in kept) if simplified else list(range(1, qubits))
+    ops = synthesis.multiplexer(
+        [np.asarray(block, np.complex128) for block in gate.params], controls
+    )
+    if gate.up_to_diagonal and controls:
+        # The gate is D†U, for the diagonal D that Qiskit's decomposition leaves over.
+        left_over = np.angle(np.array(gate._dec_ucg()[1], dtype=np.complex128))
+        ops += placed(synthesis.diagonal(-left_over), [0, *controls])
+    return ops
+
+
+def _multiplexed_rotation(gate: Any) -> list[Op]:
+    """A `UCPauliRotGate` by its angles, of which Qiskit drops the smallest."""
+    angles = np.array([_angle(angle) for angle in gate.params])
+    name = "ry" if gate.rot_axes == "Y" else "rz"
+    turn = [Op("h", (0,))] if gate.rot_axes == "X" else []
+    return turn + synthesis.multiplexed(name, angles, range(1, gate.num_qubits), 0) + turn
 
 
 def _has_matrix(gate: Any) -> bool:

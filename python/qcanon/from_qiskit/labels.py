@@ -41,7 +41,21 @@ def _expression(value: ParameterExpression) -> str:
     parameters = sorted(value.parameters, key=lambda parameter: parameter.name)
     stand_ins = {old: Parameter(f"${k}") for k, old in enumerate(parameters)}
     names = ",".join(repr(parameter.name) for parameter in parameters)
-    return f"{{{value.subs(stand_ins)} of {names}}}"
+    formula = value.subs(stand_ins)
+    if value.is_symbol():
+        return f"{{{formula} of {names}}}"
+    # Qiskit prints a/(-b*c) as a/-b*c, so the text is for people and the steps tell formulas apart.
+    steps = ";".join(
+        f"{int(step.op)}({_operand(step.lhs)},{_operand(step.rhs)})" for step in value._qpy_replay
+    )
+    return f"{{{formula} of {names} by {steps}}}"
+
+
+def _operand(value: Any) -> str:
+    """An operand of one step of a formula in postfix. None is the result of an earlier step."""
+    if isinstance(value, ParameterExpression):
+        return _expression(value) if value.parameters else _operand(value.numeric())
+    return "" if value is None else Describer().value(value)
 
 
 class Describer:

@@ -8,11 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from qcanon import _core
-from qcanon.errors import QcanonError
-
-# The core's own limit, applied here so that a loop is refused before it is written out.
-MOST_OPERATIONS = 10_000_000
+from qcanon import _core, limits
 
 OPAQUE = "opaque:"
 PHASE = "gphase"
@@ -70,7 +66,5 @@ def permuted(sources: Sequence[int]) -> list[Op]:
 
 
 def check_count(count: int) -> None:
-    """Refuses more operations than the core would take."""
-    if count > MOST_OPERATIONS:
-        limit = f"{MOST_OPERATIONS} operations after expansion"
-        raise QcanonError("limit", f"over the limit of {limit}; split or shrink the input")
+    """Refuses more operations than the core would take, before they are written out."""
+    limits.OPERATIONS.check(count)

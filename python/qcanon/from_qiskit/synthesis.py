@@ -17,7 +17,7 @@ from scipy.linalg import cossin, schur
 
 from qcanon.errors import QcanonError
 from qcanon.from_qiskit.library import Matrix
-from qcanon.from_qiskit.ops import Op, phase
+from qcanon.from_qiskit.ops import Op, phase, placed
 
 # Qiskit takes matrices that are unitary to about 1e-5, such as those typed with few digits.
 _UNITARITY = 1e-4
@@ -63,15 +63,22 @@ def pauli_rotation(paulis: str, qubits: Sequence[int], angle: float) -> list[Op]
     return [*into, *parity, *_rotation("rz", angle, qubits[-1]), *parity, *back]
 
 
-def _euler(matrix: Matrix) -> list[Op]:
+def _euler_angles(matrix: Matrix) -> tuple[float, float, float, float]:
+    """The angles of `rz`, `ry` and `rz` in the order applied, and the global phase."""
     overall = cmath.phase(matrix[0, 0] * matrix[1, 1] - matrix[0, 1] * matrix[1, 0]) / 2
     sine, cosine = matrix[1] * cmath.exp(-1j * overall)
     total, difference = (cmath.phase(entry) if entry else 0.0 for entry in (cosine, sine))
+    return total - difference, 2 * math.atan2(abs(sine), abs(cosine)), total + difference, overall
+
+
+def multiplexer(blocks: Sequence[Matrix], controls: Sequence[int]) -> list[Op]:
+    """The 2×2 `blocks[k]` on qubit 0 where the controls, lowest bit first, hold k."""
+    first, middle, last, overall = np.array([_euler_angles(block) for block in blocks]).T
     return [
-        *_rotation("rz", total - difference, 0),
-        *_rotation("ry", 2 * math.atan2(abs(sine), abs(cosine)), 0),
-        *_rotation("rz", total + difference, 0),
-        *phase(overall),
+        *multiplexed("rz", first, controls, 0),
+        *multiplexed("ry", middle, controls, 0),
+        *multiplexed("rz", last, controls, 0),
+        *placed(diagonal(overall), controls),
     ]
 
 
@@ -88,7 +95,7 @@ def _shannon(matrix: Matrix) -> list[Op]:
     if len(matrix) == 1:
         return phase(cmath.phase(matrix[0, 0]))
     if len(matrix) == 2:
-        return _euler(matrix)
+        return multiplexer([matrix], ())
     half = len(matrix) // 2
     top = half.bit_length() - 1
     after, angles, before = cossin(matrix, p=half, q=half, separate=True)

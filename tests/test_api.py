@@ -191,7 +191,7 @@ def test_openqasm_3_and_qpy_files(tmp_path, bell_file):
         ("a.qasm", b"OPENQASM 3.0;\nqubit q;\n` q;", "syntax", 3, "`"),
         ("a.qpy", b"QISKIT", "syntax", None, "cannot be read as QPY"),
         ("a.qpy", dumped(bell(), bell()), "invalid", None, "holds 2 circuits"),
-        ("a.py", b"print(1)", "invalid", None, "scripts are not read"),
+        ("a.py", b"print(1)", "invalid", 1, "call is not read"),
     ],
     ids=["unknown gate", "grammar", "character", "cut short", "two circuits", "script"],
 )

@@ -41,3 +41,9 @@ class QcanonError(ValueError):
     def in_file(self, path: str) -> QcanonError:
         """The same error in `path`, unless it already names a file."""
         return QcanonError(self.code, self.message, self.path or path, self.line, self.column)
+
+    def at(self, line: int | None, column: int | None) -> QcanonError:
+        """The same error at this position, unless it already has one or names a file."""
+        if self.line is not None or self.path is not None:
+            return self
+        return QcanonError(self.code, self.message, None, line, column)

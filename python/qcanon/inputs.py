@@ -9,20 +9,31 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
 from qcanon import _core
 from qcanon.errors import QcanonError
 from qcanon.readers import read_foreign
+from qcanon.text import is_script
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
 
-Source: TypeAlias = "str | os.PathLike[str] | QuantumCircuit"
+
+@dataclass(frozen=True)
+class Piped:
+    """The content of a circuit file that has no path, such as standard input."""
+
+    name: str
+    content: bytes
+
+
+Source: TypeAlias = "str | os.PathLike[str] | QuantumCircuit | Piped"
 """One circuit: the path of its file, or a Qiskit circuit."""
 Sources: TypeAlias = "Source | Mapping[str, QuantumCircuit] | Iterable[Sources]"
 """A corpus: files, folders, archives and circuits, alone, in lists, or in dicts by name."""
-Input: TypeAlias = "str | tuple[str, _core.Circuit | QcanonError]"
+Input: TypeAlias = "str | tuple[str, bytes | _core.Circuit | QcanonError]"
 
 
 def is_circuit(source: object) -> bool:
@@ -41,8 +52,20 @@ def to_path(source: Source) -> str:
     return path
 
 
+def _piped(source: Piped) -> Input:
+    # The core knows a script by its extension, and every other format by its content.
+    if not is_script(source.content):
+        return source.name, source.content
+    try:
+        return source.name, read_foreign("script", source.name, source.content)
+    except QcanonError as error:
+        return source.name, error.in_file(source.name)
+
+
 def to_input(source: Source, name: str) -> Input:
     """A path, or a converted circuit under `name`. One that cannot be converted is its error."""
+    if isinstance(source, Piped):
+        return _piped(source)
     if not is_circuit(source):
         return to_path(source)
 

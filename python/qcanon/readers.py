@@ -1,53 +1,28 @@
-"""The formats that the core leaves to Qiskit, which is imported only when one turns up."""
+"""The formats that the core leaves to Python. Qiskit is imported only when one needs it."""
 
 from __future__ import annotations
 
-import codecs
-import contextlib
 import io
 import os
-import re
 import threading
 from typing import TYPE_CHECKING
 
 from qcanon import _core
 from qcanon.errors import QcanonError
+from qcanon.from_script import read_script
+from qcanon.text import decode, is_qasm3, is_script
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
 
 # The core calls from many threads, and the OpenQASM 3 parser shares its caches between calls.
 _LOCK = threading.Lock()
-# The parser writes "L3:C7: ..." and the importer "3,7: ...". Both count columns from 0.
-_POSITION = re.compile(r"L?(\d+)(?:,|:C)(\d+): (.*)", re.DOTALL)
-# How the core, too, knows OpenQASM 3, whose version line is optional.
-_VERSION_3 = re.compile(
-    r'(?:\s|//.*\n)*(?:/\*|OPENQASM\s+3|include\s*"stdgates\.inc"|(?:qubit|bit|input|const)\b)'
-)
 
 
-def _qasm3_error(error: BaseException) -> QcanonError:
-    code = "invalid" if type(error).__name__ == "QASM3ImporterError" else "syntax"
-    message = str(getattr(error, "message", None) or error)
-    if found := _POSITION.match(message):
-        return QcanonError(code, found[3], None, int(found[1]), int(found[2]) + 1)
-    cause = error.__cause__
-    for suspect in (cause, *getattr(cause, "args", ())):
-        if token := getattr(suspect, "offendingToken", None):
-            message = f"unexpected '{token.text}' in OpenQASM 3"
-            return QcanonError(code, message, None, token.line, token.column + 1)
-    return QcanonError(code, f"cannot be read as OpenQASM 3: {message or type(error).__name__}")
+def _read_qasm3(text: str, folder: str | None) -> QuantumCircuit:
+    from qcanon.from_qasm3 import read_qasm3
 
-
-def _read_qasm3(content: bytes) -> QuantumCircuit:
-    from qiskit import qasm3
-
-    try:
-        # The parser prints each fault before it raises it.
-        with contextlib.redirect_stderr(io.StringIO()):
-            return qasm3.loads(content.decode(errors="replace"))
-    except Exception as error:
-        raise _qasm3_error(error) from error
+    return read_qasm3(text, folder)
 
 
 def _read_qpy(content: bytes) -> QuantumCircuit:
@@ -68,10 +43,11 @@ def load_qiskit(content: bytes, folder: str) -> QuantumCircuit:
 
     if content.startswith(b"QISKIT"):
         return _read_qpy(content)
-    utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = content.decode("utf-16" if utf16 else "utf-8-sig", errors="replace")
-    if _VERSION_3.match(text):
-        return _read_qasm3(text.encode())
+    text = decode(content)
+    if is_qasm3(text):
+        return _read_qasm3(text, folder if os.path.isdir(folder or ".") else None)
+    if is_script(content):
+        return read_script(text).to_qiskit()
     # These are the settings of `QuantumCircuit.from_qasm_file`.
     return qasm2.loads(
         text,
@@ -83,10 +59,13 @@ def load_qiskit(content: bytes, folder: str) -> QuantumCircuit:
 
 def read_foreign(format: str, path: str, content: bytes) -> _core.Circuit:
     """Reads a file that is not OpenQASM 2. `format` is `qasm3`, `qpy` or `script`."""
-    if format == "script":
-        message = "Python scripts are not read; save the circuit as OpenQASM or QPY"
-        raise QcanonError("invalid", message, path)
     with _LOCK:
+        if format == "script":
+            return read_script(decode(content)).to_core()
+
         from qcanon.from_qiskit import convert
 
-        return convert({"qasm3": _read_qasm3, "qpy": _read_qpy}[format](content))
+        if format == "qpy":
+            return convert(_read_qpy(content))
+        folder = os.path.dirname(path) if os.path.isfile(path) else None
+        return convert(_read_qasm3(decode(content), folder))

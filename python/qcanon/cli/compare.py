@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from qcanon.cli.shared import Exit, decision_options, equivalence_options
+from qcanon.cli.stdin import with_stdin
 from qcanon.comparison import compare
 from qcanon.errors import QcanonError
 from qcanon.explain import explain
@@ -29,12 +30,13 @@ _EXITS = {
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of words.")
 @click.pass_context
 def command(ctx: click.Context, /, a: str, b: str, as_json: bool, **options: Any) -> None:
-    """Decide whether two circuits are equivalent, and say why.
+    """Decide whether two circuits are equivalent, and say why. One may be -, standard input.
 
     Exits 0 if they are equivalent, 1 if distinct, 2 on an error and 3 if unknown.
     """
     try:
-        result = compare(a, b, **options)
+        first, second = with_stdin(a, b)
+        result = compare(first, second, **options)
     except QcanonError as error:
         if as_json:
             failure = {"verdict": Verdict.ERROR, "level": options["level"], "detail": str(error)}

@@ -9,6 +9,7 @@ import click
 
 from qcanon.canonical import canonicalise
 from qcanon.cli.shared import Exit, equivalence_options, report
+from qcanon.cli.stdin import with_stdin
 from qcanon.errors import QcanonError
 
 
@@ -20,21 +21,22 @@ from qcanon.errors import QcanonError
 @click.option("--show", is_flag=True, help="Print the canonical form below each hash.")
 @click.pass_context
 def command(ctx: click.Context, /, files: tuple[str, ...], show: bool, **options: Any) -> None:
-    """Print each circuit's canonical hash and path.
+    """Print each circuit's canonical hash and path. The file - is standard input.
 
     Equal hashes prove two circuits equivalent; different hashes prove nothing.
     Exits 2, after hashing the rest, if a file cannot be read.
     """
     status = Exit.SUCCESS
-    for path in files:
+    for source in with_stdin(*files):
         try:
-            form = canonicalise(path, **options)
+            form = canonicalise(source, **options)
         except QcanonError as error:
             if error.code == "option":
                 raise
             report(error)
             status = Exit.ERROR
             continue
+        path = source if isinstance(source, str) else source.name
         click.echo(os.fsencode(f"{form.hash()}  {path}"))
         if show:
             click.echo(form.text().rstrip("\n").encode())

@@ -15,9 +15,10 @@ from typing import NamedTuple, Protocol, TypeAlias
 
 from qcanon import _core
 from qcanon.errors import QcanonError
-from qcanon.inputs import Source, Sources, flatten, is_circuit, to_path
+from qcanon.inputs import Piped, Source, Sources, flatten, is_circuit, to_path
 from qcanon.options import Level, Measurements, Method
-from qcanon.readers import read_foreign
+from qcanon.readers import load_qiskit, read_foreign
+from qcanon.text import is_script
 from qcanon.transpiler.configuration import Configuration
 
 # About half a second of work: enough to hide the messages, and little to repeat or wait for.
@@ -27,6 +28,14 @@ _Portable: TypeAlias = str | tuple[str, bytes | QcanonError]
 
 
 def _portable(source: Source, name: str) -> _Portable:
+    if isinstance(source, Piped):
+        if not is_script(source.content):
+            return source.name, source.content
+        name = source.name
+        try:
+            source = load_qiskit(source.content, "")
+        except QcanonError as error:
+            return name, error.in_file(name)
     if not is_circuit(source):
         return to_path(source)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from qcanon import _core
 from qcanon.errors import QcanonError
@@ -17,6 +18,9 @@ from qcanon.transpiler.configuration import configurations
 from qcanon.transpiler.survey import survey
 from qcanon.transpiler.tasks import Equivalence, Executor, Inputs
 from qcanon.transpiler.verify import check_claims
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 
 def _refuse(**options: object) -> None:
@@ -45,6 +49,8 @@ def dedup(
     coupling: str | os.PathLike[str] | None = None,
     verify: bool = False,
     executor: Executor | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    client: Client | str | None = None,
     jobs: int | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Results:
@@ -72,13 +78,17 @@ def dedup(
         coupling: `line[:N]`, `grid[:RxC]`, `heavy-hex[:D]`, or a file of edges.
         verify: Checks each claim by the full method, into the column `verified`.
         executor: Runs the transpiling; by default, `jobs` processes on this machine.
+        checkpoint: A folder that keeps each finished piece of work, for this and later runs.
+        client: A Dask client, or a scheduler's address, whose workers are to do the work. They
+            must see the corpus at the same paths.
         jobs: The number of threads or processes; by default, one a core. No result depends on it.
         progress: Called about ten times a second, on the calling thread, with the number of
             mutants done and their total. An exception from it stops the run. While transpiling,
             it is called after each batch, and counts circuits times configurations.
 
     Raises:
-        QcanonError: If there is no circuit at all, or an option is out of range.
+        QcanonError: If there is no circuit at all, an option is out of range, the
+            checkpoint cannot be written, or the cluster cannot do the work.
     """
     start = time.perf_counter()
     options = _core.Options(level, relabel, measurements, tolerance)
@@ -90,15 +100,19 @@ def dedup(
             "option", "--transpile does not go with the full method; add --method hash"
         )
 
+    equivalence = Equivalence(Level(level), relabel, Measurements(measurements), tolerance)
     if transpile or method == Method.TBE:
+        # Not at the top, where every command's start-up would pay for `subprocess`.
+        from qcanon.longrun.transpiling import executing
+
         chosen = configurations(basis, optimization_level, seed, coupling)
-        equivalence = Equivalence(Level(level), relabel, Measurements(measurements), tolerance)
         inputs = Inputs.of(corpus, original)
         opened = inputs.open()
         # The hash seed is pinned too, so that a run can be repeated.
         runs = [(configuration, 0) for configuration in chosen]
         methods = (Method(method),)
-        found = survey(inputs, opened, equivalence, runs, methods, executor, jobs, progress)
+        with executing(opened, executor, checkpoint, client, jobs) as running:
+            found = survey(inputs, opened, equivalence, runs, methods, running, jobs, progress)
         columns = classify(found, Method(method), chosen)
         if verify:
             check_claims(columns, found.programs, opened, options, budget, memory, jobs, progress)
@@ -111,8 +125,17 @@ def dedup(
             coupling=coupling,
             verify=verify or None,
         )
-        first = None if original is None else to_input(original, "original")
-        opened = _core.Corpus(to_inputs(corpus), first, read_foreign)
-        table = _core.dedup(opened, options, method, budget, memory, jobs or 0, progress)
+        if checkpoint is None and client is None:
+            first = None if original is None else to_input(original, "original")
+            opened = _core.Corpus(to_inputs(corpus), first, read_foreign)
+            table = _core.dedup(opened, options, method, budget, memory, jobs or 0, progress)
+        else:
+            from qcanon.longrun.shares import Given, Settings
+            from qcanon.longrun.sorting import sort
+
+            given = Given(corpus, original)
+            opened = given.open()
+            settings = Settings(equivalence, Method(method), float(budget), memory)
+            table = sort(given, opened, settings, checkpoint, client, jobs, progress)
     paired = any(path is not None for _, path, _ in opened.programs())
     return Results(table, Level(level), paired, time.perf_counter() - start)

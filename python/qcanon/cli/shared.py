@@ -78,3 +78,16 @@ def decision_options(command: _Command) -> _Command:
         default=Method.FULL.value,
         help="Decide what hashing leaves open, or only hash.",
     )(budget_options(command))
+
+
+def long_run_options(command: _Command) -> _Command:
+    """Adds the options for runs that must survive, or need more than one machine."""
+    command = click.option(
+        "--scheduler",
+        "client",
+        metavar="ADDRESS",
+        help="Do the work on the Dask cluster with this scheduler.",
+    )(command)
+    return click.option(
+        "--checkpoint", metavar="DIR", help="Keep finished work in this folder, and resume from it."
+    )(command)

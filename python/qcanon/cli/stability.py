@@ -10,7 +10,7 @@ import click
 
 from qcanon.cli.dedup import check_outputs, report_errors
 from qcanon.cli.progress import progress_bar
-from qcanon.cli.shared import Exit, equivalence_options
+from qcanon.cli.shared import Exit, equivalence_options, long_run_options
 from qcanon.cli.transpiling import transpiler_options
 from qcanon.transpiler.stability import DEFAULT_RUNS, DEFAULT_SEEDS, stability
 
@@ -37,6 +37,7 @@ def _numbers(_context: click.Context, _parameter: click.Parameter, text: str) ->
     metavar="K,...",
     help="Give the risk of deciding from this many seeds.",
 )
+@long_run_options
 @click.option("-j", "--jobs", type=int, metavar="N", help="Processes.  [default: one a core]")
 @click.option("-o", "--output", type=_PATH, help="Write each mutant's matches here, as CSV.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of words.")

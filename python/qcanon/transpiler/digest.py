@@ -106,9 +106,13 @@ def _digests(task: Task, path: str, content: bytes) -> Digests:
     return digests
 
 
-def run(task: Task) -> list[Digests]:
-    """The digests of each circuit of a task. A circuit that fails has its error in them."""
-    corpus = _open(task.inputs)
+def run(task: Task, corpus: _core.Corpus | None = None) -> list[Digests]:
+    """The digests of each circuit of a task. A circuit that fails has its error in them.
+
+    Without the task's opened `corpus`, it is opened here and remembered, so the process must not
+    outlive the run.
+    """
+    corpus = _open(task.inputs) if corpus is None else corpus
     original, paths = _paths(corpus, task.program)
     results: list[Digests] = []
     for mutant in task.mutants:

@@ -16,12 +16,16 @@ from collections import deque
 from collections.abc import Generator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from qcanon.errors import QcanonError
 from qcanon.transpiler.tasks import Lost, Outcome, Task
 
 # A worker imports what its parent would.
-_START = "import sys; sys.path[:] = sys.argv[1:]; from qcanon.transpiler.worker import main; main()"
+_START = (
+    "import sys; sys.path[:] = sys.argv[2:];"
+    "from qcanon.transpiler.worker import main; main(sys.argv[1])"
+)
 _ONE_THREAD = {
     **dict.fromkeys(("RAYON_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
     "QISKIT_PARALLEL": "FALSE",
@@ -29,11 +33,16 @@ _ONE_THREAD = {
 _BROKEN = (EOFError, OSError, pickle.UnpicklingError)
 
 
-class _Worker:
-    def __init__(self, hash_seed: int) -> None:
+class Worker:
+    """A process in `folder` that passes each task to the function `run` of `module`."""
+
+    def __init__(
+        self, hash_seed: int, module: str = "qcanon.transpiler.digest", folder: str | None = None
+    ) -> None:
         self.hash_seed = hash_seed
         self.process = subprocess.Popen(
-            [sys.executable, "-c", _START, *sys.path],
+            [sys.executable, "-c", _START, module, *map(os.path.abspath, sys.path)],
+            cwd=folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, **_ONE_THREAD, "PYTHONHASHSEED": str(hash_seed)},
@@ -46,12 +55,13 @@ class _Worker:
         self._pickler = pickle.Pickler(self._tasks)
         self._ready = False
 
-    def run(self, task: Task) -> Outcome:
+    def run(self, task: object) -> Any:
+        """The reply to a task, or `Lost` if the process died over it."""
         try:
             self._ready = self._ready or pickle.load(self._replies) == "ready"
             self._pickler.dump(task)
             self._tasks.flush()
-            outcome: Outcome = pickle.load(self._replies)
+            outcome = pickle.load(self._replies)
         except _BROKEN:
             with suppress(subprocess.TimeoutExpired):
                 self.process.wait(5)
@@ -63,6 +73,7 @@ class _Worker:
         return outcome
 
     def close(self) -> int:
+        """Ends the process, and gives its exit code."""
         self.process.kill()
         for pipe in (self._tasks, self._replies):
             with suppress(OSError):
@@ -76,7 +87,7 @@ class _Run:
     def __init__(self, tasks: Sequence[Task]) -> None:
         self.results = queue.SimpleQueue[tuple[int, Outcome] | BaseException]()
         self._waiting = deque(enumerate(tasks))
-        self._workers: list[_Worker] = []
+        self._workers: list[Worker] = []
         self._lock = threading.Lock()
 
     def feed(self) -> None:
@@ -90,7 +101,7 @@ class _Run:
                     if worker and worker.hash_seed != task.hash_seed:
                         worker.close()
                     if worker is None or worker.process.returncode is not None:
-                        worker = _Worker(task.hash_seed)
+                        worker = Worker(task.hash_seed)
                         self._workers.append(worker)
                 self.results.put((position, worker.run(task)))
         except BaseException as error:

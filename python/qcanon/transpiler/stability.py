@@ -8,7 +8,7 @@ import itertools
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from qcanon import _core
 from qcanon.errors import QcanonError
@@ -20,6 +20,9 @@ from qcanon.transpiler.configuration import Configuration, configurations, qiski
 from qcanon.transpiler.survey import Survey, survey
 from qcanon.transpiler.tasks import Equivalence, Executor, Inputs
 from qcanon.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 DEFAULT_SEEDS = 20
 DEFAULT_RUNS = (1, 3, 5, 10)
@@ -193,6 +196,8 @@ def stability(
     runs: Sequence[int] = DEFAULT_RUNS,
     jobs: int | None = None,
     executor: Executor | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    client: Client | str | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Stability:
     """Transpiles a corpus under many seeds, and reports which verdicts depend on the seed.
@@ -209,6 +214,9 @@ def stability(
     Raises:
         QcanonError: If no circuit has an original, or an option is out of range.
     """
+    # Not at the top, where every command's start-up would pay for `subprocess`.
+    from qcanon.longrun.transpiling import executing
+
     _core.Options(level, relabel, measurements, tolerance)
     check_resources(0, _core.DEFAULT_MEMORY, jobs)
     if not 2 <= seeds <= _MOST_SEEDS:
@@ -225,7 +233,8 @@ def stability(
 
     equivalence = Equivalence(Level(level), relabel, Measurements(measurements), tolerance)
     plan = [(configuration, configuration.seed) for configuration in seeded]
-    found = survey(inputs, opened, equivalence, plan, _METHODS, executor, jobs, progress)
+    with executing(opened, executor, checkpoint, client, jobs) as running:
+        found = survey(inputs, opened, equivalence, plan, _METHODS, running, jobs, progress)
     mutants = _matches(found, seeded)
     return Stability(
         level=equivalence.level,

@@ -45,14 +45,11 @@ def survey(
     equivalence: Equivalence,
     runs: Sequence[tuple[Configuration, int]],
     methods: tuple[Method, ...],
-    executor: Executor | None,
+    executor: Executor,
     jobs: int | None,
     progress: Callable[[int, int], object] | None,
 ) -> Survey:
     """Transpiles `corpus`, as opened from `inputs`, under each configuration and hash seed."""
-    # Not at the top, where every command's start-up would pay for `subprocess`.
-    from qcanon.transpiler.processes import Processes
-
     options = _core.Options(*equivalence)
     table = _core.dedup(corpus, options, Method.HASH, 0, _core.DEFAULT_MEMORY, jobs or 0, None)
     columns = {name: table.texts(name) for name in table.columns()}
@@ -69,7 +66,7 @@ def survey(
         for configuration, hash_seed in runs
         for number, mutants in enumerate(circuits)
     ]
-    for task, results in execute(tasks, executor or Processes(jobs), progress):
+    for task, results in execute(tasks, executor, progress):
         for method in methods:
             found = programs[task.program].digests.setdefault((method, task.configuration), {})
             found.update(zip(task.mutants, (digests[method] for digests in results), strict=True))

@@ -94,10 +94,10 @@ def test_a_file_reached_twice_has_one_row(folder, rows_of):
 def test_programs_of_one_name_keep_their_own_originals(pack, rows_of):
     other = CORPUS | {"Origin_programs/bell.qasm": FLIP}
     rows = rows_of(pack(under("one/", CORPUS) | under("two/", other)))
-    found = [row for row in rows if row["program"] == "bell" and row["verdict"] == "equivalent"]
-    assert [(Path(row["path"]).parts[-4], row["mutant"]) for row in found] == [
-        ("one", "a"),
-        ("two", "b"),
+    found = [row for row in rows if "bell" in row["program"] and row["verdict"] == "equivalent"]
+    assert [(Path(row["path"]).parts[-4], row["program"], row["mutant"]) for row in found] == [
+        ("one", "bell", "a"),
+        ("two", "bell#2", "b"),
     ]
 
 

@@ -5,18 +5,19 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 /// Shared between a run and whoever watches it.
 #[derive(Debug, Default)]
 pub struct Monitor {
-    done: AtomicUsize,
+    /// Each mutant counts once when it is read, and once more when it has its row.
+    halves: AtomicUsize,
     stopped: AtomicBool,
 }
 
 impl Monitor {
-    /// How many mutants are finished.
+    /// How many mutants' worth of work is finished.
     pub fn done(&self) -> usize {
-        self.done.load(Relaxed)
+        self.halves.load(Relaxed) / 2
     }
 
-    pub(crate) fn advance(&self, mutants: usize) {
-        self.done.fetch_add(mutants, Relaxed);
+    pub(crate) fn advance(&self, halves: usize) {
+        self.halves.fetch_add(halves, Relaxed);
     }
 
     /// Asks the run to end soon. Its result is then incomplete, and must be dropped.

@@ -40,6 +40,9 @@ pub struct Job<'a> {
     pub monitor: &'a Monitor,
 }
 
+/// A mutant's hash, its change if it has an original, and its edit if it is to be decided.
+type Hashed = (Hash, Option<Change>, Option<Mutant>);
+
 impl Job<'_> {
     /// One row for each mutant. A file that cannot be read costs its own row, or if it is an original, the
     /// verdicts of its mutants.
@@ -63,18 +66,18 @@ impl Job<'_> {
         template: Option<&Template>,
         hasher: &Hasher,
         base: Option<&Split>,
-    ) -> Vec<Result<(Hash, Option<Change>, Option<Mutant>)>> {
+    ) -> Vec<Result<Hashed>> {
         let read = |entry: &Entry| {
             if self.monitor.is_stopped() {
                 return Err(Error::new(Code::Io, "the run was stopped"));
             }
+            self.monitor.advance(1);
             let circuit = entry.circuit(self.reader, template)?;
             let change = template
                 .filter(|_| program.original.is_some())
                 .map(|template| Change::between(template.circuit(), &circuit));
             let circuit = circuit.split(&self.options);
             let hash = hasher.hash(&circuit);
-            self.monitor.advance(usize::from(base.is_none()));
             Ok((
                 hash,
                 change,
@@ -128,7 +131,7 @@ impl Job<'_> {
                 };
             }),
         }
-        self.monitor.advance(rows.iter().filter(|row| decided.is_some() || row.hash.is_none()).count());
+        self.monitor.advance(rows.len());
         let size = template
             .filter(|_| original.is_some())
             .map(|template| (template.circuit().qubits, template.circuit().depth()));

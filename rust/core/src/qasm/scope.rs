@@ -80,8 +80,10 @@ pub fn not_finite() -> Box<Error> {
     Error::new(Code::Invalid, "an angle is not finite; look for a division by zero or an overflow")
 }
 
-/// Each built-in gate, and whether it needs `qelib1.inc`.
-static BUILT_IN: LazyLock<HashMap<&[u8], (Arc<Callee>, bool)>> = LazyLock::new(|| {
+/// A built-in gate, and whether it needs `qelib1.inc`.
+type BuiltIn = (Arc<Callee>, bool);
+
+static BUILT_IN: LazyLock<HashMap<&[u8], BuiltIn>> = LazyLock::new(|| {
     let library =
         |gate: Gate| Callee::leaf(gate.record().angles, gate.record().qubits, Meaning::Library(gate));
     let nothing = || Callee::leaf(1, 1, Meaning::Body(Vec::new()));

@@ -93,6 +93,12 @@ impl<A: Amplitude> Dense<A> {
         Reading { distance, error: 2.0 * drift, drift, print, twin: None }
     }
 
+    /// The length of the pieces in which an operation on `qubits` goes to the threads. It does not depend on
+    /// their number, so neither does any sum.
+    fn piece(qubits: &[Qubit]) -> usize {
+        qubits.iter().map(|qubit| 2 << qubit).fold((1 << 15) / A::LANES, usize::max)
+    }
+
     /// A bound on the rounding in a sum over the whole vector.
     fn summing_error(&self) -> f64 {
         (self.vector.len() as f64).sqrt() * f64::EPSILON
@@ -119,7 +125,11 @@ impl<A: Amplitude> Dense<A> {
         let all = (0..size * size).map(|k| (k / size, k % size));
         let entries: Vec<_> =
             all.filter(|entry| changes.iter().any(|change| change[*entry] != ZERO)).collect();
-        let transitions = kernel::transitions(Arch::new(), &self.vector, qubits, &entries);
+        let pieces = self.vector.par_chunks(Self::piece(qubits));
+        let sums: Vec<_> =
+            pieces.map(|piece| kernel::transitions(Arch::new(), piece, qubits, &entries)).collect();
+        let transitions: Vec<_> =
+            (0..entries.len()).map(|k| sums.iter().fold(A::default(), |total, sum| total + sum[k])).collect();
         let readings = windows.iter().zip(changes).map(|(window, mut change)| {
             let overlaps = entries
                 .iter()
@@ -141,7 +151,12 @@ impl<A: Amplitude> Dense<A> {
 impl<A: Amplitude> Engine for Dense<A> {
     fn apply(&mut self, gate: &GateOp, meter: &mut Meter) -> Attempt<()> {
         meter.spend((self.vector.len() * A::LANES) as f64)?;
-        kernel::apply(Arch::new(), &mut self.vector, gate);
+        match Self::piece(gate.qubits()) {
+            piece if piece < self.vector.len() => {
+                self.vector.par_chunks_mut(piece).for_each(|piece| kernel::apply(Arch::new(), piece, gate))
+            }
+            _ => kernel::apply(Arch::new(), &mut self.vector, gate),
+        }
         self.error += ROUNDING_PER_GATE;
         Ok(())
     }

@@ -25,6 +25,11 @@ pub struct Mps {
     error: f64,
 }
 
+/// Qubits, each with a site.
+type Homes = SmallVec<[(Qubit, usize); 5]>;
+/// Windows, each with its position among those being read.
+type Members<'a> = Vec<(usize, &'a Window)>;
+
 /// The most qubits whose reduced state is taken for several windows together.
 const SHARED_QUBITS: usize = 4;
 /// The work of one factorisation, apart from its arithmetic.
@@ -152,12 +157,8 @@ impl Mps {
 
     /// Brings qubits together around the middle one, with the centre among them. Gives the first of their
     /// sites, and each qubit with the site that it left, in the order of the moves.
-    fn gather(
-        &mut self,
-        qubits: &[Qubit],
-        meter: &mut Meter,
-    ) -> Attempt<(usize, SmallVec<[(Qubit, usize); 5]>)> {
-        let mut homes: SmallVec<[_; 5]> =
+    fn gather(&mut self, qubits: &[Qubit], meter: &mut Meter) -> Attempt<(usize, Homes)> {
+        let mut homes: Homes =
             qubits.iter().map(|qubit| (*qubit, self.site_of[usize::from(*qubit)])).collect();
         homes.sort_unstable_by_key(|(_, site)| *site);
         let middle = qubits.len() / 2;
@@ -333,7 +334,7 @@ impl Engine for Mps {
         let mut widest_first: Vec<_> =
             windows.iter().copied().enumerate().filter(|(_, window)| !window.qubits.is_empty()).collect();
         widest_first.sort_by_key(|(_, window)| std::cmp::Reverse(window.qubits.len()));
-        let mut groups: Vec<(Vec<Qubit>, Vec<(usize, &Window)>)> = Vec::new();
+        let mut groups: Vec<(Vec<Qubit>, Members)> = Vec::new();
         for (index, window) in widest_first {
             if !window.is_small() {
                 readings[index] = self.read_large(window, meter);

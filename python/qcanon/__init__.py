@@ -19,7 +19,11 @@ from qcanon.corpus import dedup
 from qcanon.errors import QcanonError
 from qcanon.evaluation.figures import Evaluation
 from qcanon.evaluation.scoring import evaluate
+from qcanon.mutation.generation import Mutants, mutate
+from qcanon.mutation.operators import Operator
 from qcanon.options import Level, Measurements, Method
+from qcanon.reporting.assembly import report
+from qcanon.reporting.findings import Report
 from qcanon.results import Results, Summary, Verification
 from qcanon.stochastic.decision import risk
 from qcanon.stochastic.findings import Risk
@@ -39,10 +43,13 @@ __all__ = [
     "Measurements",
     "MeasurementsWitness",
     "Method",
+    "Mutants",
     "Node",
+    "Operator",
     "OutcomeWitness",
     "Proof",
     "QcanonError",
+    "Report",
     "Results",
     "Risk",
     "Samples",
@@ -58,6 +65,8 @@ __all__ = [
     "dedup",
     "evaluate",
     "hash",
+    "mutate",
+    "report",
     "risk",
     "sample",
     "stability",

@@ -9,7 +9,7 @@ from qcanon.comparison import Comparison, Edit, InputWitness, OutcomeWitness, Wi
 from qcanon.verdicts import Proof, Verdict
 
 # Angles printed to six or seven digits leave circuits about this far apart.
-_ROUNDING_DISTANCE = 1e-5
+ROUNDING_DISTANCE = 1e-5
 _MOST_STATEMENTS = 10
 
 _CLAIMS = {
@@ -33,7 +33,7 @@ def _edit(edit: Edit) -> Iterator[str]:
             yield f"  {sign} and {len(statements) - _MOST_STATEMENTS:,} more"
 
 
-def _told_apart(a: float, b: float) -> tuple[str, str]:
+def told_apart(a: float, b: float) -> tuple[str, str]:
     """Two numbers, with enough digits that they read differently."""
     digits = next((n for n in range(4, 17) if f"{a:.{n - 1}g}" != f"{b:.{n - 1}g}"), 17)
     return f"{a:.{digits}g}", f"{b:.{digits}g}"
@@ -48,7 +48,7 @@ def _witness(witness: Witness) -> str:
         return f"on {state}, the final states are {witness.distance:.3g} apart."
     if isinstance(witness, OutcomeWitness):
         key = "highest bit first" + (", x for either value" if "x" in witness.outcome else "")
-        in_a, in_b = _told_apart(witness.probability_a, witness.probability_b)
+        in_a, in_b = told_apart(witness.probability_a, witness.probability_b)
         shots = f"{math.ceil(witness.shots):,}" if witness.shots < 1e6 else f"{witness.shots:.1e}"
         return (
             f"the outcome {witness.outcome} ({key}) has probability {in_a} in A and {in_b} in B. "
@@ -74,7 +74,7 @@ def explain(result: Comparison) -> str:
         lines.append(f"Reason: {result.detail}.")
     if result.distance is not None:
         lines.append(f"Distance: {result.distance:.3g}")
-        if result.verdict is Verdict.DISTINCT and 0 < result.distance < _ROUNDING_DISTANCE:
+        if result.verdict is Verdict.DISTINCT and 0 < result.distance < ROUNDING_DISTANCE:
             lines.append(
                 "So small a distance may be the rounding of printed angles; "
                 "--tolerance 1e-5 allows for it."

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from qcanon import _core
+from qcanon.formats import write_table
 from qcanon.options import Level
-from qcanon.output import atomic_write
 
 if TYPE_CHECKING:
     import numpy as np
@@ -239,13 +239,15 @@ class Results:
         return [f"{path}: {detail}" for verified, path, detail in rows if verified == "false"]
 
     def write(self, file: str | os.PathLike[str] | BinaryIO) -> None:
-        """Writes the rows as UTF-8 CSV, to a path (atomically) or to an open binary file.
+        """Writes the rows to a path, atomically, or as UTF-8 CSV to an open binary file.
+
+        A path that ends in `.jsonl` or `.ndjson` gets JSON Lines, one in `.parquet` gets Parquet,
+        and any other CSV. A further `.gz` compresses it.
 
         Raises:
             QcanonError: If the path cannot be written. What it held is then untouched.
         """
         if isinstance(file, str | os.PathLike):
-            with atomic_write(file) as opened:
-                self._table.write_csv(opened.write)
+            write_table(self._table, file)
         else:
             self._table.write_csv(file.write)

@@ -14,8 +14,9 @@ from typing import Any
 import click
 
 from qcanon import __version__
-from qcanon.cli import compare, dedup, evaluate, hash, risk, sample, stability
-from qcanon.cli.shared import Exit, report
+from qcanon.cli import compare, dedup, evaluate, hash, mutate, report, risk, sample, stability
+from qcanon.cli.shared import Exit
+from qcanon.cli.shared import report as report_error
 from qcanon.errors import QcanonError
 
 
@@ -39,10 +40,10 @@ class _Group(click.Group):
             _abandon_stdout()
             ctx.exit(Exit.BROKEN_PIPE)
         except QcanonError as error:
-            report(error)
+            report_error(error)
         except OSError as error:
             _abandon_stdout()
-            report(error)
+            report_error(error)
         except BaseException:  # A Rust panic is not an `Exception`.
             traceback.print_exc()
         ctx.exit(Exit.ERROR)
@@ -58,6 +59,8 @@ class _Group(click.Group):
         evaluate.command,
         sample.command,
         risk.command,
+        mutate.command,
+        report.command,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

@@ -27,7 +27,8 @@ _SURVIVED = {
 }
 
 
-def _table(source: TableSource, name: str, kinds: list[str], keep: tuple[str, ...]) -> Table:
+def table_of(source: TableSource, name: str, kinds: list[str], keep: tuple[str, ...]) -> Table:
+    """A table with `program`, `mutant` and one of `kinds`. Results in memory are called `name`."""
     if not isinstance(source, Results):
         return read_table(source, *((*_KEY, kind) for kind in kinds), keep=keep)
     held = set(source.keys()).intersection((*_KEY, *kinds, *keep))
@@ -84,7 +85,7 @@ def level_of(table: Table) -> Level | None:
 
 def read_results(source: TableSource, name: str) -> Table:
     """The columns of a run's results that an evaluation uses."""
-    return _table(source, name, ["verdict"], ("level", "configuration", "matched", *FEATURES))
+    return table_of(source, name, ["verdict"], ("level", "configuration", "matched", *FEATURES))
 
 
 def read_labels(
@@ -92,7 +93,7 @@ def read_labels(
 ) -> tuple[Table, list[bool | None]]:
     """The table, and whether each row is equivalent: None if it does not say."""
     kinds = [*_TRUTH_COLUMNS, "verdict", *([level.value] if level else []), "distance"]
-    table = _table(source, "labels", kinds, ("level", "proof", *FEATURES))
+    table = table_of(source, "labels", kinds, ("level", "proof", *FEATURES))
     if level and (own := level_of(table)) not in (None, level):
         message = f"has labels at level {own}, but the results are at {level}; use one level"
         raise QcanonError("invalid", message, table.path)

@@ -1,0 +1,59 @@
+"""`qcanon mutate`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from qcanon.cli.progress import progress_bar
+from qcanon.cli.shared import budget_options, equivalence_options
+from qcanon.cli.stdin import with_stdin
+from qcanon.mutation.generation import mutate
+from qcanon.mutation.operators import DEFAULT_ANGLES, DEFAULT_OPERATORS, MUSKIT_GATES, Operator
+from qcanon.mutation.qasm import angle_text
+
+_PATH = click.Path(readable=False)
+
+
+@click.command("mutate")
+@click.argument("originals", nargs=-1, required=True, metavar="ORIGINAL...", type=_PATH)
+@click.option("-o", "--output", required=True, type=_PATH, help="A folder, or a .zip archive.")
+@click.option(
+    "--operators",
+    default=",".join(DEFAULT_OPERATORS),
+    metavar="NAME,...",
+    help=f"Any of {', '.join(Operator)}; or all.",
+)
+@click.option(
+    "--gates",
+    default=", ".join(MUSKIT_GATES),
+    metavar="GATE,...",
+    help="The gates to add and to replace by.",
+)
+@click.option(
+    "--angles",
+    default=",".join(map(angle_text, DEFAULT_ANGLES)),
+    metavar="RADIANS,...",
+    help="New gates draw their angles from these, and the angle operator shifts by each.",
+)
+@click.option("--order", default=1, help="The number of edits in each mutant.")
+@click.option("--sample", type=int, metavar="N", help="Mutants of each original.  [default: all]")
+@click.option("--seed", default=0, help="Of the sample and the angles.")
+@click.option(
+    "--distinct",
+    is_flag=True,
+    help="Write only mutants that are killable and unlike each other, under the options below.",
+)
+@equivalence_options
+@budget_options
+@click.option("-j", "--jobs", type=int, metavar="N", help="Cores to use.  [default: all]")
+def command(originals: tuple[str, ...], output: str, **options: Any) -> None:
+    """Write mutants of circuits, as a corpus that dedup reads.
+
+    ORIGINAL is any mix of files, folders and archives. The corpus is OpenQASM 2 in the QMutBench
+    layout (Origin_programs/X.qasm, Mutated_programs/Mutants_X/).
+    """
+    with progress_bar("Programs") as progress:
+        mutants = mutate(with_stdin(*originals), output, progress=progress, **options)
+    click.echo(mutants, err=True)

@@ -1,0 +1,1 @@
+"""Making mutants: the edits, their combinations, and the corpus that holds them."""

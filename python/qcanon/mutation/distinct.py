@@ -1,0 +1,88 @@
+"""The mutants that are killable and unlike each other, as `dedup` finds them."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from qcanon import _core
+from qcanon.errors import QcanonError
+from qcanon.mutation.destination import zipped
+from qcanon.mutation.qasm import Program
+from qcanon.mutation.space import Space
+from qcanon.options import Method
+from qcanon.readers import read_foreign
+from qcanon.verdicts import Verdict
+
+# A sample stops short after this many draws for each mutant wanted, or the least, if that is more.
+_DRAWS_EACH = 16
+_LEAST_DRAWS = 4096
+
+
+@dataclass(frozen=True)
+class Sifted:
+    """The numbers of the mutants to keep, and how many others were passed over."""
+
+    kept: list[int]
+    equivalent: int = 0
+    duplicates: int = 0
+    unknown: int = 0
+
+
+@dataclass(frozen=True)
+class Sieve:
+    """What equivalent means, and the resources for deciding it."""
+
+    options: _core.Options
+    budget: float
+    memory: int
+    jobs: int
+
+    def sift(self, program: Program, space: Space, numbers: Sequence[int], most: int) -> Sifted:
+        """The first of each class that is proved to differ from the original, up to `most`."""
+        if not numbers:
+            return Sifted([])
+        # The candidates wait on disk, since those of a long circuit can outgrow the memory.
+        with tempfile.TemporaryDirectory(prefix="qcanon-") as folder:
+            path = os.path.join(folder, "candidates.zip")
+            with open(path, "wb") as file, zipped(file) as put:
+                for index, number in enumerate(numbers):
+                    put(f"{index:09}.qasm", program.text(space.edits(number)))
+            corpus = _core.Corpus([path], ("original.qasm", program.text()), read_foreign)
+            table = _core.dedup(
+                corpus, self.options, Method.FULL, self.budget, self.memory, self.jobs, None
+            )
+            del corpus
+        if errors := table.errors(1):
+            raise QcanonError("invalid", errors[0].removeprefix("original.qasm: "))
+
+        kept: dict[str, int] = {}
+        equivalent = duplicates = unknown = 0
+        rows = zip(numbers, table.texts("verdict"), table.texts("class"), strict=True)
+        for number, verdict, group in rows:
+            if len(kept) == most:
+                break
+            if verdict == Verdict.EQUIVALENT:
+                equivalent += 1
+            elif group in kept:
+                duplicates += 1
+            elif verdict == Verdict.DISTINCT:
+                kept[group] = number
+            else:
+                unknown += 1
+        return Sifted(list(kept.values()), equivalent, duplicates, unknown)
+
+    def sample(self, program: Program, space: Space, draws: Iterator[int], wanted: int) -> Sifted:
+        """Sifts twice as many draws each round, until enough are kept or the draws run out."""
+        draws = islice(draws, max(_DRAWS_EACH * wanted, _LEAST_DRAWS))
+        numbers: list[int] = []
+        sifted = Sifted([])
+        while len(sifted.kept) < wanted and (
+            more := list(islice(draws, len(numbers) or 2 * wanted))
+        ):
+            numbers += more
+            sifted = self.sift(program, space, numbers, wanted)
+        return sifted

@@ -1,0 +1,230 @@
+"""`mutate`: from circuits to a corpus of their mutants."""
+
+from __future__ import annotations
+
+import math
+import os
+import random
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+
+from qcanon import _core
+from qcanon.errors import QcanonError
+from qcanon.inputs import Sources, to_inputs
+from qcanon.mutation.destination import MUTANTS, ORIGINALS, destination
+from qcanon.mutation.distinct import Sieve, Sifted
+from qcanon.mutation.operators import (
+    DEFAULT_ANGLES,
+    DEFAULT_OPERATORS,
+    MUSKIT_GATES,
+    Mutator,
+    Operator,
+)
+from qcanon.mutation.qasm import Program
+from qcanon.mutation.space import Space
+from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, check_resources
+from qcanon.readers import read_foreign
+
+MOST_MUTANTS = 1_000_000
+"""Of one program."""
+MOST_OPERATIONS = 100_000
+MOST_ORDER = 32
+_LONGEST_NAME = 200
+_EXTENSION = re.compile(r"\.(?:qasm[23]?|qpy|py)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Mutants:
+    """What `mutate` wrote. Printing it gives the counts in words."""
+
+    path: str
+    programs: Mapping[str, int]
+    """The number of mutants written of each original."""
+    possible: int
+    """The number of mutants that the operators and the order allow."""
+    equivalent: int
+    """Those that `distinct` passed over as equivalent to their original."""
+    duplicates: int
+    """Those that it passed over as equivalent to one that was written."""
+    unknown: int
+    """Those that it passed over as not proved killable."""
+
+    def __len__(self) -> int:
+        return sum(self.programs.values())
+
+    def __str__(self) -> str:
+        programs = "1 program" if len(self.programs) == 1 else f"{len(self.programs):,} programs"
+        lines = [f"Wrote {len(self):,} of {self.possible:,} mutants of {programs} to {self.path}."]
+        if self.equivalent or self.duplicates or self.unknown:
+            lines.append(
+                f"Passed over: {self.equivalent:,} equivalent to the original, "
+                f"{self.duplicates:,} duplicates, {self.unknown:,} not proved killable."
+            )
+        return "\n".join(lines)
+
+
+def _words(kind: str, given: str | Iterable[str], known: Iterable[str]) -> list[str]:
+    words = given.replace(",", " ").split() if isinstance(given, str) else given
+    chosen, known = list(dict.fromkeys(word.lower() for word in words)), list(known)
+    for word in chosen or [""]:
+        if word not in known:
+            raise QcanonError("option", f"unknown {kind} '{word}'; choose from {', '.join(known)}")
+    return chosen
+
+
+def _angles(given: str | Iterable[float]) -> list[float]:
+    try:
+        if isinstance(given, str):
+            text = "qreg q[1];" + "".join(f"U(0,0,{part}) q;" for part in given.split(","))
+            ops = _core.read(("angles.qasm", f"OPENQASM 2.0;{text}".encode()), read_foreign).ops()
+            angles = [angle for op in ops for angle in op[2][-1:]]
+        else:
+            angles = list(map(float, given))
+    except ValueError:
+        angles = []
+    if not angles or not all(map(math.isfinite, angles)):
+        message = f"the angles are {given!r}; give finite radians, as in pi/2,0.1"
+        raise QcanonError("option", message)
+    return list(dict.fromkeys(angles))
+
+
+def _originals(sources: Sources, output: str) -> dict[str, tuple[str, _core.Circuit]]:
+    """Each original's path and circuit, by a name that is safe for a file."""
+    inputs = to_inputs(sources)
+    paths = (os.path.realpath(one) for one in inputs if isinstance(one, str))
+    if os.path.isfile(output) and os.path.realpath(output) in paths:
+        raise QcanonError("option", "is both an input and an output; write elsewhere", output)
+    corpus = _core.Corpus(inputs, None, read_foreign)
+    originals, taken = {}, dict[str, str]()
+    for program, (_, original, _) in enumerate(corpus.programs()):
+        members: Iterable[tuple[int | None, str]]
+        members = enumerate(corpus.paths(program)) if original is None else [(None, original)]
+        for member, path in members:
+            stem = _EXTENSION.sub("", os.path.basename(path))
+            name = re.sub(r'^\.|^$|[\x00-\x1f<>:"\\|?*]', "_", stem)
+            if name.casefold() in taken:
+                message = f"has the same name as {taken[name.casefold()]}; rename one"
+                raise QcanonError("corpus", message, path)
+            taken[name.casefold()] = path
+            originals[name] = path, corpus.circuit(program, member)
+    return originals
+
+
+@contextmanager
+def _blaming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except QcanonError as error:
+        raise error.in_file(path) from None
+
+
+def _space(program: Program, mutator: Mutator, order: int, draws: random.Random) -> Space:
+    if len(program.ops) > MOST_OPERATIONS:
+        message = f"has {len(program.ops):,} operations; mutate a part of at most"
+        raise QcanonError("limit", f"{message} {MOST_OPERATIONS:,}")
+    return Space(mutator.sites(program, draws), order)
+
+
+def _choose(
+    program: Program, space: Space, sample: int | None, sieve: Sieve | None, draws: random.Random
+) -> Sifted:
+    if sample is not None:
+        numbers = space.shuffled(draws)
+        if sieve:
+            return sieve.sample(program, space, numbers, sample)
+        return Sifted(list(islice(numbers, sample)))
+    if space.size > MOST_MUTANTS:
+        message = f"has {space.size:,} such mutants, more than {MOST_MUTANTS:,}; add --sample N"
+        raise QcanonError("limit", message)
+    every = range(space.size)
+    return sieve.sift(program, space, every, space.size) if sieve else Sifted(list(every))
+
+
+def mutate(
+    originals: Sources,
+    output: str | os.PathLike[str],
+    *,
+    operators: str | Iterable[Operator | str] = DEFAULT_OPERATORS,
+    gates: str | Iterable[str] = MUSKIT_GATES,
+    angles: str | Iterable[float] = DEFAULT_ANGLES,
+    order: int = 1,
+    sample: int | None = None,
+    seed: int = 0,
+    distinct: bool = False,
+    level: Level | str = Level.STATE,
+    relabel: bool = False,
+    measurements: Measurements | str = Measurements.KEEP,
+    tolerance: float = DEFAULT_TOLERANCE,
+    budget: float = _core.DEFAULT_BUDGET,
+    memory: int = _core.DEFAULT_MEMORY,
+    jobs: int | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Mutants:
+    """Writes circuits and their mutants as OpenQASM 2, in the QMutBench layout.
+
+    Gate definitions are written out, so the gates inside them are mutated too. A program's mutants
+    depend on its name, its operations and the options, and not on the other originals.
+
+    Args:
+        originals: Files, folders, archives and `QuantumCircuit`s, as `dedup` takes them. Of a
+            corpus in the QMutBench layout, only the originals are taken.
+        output: A zip archive, which is replaced, or a folder that holds no corpus yet.
+        operators: The kinds of edit, or `all`. This and the next two may be text with commas.
+        gates: The gates to add and to replace by; by default Muskit's 19.
+        angles: In radians. A new gate draws its angles from these, and `angle` shifts by each.
+        order: The number of edits in a mutant, each at a different site.
+        sample: Writes at most this many mutants of each original, drawn uniformly.
+        seed: Of the sample, and of the angles that are drawn.
+        distinct: Writes only mutants that are proved killable, one of each class. The arguments
+            from `level` to `jobs` are those of `dedup`, and matter only with this.
+        progress: Called with the number of originals done and their total.
+
+    Raises:
+        QcanonError: If an original cannot be read or written as OpenQASM 2, an option is out of
+            range, or there would be no mutant. Nothing is then written.
+    """
+    kinds = _words("operator", operators, [*Operator, "all"])
+    mutator = Mutator(
+        set(Operator if "all" in kinds else map(Operator, kinds)),
+        _words("gate", gates, _core.GATES),
+        _angles(angles),
+    )
+    if not 1 <= order <= MOST_ORDER:
+        raise QcanonError("option", f"the order is {order}; give 1 to {MOST_ORDER}")
+    if sample is not None and not 1 <= sample <= MOST_MUTANTS:
+        raise QcanonError("option", f"the sample is {sample}; give 1 to {MOST_MUTANTS}")
+    check_resources(budget, memory, jobs)
+    options = _core.Options(level, relabel, measurements, tolerance)
+    sieve = Sieve(options, budget, memory, jobs or 0) if distinct else None
+
+    output = os.fspath(output)
+    circuits = _originals(originals, output)
+    written, possible, equivalent, duplicates, unknown = dict[str, int](), 0, 0, 0, 0
+    with destination(output) as put:
+        for name, (path, circuit) in circuits.items():
+            draws = random.Random(f"{seed}/{name}")
+            with _blaming(path):
+                program = Program(circuit)
+                space = _space(program, mutator, order, draws)
+                chosen = _choose(program, space, sample, sieve, draws)
+            put(f"{ORIGINALS}/{name}.qasm", program.text())
+            for number in sorted(chosen.kept):
+                edits = space.edits(number)
+                mutant = "+".join(edit.name for edit in edits)
+                if len(mutant) > _LONGEST_NAME:
+                    mutant = f"Order_{order}_mutant_{number}"
+                put(f"{MUTANTS}/Mutants_{name}/{mutant}.qasm", program.text(edits))
+            written[name] = len(chosen.kept)
+            possible += space.size
+            equivalent += chosen.equivalent
+            duplicates += chosen.duplicates
+            unknown += chosen.unknown
+            if progress:
+                progress(len(written), len(circuits))
+        if not any(written.values()):
+            cause = "no mutant was proved killable" if possible else "there is no such mutant"
+            raise QcanonError("option", f"{cause}; try other --operators or another --order")
+    return Mutants(output, written, possible, equivalent, duplicates, unknown)

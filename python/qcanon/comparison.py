@@ -46,7 +46,7 @@ class OutcomeWitness:
     probability_a: float
     probability_b: float
     shots: float
-    """Roughly how many shots reveal the difference."""
+    """Roughly how many shots tell the two whole distributions apart, 19 times in 20."""
 
 
 @dataclass(frozen=True)

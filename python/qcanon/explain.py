@@ -52,7 +52,8 @@ def _witness(witness: Witness) -> str:
         shots = f"{math.ceil(witness.shots):,}" if witness.shots < 1e6 else f"{witness.shots:.1e}"
         return (
             f"the outcome {witness.outcome} ({key}) has probability {in_a} in A and {in_b} in B. "
-            f"About {shots} {'shot reveals' if shots == '1' else 'shots reveal'} it."
+            f"About {shots} {'shot reveals' if shots == '1' else 'shots reveal'} it, "
+            "if every outcome is counted."
         )
     in_a, in_b = (
         "nothing" if qubit is None else f"qubit {qubit}"

@@ -11,10 +11,12 @@ from typing import Any, BinaryIO
 import click
 
 from qcanon.cli.progress import progress_bar
-from qcanon.cli.shared import Exit, budget_options, equivalence_options, report
+from qcanon.cli.shared import Exit, budget_options, equivalence_options, long_run_options, report
+from qcanon.cli.stdin import with_stdin
 from qcanon.cli.transpiling import transpiler_options
 from qcanon.corpus import dedup
 from qcanon.errors import QcanonError
+from qcanon.formats import writer_for
 from qcanon.options import Method
 from qcanon.output import atomic_write, check_writable
 from qcanon.transpiler.configuration import DEFAULT_SEED
@@ -83,6 +85,7 @@ def _open(path: str) -> Iterator[BinaryIO]:
     help=f"The transpiler's seed; repeat for several.  [default: {DEFAULT_SEED}]",
 )
 @click.option("--verify", is_flag=True, help="Check the transpiler's claims by the full method.")
+@long_run_options
 @click.option("-j", "--jobs", type=int, metavar="N", help="Cores to use.  [default: all]")
 @click.option(
     "-o",
@@ -90,7 +93,7 @@ def _open(path: str) -> Iterator[BinaryIO]:
     type=_PATH,
     default=_STDOUT,
     show_default=False,
-    help="Write the results here, as CSV.  [default: stdout]",
+    help="Write the results here: CSV, or .jsonl or .parquet.  [default: stdout]",
 )
 @click.option("--unique", type=_PATH, help="List here one mutant of each class left to test.")
 @click.pass_context
@@ -107,15 +110,18 @@ def command(
 
     CORPUS is any mix of files, folders and archives. Mutants in the QMutBench layout
     (Origin_programs/X.qasm, Mutated_programs/Mutants_X/) are paired with their originals.
-    With neither that nor --original, circuits are only grouped.
+    With neither that nor --original, circuits are only grouped. The file - is standard input.
 
     Exits 0 if every file was read, and 2, after writing all rows, if some were not.
     """
     check_outputs(output, unique, corpus if original is None else (*corpus, original))
+    writer_for(output)
+    sources = with_stdin(*corpus, *([] if original is None else [original]))
+    first = None if original is None else sources.pop()
     with progress_bar("Mutants") as progress:
-        results = dedup(corpus, original=original, progress=progress, **options)
-    with _open(output) as file:
-        results.write(file)
+        results = dedup(sources, original=first, progress=progress, **options)
+    results.write(sys.stdout.buffer if output == _STDOUT else output)
+    sys.stdout.flush()
     if unique is not None:
         with _open(unique) as file:
             file.writelines(f"{path}\n".encode() for path in results.unique())

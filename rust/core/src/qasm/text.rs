@@ -27,9 +27,11 @@ pub fn is_version_3(text: &[u8]) -> bool {
     if scanner.eat("/*") {
         return true;
     }
+    let has_word = |word: &[u8]| memchr::memmem::find(text, word).is_some();
     match scanner.name("") {
         Ok(b"OPENQASM") => scanner.peek() == Some(b'3'),
-        Ok(b"include") => scanner.string().is_ok_and(|name| name == b"stdgates.inc"),
+        Ok(b"include") if scanner.string().is_ok_and(|name| name == b"stdgates.inc") => true,
+        Ok(b"include" | b"gate") => has_word(b"qubit") && !has_word(b"qreg"),
         Ok(word) => matches!(word, b"qubit" | b"bit" | b"input" | b"const"),
         Err(_) => false,
     }

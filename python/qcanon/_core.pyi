@@ -29,7 +29,7 @@ _Condition: TypeAlias = tuple[Sequence[tuple[int, bool]], bool]
 _Op: TypeAlias = tuple[str, Sequence[int], Sequence[float], Sequence[int], _Condition | None]
 # A path, or a name with a file's content, a circuit, or the QcanonError that converting it raised.
 _Input: TypeAlias = str | PathLike[str] | tuple[str, bytes | Circuit | Exception]
-# Reads a file that is not OpenQASM 2, given its format ("qasm3", "qpy" or "script"), path and content.
+# Reads any file but OpenQASM 2, given its format ("qasm3", "qpy" or "script"), path and content.
 _Reader: TypeAlias = Callable[[str, str, bytes], Circuit]
 
 GATES: dict[str, tuple[int, int]]

@@ -16,11 +16,12 @@ from typing import Any
 
 import xxhash
 
-from qcanon import __version__, _core
+from qcanon import _core
 from qcanon.errors import QcanonError
 from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements
 from qcanon.output import atomic_write, check_writable
 
+# A release reuses the pieces of earlier ones, so one that corrects a wrong result must raise this.
 FORMAT = 1
 
 
@@ -66,12 +67,12 @@ class Checkpoint:
         if not os.fspath(folder):
             raise QcanonError("option", "the checkpoint's path is empty; name a folder")
         self._folder = Path(folder)
-        self._versions = (FORMAT, __version__, _scheme())
+        self._versions = (FORMAT, _scheme())
         _make(self._folder)
         check_writable(self._folder / "piece")
 
     def key(self, *parts: object) -> str:
-        """The key of results that depend on these JSON values and on this version of qcanon."""
+        """The key of results that depend on these JSON values and on the format version."""
         return xxhash.xxh3_128_hexdigest(json.dumps([self._versions, parts]).encode())
 
     def load(self, key: str) -> dict[str, Any]:

@@ -24,8 +24,8 @@ __all__ = [
 
 # The bits with the value that each must have, and whether the test is negated.
 _Condition: TypeAlias = tuple[Sequence[tuple[int, bool]], bool]
-# Name, qubits, angles, bits, condition. The name is a key of GATES, "measure", "reset", or "opaque:"
-# and a label. Opaque operations with one label are taken to be the same operation.
+# Name, qubits, angles, bits, condition. The name is a key of GATES, "measure", "reset", or
+# "opaque:" and a label. Opaque operations with one label are taken to be the same operation.
 _Op: TypeAlias = tuple[str, Sequence[int], Sequence[float], Sequence[int], _Condition | None]
 # A path, or a name with a file's content, a circuit, or the QcanonError that converting it raised.
 _Input: TypeAlias = str | PathLike[str] | tuple[str, bytes | Circuit | Exception]

@@ -76,7 +76,11 @@ pub fn drop_idle<'a>(qubits: usize, ops: &'a [Op], ledger: Ledger) -> Vec<Step<'
     let steps = Vec::with_capacity(ops.len() + qubits);
     let mut tracker =
         Tracker { states: vec![Some(ZERO_STATE); qubits], steps, turns: SmallVec::new(), ledger };
-    for op in ops {
+    for (index, op) in ops.iter().enumerate() {
+        if index.is_power_of_two() && tracker.states.iter().all(Option::is_none) {
+            tracker.steps.extend(ops[index..].iter().map(Step::Op));
+            break;
+        }
         if op.qubits().iter().all(|qubit| tracker.states[usize::from(*qubit)].is_none()) {
             tracker.steps.push(Step::Op(op));
         } else if !op.as_gate().is_some_and(|gate| tracker.simplify(gate)) {

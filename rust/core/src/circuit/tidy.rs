@@ -3,19 +3,21 @@
 //! Dropping idle gates sees gates as written, so this first removes the differences that routing and padding
 //! make. Each wire keeps a stack of its operations, and a cancellation uncovers the one below.
 
+use std::borrow::Cow;
+
 use super::{Gate, GateOp, Op, Qubit};
 
 /// Operations on wires, which are named after the qubit that they start on.
-pub struct Tidy {
-    pub ops: Vec<Op>,
+pub struct Tidy<'a> {
+    pub ops: Cow<'a, [Op]>,
     /// The wire that ends on each qubit.
     pub wires: Vec<Qubit>,
 }
 
-impl Tidy {
+impl Tidy<'_> {
     /// The same operations on qubits: without the padding, and followed by swaps that do the renaming.
     pub fn into_ops(self) -> Vec<Op> {
-        let Self { mut ops, mut wires } = self;
+        let (mut ops, mut wires) = (self.ops.into_owned(), self.wires);
         ops.retain(|op| op.as_gate().is_none_or(|gate| gate.gate != Gate::Id));
         // Undoing the renaming by swaps gives the swaps that make it, last one first.
         let length = ops.len();
@@ -70,9 +72,29 @@ impl Stacks {
     }
 }
 
+/// Whether no rule of [`tidy`] applies, which is the usual case and needs no copy to see.
+fn is_tidy(qubits: usize, body: &[Op]) -> bool {
+    let mut top = vec![usize::MAX; qubits];
+    body.iter().enumerate().all(|(index, op)| {
+        let (mut last, mut on_all) = (None, true);
+        for wire in op.qubits() {
+            let below = std::mem::replace(&mut top[usize::from(*wire)], index);
+            on_all &= *last.get_or_insert(below) == below;
+        }
+        let Op::Gate(gate) = op else { return true };
+        let adjacent = last.filter(|_| on_all).and_then(|last| body.get(last)?.as_gate());
+        !matches!(gate.gate, Gate::Id | Gate::Swap)
+            && !adjacent
+                .is_some_and(|last| gate.undoes(last) || (gate.gate, last.gate) == (Gate::Cx, Gate::Cx))
+    })
+}
+
 /// Tidies a body. A cancelled gate leaves an `id` in its place.
-pub fn tidy(qubits: usize, body: &[Op]) -> Tidy {
+pub fn tidy(qubits: usize, body: &[Op]) -> Tidy<'_> {
     let mut wires: Vec<_> = (0..qubits).map(|qubit| qubit as Qubit).collect();
+    if is_tidy(qubits, body) {
+        return Tidy { ops: body.into(), wires };
+    }
     let (ops, below) = (Vec::with_capacity(body.len()), Vec::with_capacity(body.len()));
     let mut stacks = Stacks { ops, below, top: vec![NONE; qubits] };
     let mut renamed = false;
@@ -101,5 +123,5 @@ pub fn tidy(qubits: usize, body: &[Op]) -> Tidy {
         }
         if stays { stacks.stack_newest() } else { _ = stacks.ops.pop() }
     }
-    Tidy { ops: stacks.ops, wires }
+    Tidy { ops: stacks.ops.into(), wires }
 }

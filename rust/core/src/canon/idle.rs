@@ -55,6 +55,9 @@ impl Bloch {
     #[inline]
     fn eigenvalue(&mut self, letter: u8, ledger: &mut Ledger) -> Option<bool> {
         let axis = usize::from(letter - 1);
+        if self.vector[axis].abs() < 0.5 {
+            return None;
+        }
         let mut pole = Self { vector: [0.0; 3], drift: 0.0 };
         pole.vector[axis] = self.vector[axis].signum();
         self.matches(&pole, ledger).then(|| {

@@ -96,16 +96,29 @@ impl Matrix {
     }
 }
 
-/// ⟨bra|ket⟩.
-#[inline]
+/// Σ `term(a, b)`, in four partial sums that the compiler can keep in one SIMD register.
+#[inline(always)]
+fn sum_of(a: &[Complex], b: &[Complex], term: impl Fn(Complex, Complex) -> Complex) -> Complex {
+    let ((a_pairs, a_rest), (b_pairs, b_rest)) = (a.as_chunks::<2>(), b.as_chunks::<2>());
+    let mut sums = [ZERO; 2];
+    for (a, b) in a_pairs.iter().zip(b_pairs) {
+        sums = [sums[0] + term(a[0], b[0]), sums[1] + term(a[1], b[1])];
+    }
+    a_rest.iter().zip(b_rest).fold(sums[0] + sums[1], |sum, (a, b)| sum + term(*a, *b))
+}
+
+/// ⟨bra|ket⟩, for vectors of one length.
+#[inline(always)]
 pub fn inner(bra: &[Complex], ket: &[Complex]) -> Complex {
-    bra.iter().zip(ket).map(|(a, b)| a.conj() * b).sum()
+    debug_assert_eq!(bra.len(), ket.len());
+    sum_of(bra, ket, |a, b| a.conj() * b)
 }
 
 /// The squared length of a vector.
-#[inline]
+#[inline(always)]
 pub fn weight(vector: &[Complex]) -> f64 {
-    vector.iter().map(Complex::norm_sqr).sum()
+    let squares = sum_of(vector, vector, |a, _| Complex::new(a.re * a.re, a.im * a.im));
+    squares.re + squares.im
 }
 
 /// The phase of a number, or 1 if it is zero.

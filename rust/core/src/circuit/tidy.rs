@@ -100,7 +100,10 @@ pub fn tidy(qubits: usize, body: &[Op]) -> Tidy<'_> {
     let mut renamed = false;
     for op in body {
         // Copying first and deciding afterwards is much the quicker, since nearly every operation stays.
-        stacks.ops.push(if renamed { op.renamed(&|qubit| wires[usize::from(qubit)]) } else { op.clone() });
+        op.copy_to(&mut stacks.ops);
+        if renamed && let Some(copy) = stacks.ops.last_mut() {
+            copy.rename(&|qubit| wires[usize::from(qubit)]);
+        }
         let (Op::Gate(written), Some(Op::Gate(newest))) = (op, stacks.ops.last()) else {
             stacks.stack_newest();
             continue;

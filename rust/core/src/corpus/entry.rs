@@ -56,12 +56,18 @@ pub struct Entry {
 
 /// The last part of a path, without an extension that marks a circuit.
 pub fn stem(path: &str) -> &str {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let name = &path[last_separator(path).map_or(0, |at| at + 1)..];
     name.rsplit_once('.').filter(|_| super::layout::is_circuit(name)).map_or(name, |(stem, _)| stem)
 }
 
 pub(super) fn has_extension(path: &str, extension: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension))
+    let tail = path.len().checked_sub(extension.len() + 1).map(|at| &path.as_bytes()[at..]);
+    matches!(tail, Some([b'.', found @ ..]) if found.eq_ignore_ascii_case(extension.as_bytes()))
+}
+
+/// Where the last folder of a path ends.
+pub(super) fn last_separator(path: &str) -> Option<usize> {
+    memchr::memrchr2(b'/', b'\\', path.as_bytes())
 }
 
 /// The path of `name`, relative to the archive member at `path`.

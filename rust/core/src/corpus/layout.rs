@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::Program;
-use super::entry::{Entry, has_extension, stem};
+use super::entry::{Entry, has_extension, last_separator, stem};
 use crate::error::{Code, Error};
 
 /// Whether a file in a folder or archive is taken for a circuit.
@@ -29,7 +29,7 @@ pub fn is_wanted(name: &str) -> bool {
 /// The folders of a path, innermost first, each with all that comes before it.
 fn folders(path: &str) -> impl Iterator<Item = (&str, &str)> + Clone {
     let separators = path.rmatch_indices(['/', '\\']).map(|(at, _)| &path[..at]);
-    separators.map(|folder| folder.split_at(folder.rfind(['/', '\\']).map_or(0, |at| at + 1)))
+    separators.map(|folder| folder.split_at(last_separator(folder).map_or(0, |at| at + 1)))
 }
 
 enum Role<'a> {
@@ -61,7 +61,7 @@ fn role(path: &str) -> Role<'_> {
 pub fn pair(entries: Vec<Entry>) -> Vec<Program> {
     let mut originals = BTreeMap::<String, Vec<(String, Entry)>>::new();
     let mut families = BTreeMap::<Option<(String, String)>, Vec<Entry>>::new();
-    let folder = |entry: &Entry| entry.path.rfind(['/', '\\']).unwrap_or(0);
+    let folder = |entry: &Entry| last_separator(&entry.path).unwrap_or(0);
     let mut entries = entries.into_iter().peekable();
     while let Some(entry) = entries.next() {
         let path = entry.path.clone();

@@ -41,7 +41,7 @@ pub struct Mutant {
 
 impl Mutant {
     pub fn new(original: &Split, mutant: Split) -> Self {
-        let edit = Edit::between(&original.body, &mutant.body);
+        let edit = Edit::between(&original.body, &mutant.body).before_its_double(&original.body);
         Self {
             qubits: mutant.qubits,
             edit,

@@ -29,6 +29,15 @@ impl Edit {
         Self { at, removed: before.len() - suffix, added: after[..after.len() - suffix].to_vec() }
     }
 
+    /// The same edit, but where it doubles an operation, the new copy comes first. That is the cut at which other
+    /// edits of this operation are read, so they can share the work.
+    pub(crate) fn before_its_double(mut self, before: &[Op]) -> Self {
+        if let (0, [added], [.., last]) = (self.removed, &self.added[..], &before[..self.at]) {
+            self.at -= usize::from(added.is(last));
+        }
+        self
+    }
+
     /// The edited list, from the edit on.
     pub(crate) fn tail<'a>(&'a self, before: &'a [Op]) -> impl Iterator<Item = &'a Op> + Clone {
         self.added.iter().chain(&before[self.at + self.removed..])
@@ -91,6 +100,11 @@ impl Window {
     /// Whether it is cheapest to treat as a matrix.
     pub fn is_small(&self) -> bool {
         self.qubits.len() <= Gate::MOST_QUBITS
+    }
+
+    /// Whether it is small, and has all the qubits of `other`.
+    pub fn can_host(&self, other: &Self) -> bool {
+        self.is_small() && other.qubits.iter().all(|qubit| self.qubits.contains(qubit))
     }
 
     /// The same gates, with each qubit named by its position in `qubits`.

@@ -1,5 +1,7 @@
 //! What a mutant changed, in a tester's terms. It comes from the content, since file names often mislead.
 
+use std::fmt::Write;
+
 use crate::circuit::{Circuit, Op};
 use crate::decide::Edit;
 use crate::options::named_enum;
@@ -68,12 +70,14 @@ impl Change {
             ([_], [new]) => (Operator::Replace, name(new)),
             _ => (Operator::Several, ""),
         };
-        let mut parts = Vec::new();
+        let mut text = String::with_capacity(128);
         for (verb, ops) in [("remove", removed), ("add", &added)] {
-            parts.extend(ops.iter().take(SHOWN).map(|op| format!("{verb} {op}")));
-            parts.extend((ops.len() > SHOWN).then(|| format!("{verb} {} more", ops.len() - SHOWN)));
+            ops.iter().take(SHOWN).for_each(|op| _ = write!(text, "{verb} {op}; "));
+            if ops.len() > SHOWN {
+                _ = write!(text, "{verb} {} more; ", ops.len() - SHOWN);
+            }
         }
-        Self::new(operator, gate, at as u32, &parts.join("; "))
+        Self::new(operator, gate, at as u32, text.strip_suffix("; ").unwrap_or_default())
     }
 
     /// The operation's name, and the edit as text.

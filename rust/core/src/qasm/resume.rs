@@ -60,7 +60,7 @@ impl Template {
         let suffix = common_suffix(&self.text[from.offset..], &text[from.offset..]);
 
         let mut output = Output { ops: Vec::with_capacity(self.circuit.ops.len() + 4), cost: from.cost };
-        output.ops.extend_from_slice(&self.circuit.ops[..from.ops]);
+        self.circuit.ops[..from.ops].iter().for_each(|op| op.copy_to(&mut output.ops));
         let scanner = &mut Scanner { text, at: from.offset };
         loop {
             let left = text.len() - scanner.at;
@@ -68,7 +68,7 @@ impl Template {
                 && let Ok(found) = marks.binary_search_by_key(&(self.text.len() - left), |mark| mark.offset)
             {
                 output.charge(last.cost - marks[found].cost).ok()?;
-                output.ops.extend_from_slice(&self.circuit.ops[marks[found].ops..]);
+                self.circuit.ops[marks[found].ops..].iter().for_each(|op| op.copy_to(&mut output.ops));
                 break;
             }
             if scanner.peek().is_none() {

@@ -1,17 +1,15 @@
 //! The state as a vector of all its amplitudes, alone or beside probes that undergo the same gates.
 //!
-//! Small windows on the same qubits share one pass over the vector, which sums just the entries of the reduced
+//! Small windows within the same qubits share one pass over the vector, which sums just the entries of the reduced
 //! transition matrix that they need. That gives a distance to half the digits, so one that comes out small is
 //! computed again from differences.
-
-use std::collections::BTreeMap;
 
 use pulp::Arch;
 use rayon::prelude::*;
 
 use super::kernel::{self, Amplitude, Lanes};
 use super::{Engine, PROBES, Print, Reading, gaussian};
-use crate::circuit::matrix::{Complex, ONE, ZERO, phase_of};
+use crate::circuit::matrix::{Complex, Matrix, ONE, ZERO, phase_of};
 use crate::circuit::{GateOp, Qubit};
 use crate::decide::budget::{Attempt, Meter};
 use crate::decide::window::{ROUNDING_PER_GATE, Window};
@@ -120,7 +118,8 @@ impl<A: Amplitude> Dense<A> {
     fn read_small(&self, qubits: &[Qubit], windows: &[&Window], meter: Meter) -> Attempt<Vec<Reading>> {
         let size = 1 << qubits.len();
         meter.afford((size * self.vector.len() * A::LANES) as f64)?;
-        let mut changes: Vec<_> = windows.iter().map(|window| window.matrix()).collect();
+        let mut changes: Vec<_> =
+            windows.iter().map(|window| window.times(qubits, Matrix::identity(size))).collect();
         changes.iter_mut().for_each(|change| (0..size).for_each(|k| change[(k, k)] -= ONE));
         let all = (0..size * size).map(|k| (k / size, k % size));
         let entries: Vec<_> =
@@ -162,12 +161,15 @@ impl<A: Amplitude> Engine for Dense<A> {
     }
 
     fn read(&self, windows: &[&Window], _: &[GateOp], meter: Meter) -> Vec<Attempt<Reading>> {
-        let mut by_qubits = BTreeMap::<(&[Qubit], usize), Vec<usize>>::new();
-        for (index, window) in windows.iter().enumerate() {
-            by_qubits
-                .entry((&window.qubits, if window.is_small() { 0 } else { index }))
-                .or_default()
-                .push(index);
+        let mut widest_first: Vec<_> = (0..windows.len()).collect();
+        widest_first.sort_by_key(|index| std::cmp::Reverse(windows[*index].qubits.len()));
+        // The first member of a group has all its qubits.
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        for index in widest_first {
+            match groups.iter_mut().find(|group| windows[group[0]].can_host(windows[index])) {
+                Some(group) => group.push(index),
+                None => groups.push(vec![index]),
+            }
         }
         let read_group = |members: Vec<usize>| {
             let group: Vec<_> = members.iter().map(|index| windows[*index]).collect();
@@ -179,7 +181,6 @@ impl<A: Amplitude> Engine for Dense<A> {
                 (index, readings.as_ref().map(|all| all[k]).map_err(|obstacle| *obstacle))
             })
         };
-        let groups: Vec<_> = by_qubits.into_values().collect();
         let share = (1 << 12) / self.vector.len() + 1;
         let mut readings: Vec<_> =
             groups.into_par_iter().with_min_len(share).flat_map_iter(read_group).collect();

@@ -3,6 +3,7 @@
 //! They are plain Rust that the compiler vectorises, compiled for each instruction set and chosen at run time by
 //! `pulp`. No multiply and add are fused, so every width gives the same bits.
 
+use std::cell::Cell;
 use std::ops::{Add, Mul};
 
 use pulp::{Arch, Simd, WithSimd};
@@ -131,7 +132,7 @@ impl Amplitude for Lanes {
 /// Runs `work` as compiled for `arch`. Handing `pulp` the closure itself would call it through a shim that is
 /// not inlined, and so is compiled for the baseline.
 #[inline(always)]
-fn vectorised(arch: Arch, work: impl FnMut()) {
+pub fn vectorised(arch: Arch, work: impl FnMut()) {
     struct Work<F>(F);
 
     impl<F: FnMut()> WithSimd for Work<F> {
@@ -160,32 +161,27 @@ pub fn bases(length: usize, mask: usize) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Replaces the N amplitudes at `offsets` from each base by their image under `map`.
+/// Calls `update` on the N amplitudes at `offsets` from each base. It must be inlined, or it is compiled for the
+/// baseline.
 #[inline(always)]
-fn transform<A: Amplitude, const N: usize>(
+fn transform<A, const N: usize>(
     vector: &mut [A],
     mask: usize,
     offsets: [usize; N],
-    map: impl Fn([A; N]) -> [A; N],
+    update: impl Fn([&Cell<A>; N]),
 ) {
-    let run = 1 << mask.trailing_zeros();
-    if run < 8 {
-        for base in bases(vector.len(), mask) {
-            let image = map(std::array::from_fn(|k| vector[base + offsets[k]]));
-            (0..N).for_each(|k| vector[base + offsets[k]] = image[k]);
-        }
-        return;
+    let cells = Cell::from_mut(vector).as_slice_of_cells();
+    for base in bases(cells.len(), mask) {
+        update(offsets.map(|offset| &cells[base + offset]));
     }
-    for base in bases(vector.len(), mask | (run - 1)) {
-        let runs = vector
-            .get_disjoint_mut(offsets.map(|offset| base + offset..base + offset + run))
-            .expect("runs do not overlap");
-        let mut runs = runs.map(|slice| &mut slice[..run]);
-        for index in 0..run {
-            let image = map(std::array::from_fn(|k| runs[k][index]));
-            runs.iter_mut().zip(image).for_each(|(slice, amplitude)| slice[index] = amplitude);
-        }
-    }
+}
+
+/// Replaces two amplitudes by their product with a matrix.
+#[inline(always)]
+fn mix<A: Amplitude + Mul<T, Output = A>, T: Copy>([first, second]: [&Cell<A>; 2], [p, q, r, s]: [T; 4]) {
+    let (a, b) = (first.get(), second.get());
+    first.set(a * p + b * q);
+    second.set(a * r + b * s);
 }
 
 /// Applies a gate.
@@ -205,23 +201,64 @@ pub fn apply<A: Amplitude>(arch: Arch, vector: &mut [A], gate: &GateOp) {
                 for (local, phase) in
                     (0..size).map(|k| (k, matrix[(k, k)])).filter(|(_, phase)| *phase != ONE)
                 {
-                    transform(vector, mask, [at(local)], |[a]| [a * phase]);
+                    transform(
+                        vector,
+                        mask,
+                        [at(local)],
+                        #[inline(always)]
+                        |[a]| a.set(a.get() * phase),
+                    );
                 }
             }
-            [ZERO, ONE, ONE, ZERO] => transform(vector, mask, [at(0), at(1)], |[a, b]| [b, a]),
+            [ZERO, ONE, ONE, ZERO] => transform(
+                vector,
+                mask,
+                [at(0), at(1)],
+                #[inline(always)]
+                |[a, b]| {
+                    let t = a.get();
+                    a.set(b.get());
+                    b.set(t)
+                },
+            ),
             [p, q, r, s] if [p, q, r, s].iter().all(|entry| entry.im == 0.0) => {
-                transform(vector, mask, [at(0), at(1)], |[a, b]| [a * p.re + b * q.re, a * r.re + b * s.re]);
+                transform(
+                    vector,
+                    mask,
+                    [at(0), at(1)],
+                    #[inline(always)]
+                    |pair| mix(pair, [p.re, q.re, r.re, s.re]),
+                );
             }
-            [p, q, r, s] => transform(vector, mask, [at(0), at(1)], |[a, b]| [a * p + b * q, a * r + b * s]),
-            [ONE, _, _, _, _, _, ONE, _, _, ONE, _, _, _, _, _, ONE] => {
-                transform(vector, mask, [at(1), at(2)], |[a, b]| [b, a])
-            }
+            [p, q, r, s] => transform(
+                vector,
+                mask,
+                [at(0), at(1)],
+                #[inline(always)]
+                |pair| mix(pair, [p, q, r, s]),
+            ),
+            [ONE, _, _, _, _, _, ONE, _, _, ONE, _, _, _, _, _, ONE] => transform(
+                vector,
+                mask,
+                [at(1), at(2)],
+                #[inline(always)]
+                |[a, b]| a.swap(b),
+            ),
             _ => {
                 let m: [[Complex; 4]; 4] =
                     std::array::from_fn(|row| std::array::from_fn(|column| matrix[(row, column)]));
-                transform(vector, mask, [at(0), at(1), at(2), at(3)], |[a, b, c, d]| {
-                    std::array::from_fn(|row| a * m[row][0] + b * m[row][1] + c * m[row][2] + d * m[row][3])
-                });
+                transform(
+                    vector,
+                    mask,
+                    [at(0), at(1), at(2), at(3)],
+                    #[inline(always)]
+                    |cells| {
+                        let [a, b, c, d] = [cells[0].get(), cells[1].get(), cells[2].get(), cells[3].get()];
+                        for (cell, row) in cells.into_iter().zip(&m) {
+                            cell.set(a * row[0] + b * row[1] + c * row[2] + d * row[3]);
+                        }
+                    },
+                );
             }
         },
     );

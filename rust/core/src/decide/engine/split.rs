@@ -4,6 +4,9 @@
 //! as soon as the rank is found, knows exactly what it left out, and on matrices of a few dozen rows takes a
 //! fraction of the time of a library's SVD.
 
+use pulp::Arch;
+
+use super::kernel::vectorised;
 use crate::circuit::matrix::{Complex, Matrix, inner, weight};
 
 /// `matrix` ≈ `left` · `right`, where the rows of `right` are orthonormal.
@@ -15,7 +18,7 @@ pub struct Factors {
 }
 
 /// Takes the component along the unit vector `unit` out of `vector`, and gives it.
-#[inline]
+#[inline(always)]
 fn remove_component(vector: &mut [Complex], unit: &[Complex]) -> Complex {
     let component = inner(unit, vector);
     vector.iter_mut().zip(unit).for_each(|(entry, along)| *entry -= component * along);
@@ -40,12 +43,18 @@ pub fn factor(mut matrix: Matrix, cutoff: f64) -> Factors {
             break;
         }
         unit.iter_mut().for_each(|entry| *entry /= length);
-        for row in 0..rows {
-            if weights[row] > 0.0 {
-                left[(row, rank)] = remove_component(matrix.row_mut(row), unit);
-                weights[row] = weight(matrix.row(row));
-            }
-        }
+        vectorised(
+            Arch::new(),
+            #[inline(always)]
+            || {
+                for (row, entries) in matrix.entries_mut().chunks_exact_mut(columns).enumerate() {
+                    if weights[row] > 0.0 {
+                        left[(row, rank)] = remove_component(entries, unit);
+                        weights[row] = weight(entries);
+                    }
+                }
+            },
+        );
         rank += 1;
     }
     let rank = rank.max(1);

@@ -1,7 +1,7 @@
 //! One pass over a circuit that reads every window at its own cut, on the first engine that can.
 
 use super::budget::{Attempt, Meter, Obstacle};
-use super::engine::{Dense, Engine, Lanes, Mps, Reading, Stabiliser, is_clifford};
+use super::engine::{Dense, Engine, Lanes, Reading, Roaming, Stabiliser, is_clifford};
 use super::window::{Window, position, support};
 use crate::circuit::GateOp;
 use crate::circuit::matrix::Complex;
@@ -67,7 +67,7 @@ pub fn sweep(gates: &[GateOp], windows: &[Window], tolerance: f64, meter: Meter)
                 pass.run(Ok(Stabiliser::<Wide>::new(qubits, tolerance)), meter.at_most(work))
             }
             Choice::Mps(work) => {
-                pass.run(Ok(Mps::new(qubits, tolerance)), meter.at_most(work));
+                pass.run(Ok(Roaming::new(qubits, tolerance)), meter.at_most(work));
                 lacked_memory = readings.iter().any(|reading| matches!(reading, Err(Obstacle::Memory)));
             }
         }

@@ -9,12 +9,11 @@
 mod dense;
 mod kernel;
 mod mps;
-mod split;
 mod stabiliser;
 
 pub use dense::Dense;
 pub use kernel::Lanes;
-pub use mps::Mps;
+pub use mps::{Mps, Roaming};
 pub use stabiliser::{Cosets, Stabiliser, is_clifford};
 
 use super::budget::{Attempt, Meter};
@@ -117,7 +116,8 @@ mod tests {
                 Dense::with_gaussian_probes(7, &meter).unwrap(),
                 Stabiliser::<Narrow>::new(7, 1e-8),
                 Stabiliser::<Wide>::new(7, 1e-8),
-                Mps::new(7, 1e-8)
+                Mps::new(7, 1e-8),
+                Roaming::new(7, 1e-8)
             );
         }
     }

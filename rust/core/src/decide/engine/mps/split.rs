@@ -6,8 +6,8 @@
 
 use pulp::Arch;
 
-use super::kernel::vectorised;
 use crate::circuit::matrix::{Complex, Matrix, inner, weight};
+use crate::decide::engine::kernel::vectorised;
 
 /// `matrix` ≈ `left` · `right`, where the rows of `right` are orthonormal.
 pub struct Factors {

@@ -42,7 +42,7 @@ def time_reading(corpus: Path) -> float:
     from qcanon.readers import read_foreign
 
     start = time.perf_counter()
-    _core.read_only(_core.Corpus([corpus], None, read_foreign), 1)
+    _core.read_only(_core.Corpus([corpus], None, read_foreign), 1, parse=False)
     return time.perf_counter() - start
 
 

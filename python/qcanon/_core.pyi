@@ -123,5 +123,5 @@ def compare(
     (the strongest level proved, or None), `edit` (None, or a dict of `position`, `removed` and
     `added`) and `witness` (None, or a dict)."""
 
-def read_only(corpus: Corpus, jobs: int) -> int:
-    """Reads every mutant's bytes and does nothing with them: the floor of any run's time."""
+def read_only(corpus: Corpus, jobs: int, parse: bool) -> int:
+    """Reads each mutant, and perhaps parses it, only to count it: the floor of a run's time."""

@@ -7,6 +7,7 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use qcanon_core::Monitor;
+use qcanon_core::corpus::{Entry, Program};
 use qcanon_core::decide::{self, Budget};
 use qcanon_core::dedup::Job;
 use rayon::prelude::*;
@@ -96,17 +97,20 @@ pub fn compare<'py>(
 }
 
 #[pyfunction]
-pub fn read_only(py: Python<'_>, corpus: &Corpus, jobs: usize) -> PyResult<usize> {
+pub fn read_only(py: Python<'_>, corpus: &Corpus, jobs: usize, parse: bool) -> PyResult<usize> {
+    let reader = &to_reader(&corpus.reader);
+    let read = |program: &Program, monitor: &Monitor| {
+        let template =
+            program.original.as_ref().filter(|_| parse).and_then(|entry| entry.template(reader).ok());
+        let is_read = |entry: &&Entry| {
+            if parse { entry.circuit(reader, template.as_ref()).is_ok() } else { entry.content().is_ok() }
+        };
+        program.mutants.par_iter().filter(|_| !monitor.is_stopped()).filter(is_read).count()
+    };
     watch(
         py,
         jobs,
         |_, _| Ok(()),
-        |monitor| {
-            let entries = corpus.inner.programs.par_iter().flat_map(|program| &program.mutants);
-            entries
-                .filter(|_| !monitor.is_stopped())
-                .map(|entry| entry.content().map_or(0, |bytes| bytes.len()))
-                .sum()
-        },
+        |monitor| corpus.inner.programs.par_iter().map(|program| read(program, monitor)).sum(),
     )
 }

@@ -17,14 +17,15 @@ import harness
 EXAMPLES = Path(__file__).parents[1] / "examples" / "corpus" / "Origin_programs"
 
 
-def cores(corpus: Path, method: str, folder: Path) -> tuple[list[str], float]:
-    """The row for two cores against one, and the seconds on two."""
-    outputs = [folder / "one.csv", folder / "two.csv"]
-    one, two = (
-        harness.time_dedup(corpus, "state", method, output, jobs)[0]
-        for jobs, output in enumerate(outputs, 1)
-    )
-    if not filecmp.cmp(*outputs, shallow=False):
+def cores(corpus: Path, method: str, repeats: int, folder: Path) -> tuple[list[str], float]:
+    """The row for two cores against one, each at its best, and the seconds on two."""
+    outputs = {1: folder / "one.csv", 2: folder / "two.csv"}
+    times = [
+        [harness.time_dedup(corpus, "state", method, outputs[jobs], jobs)[0] for jobs in outputs]
+        for _ in range(repeats)
+    ]
+    one, two = map(min, zip(*times, strict=True))
+    if not filecmp.cmp(outputs[1], outputs[2], shallow=False):
         sys.exit("The rows depend on the number of threads.")
     goal = harness.against("at least 1.7", one / two >= 1.7)
     return [f"Two cores against one: {corpus.name}", f"{one / two:.2f} times as fast", goal], two
@@ -68,9 +69,15 @@ def main() -> None:
     parser.add_argument("corpora", nargs="+", type=Path, help="the first is also taken tenfold")
     parser.add_argument("--method", choices=("hash", "full"), default="full")
     parser.add_argument("--no-tenfold", action="store_true")
+    parser.add_argument("--repeats", type=int, default=3, help="for each number of cores")
     arguments = parser.parse_args()
+    if arguments.repeats < 1:
+        parser.error("give at least 1 repeat")
     with tempfile.TemporaryDirectory() as name:
-        measured = [cores(corpus, arguments.method, Path(name)) for corpus in arguments.corpora]
+        measured = [
+            cores(corpus, arguments.method, arguments.repeats, Path(name))
+            for corpus in arguments.corpora
+        ]
         rows = [row for row, _ in measured]
         if not arguments.no_tenfold:
             rows += tenfold(arguments.corpora[0], arguments.method, Path(name), measured[0][1])

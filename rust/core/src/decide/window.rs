@@ -102,9 +102,9 @@ impl Window {
         self.qubits.len() <= Gate::MOST_QUBITS
     }
 
-    /// Whether it is small, and has all the qubits of `other`.
-    pub fn can_host(&self, other: &Self) -> bool {
-        self.is_small() && other.qubits.iter().all(|qubit| self.qubits.contains(qubit))
+    /// Whether it has all the qubits of `other`.
+    pub fn covers(&self, other: &Self) -> bool {
+        other.qubits.iter().all(|qubit| self.qubits.contains(qubit))
     }
 
     /// The same gates, with each qubit named by its position in `qubits`.

@@ -14,6 +14,10 @@ pub const COLUMNS: [&str; 16] = [
     "operator", "gate", "position", "edit", "qubits", "depth",
 ];
 
+/// The columns of fixed words and unsigned numbers, which need no escaping.
+const PLAIN_COLUMNS: [&str; 8] =
+    ["level", "class", "verdict", "proof", "operator", "position", "qubits", "depth"];
+
 fn show(text: &mut String, value: Option<impl Display>) {
     if let Some(value) = value {
         _ = write!(text, "{value}");
@@ -82,12 +86,15 @@ impl Table {
         mut write: impl FnMut(&[u8]) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
         let names: Vec<_> = self.columns().collect();
+        let is_plain: Vec<_> = names.iter().map(|name| PLAIN_COLUMNS.contains(name)).collect();
         let mut text = names.join(",") + "\n";
         for (index, place) in self.rows().enumerate() {
-            for column in 0..names.len() {
+            for (column, is_plain) in is_plain.iter().enumerate() {
                 let start = text.len();
                 self.write_cell(&mut text, index, place, column);
-                escape(&mut text, start);
+                if !is_plain {
+                    escape(&mut text, start);
+                }
                 text.push(if column + 1 == names.len() { '\n' } else { ',' });
             }
             if text.len() >= 1 << 20 {

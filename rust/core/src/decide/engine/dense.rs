@@ -124,9 +124,12 @@ impl<A: Amplitude> Dense<A> {
         let all = (0..size * size).map(|k| (k / size, k % size));
         let entries: Vec<_> =
             all.filter(|entry| changes.iter().any(|change| change[*entry] != ZERO)).collect();
-        let pieces = self.vector.par_chunks(Self::piece(qubits));
-        let sums: Vec<_> =
-            pieces.map(|piece| kernel::transitions(Arch::new(), piece, qubits, &entries)).collect();
+        let span = Self::piece(&[]).min(self.vector.len());
+        let starts: Vec<_> =
+            kernel::bases(self.vector.len(), kernel::spread(usize::MAX, qubits) | (span - 1)).collect();
+        let sums: Vec<_> = (starts.into_par_iter())
+            .map(|start| kernel::transitions(Arch::new(), &self.vector[start..], span, qubits, &entries))
+            .collect();
         let transitions: Vec<_> =
             (0..entries.len()).map(|k| sums.iter().fold(A::default(), |total, sum| total + sum[k])).collect();
         let readings = windows.iter().zip(changes).map(|(window, mut change)| {
@@ -166,7 +169,8 @@ impl<A: Amplitude> Engine for Dense<A> {
         // The first member of a group has all its qubits.
         let mut groups: Vec<Vec<usize>> = Vec::new();
         for index in widest_first {
-            match groups.iter_mut().find(|group| windows[group[0]].can_host(windows[index])) {
+            let mut small = groups.iter_mut().rev().take_while(|group| windows[group[0]].is_small());
+            match small.find(|group| windows[group[0]].covers(windows[index])) {
                 Some(group) => group.push(index),
                 None => groups.push(vec![index]),
             }

@@ -267,16 +267,18 @@ pub fn apply<A: Amplitude>(arch: Arch, vector: &mut [A], gate: &GateOp) {
 /// Bases that are visited together, so that all sums over them find them in the nearest cache.
 const TILE: usize = 64;
 
-/// For each (a, b), ⟨v|(|a⟩⟨b| on `qubits`)|state⟩, where v is the state and each probe.
+/// For each (a, b), ⟨v|(|a⟩⟨b| on `qubits`)|state⟩, where v is the state and each probe. The sum
+/// runs over the bases below `span`.
 pub fn transitions<A: Amplitude>(
     arch: Arch,
     vector: &[A],
+    span: usize,
     qubits: &[Qubit],
     entries: &[(usize, usize)],
 ) -> Vec<A> {
     let offsets: Vec<_> = entries.iter().map(|&(a, b)| (spread(a, qubits), spread(b, qubits))).collect();
     let mut totals = vec![A::default(); entries.len()];
-    let mut bases = bases(vector.len(), spread(usize::MAX, qubits));
+    let mut bases = bases(span, spread(usize::MAX, qubits));
     vectorised(
         arch,
         #[inline(always)]
@@ -348,7 +350,7 @@ mod tests {
                 apply(arch, &mut single, &gate);
                 apply(arch, &mut lanes, &gate);
                 assert!(single.iter().zip(&lanes).all(|(a, b)| *a == b.state()));
-                (transitions(arch, &lanes, qubits, &[(0, 1)]), single)
+                (transitions(arch, &lanes, lanes.len(), qubits, &[(0, 1)]), single)
             });
             assert_eq!(scalar, widest);
             assert!(scalar.1.iter().zip(&expected).all(|(a, b)| (a - b).norm() < 1e-13), "{gate:?}");

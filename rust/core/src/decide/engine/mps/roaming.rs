@@ -59,3 +59,60 @@ impl Engine for Roaming {
         self.state.read_all(windows, meter)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::decide::Budget;
+    use crate::decide::engine::Dense;
+
+    /// Each qubit meets all those before it, with a swap and a gate on three qubits between some of the runs.
+    fn runs(qubits: Qubit, interrupted: bool) -> Vec<GateOp> {
+        let mut gates = Vec::new();
+        for last in 0..qubits {
+            gates.push(GateOp::new(Gate::Ry, &[last], &[0.3 + f64::from(last)]));
+            for other in 0..last {
+                gates.push(GateOp::new(Gate::Cp, &[last, other], &[0.9]));
+                match (interrupted, other) {
+                    (true, 2) => gates.push(GateOp::new(Gate::Swap, &[last, 1], &[])),
+                    (true, 4) => gates.push(GateOp::new(Gate::Ccx, &[last, 0, 3], &[])),
+                    _ => {}
+                }
+            }
+        }
+        gates
+    }
+
+    #[test]
+    fn every_cut_reads_as_on_a_dense_vector() {
+        let monitor = crate::Monitor::default();
+        let meter = Meter::new(Budget::DEFAULT, &monitor);
+        // Wide enough for the dense sums to be taken in pieces.
+        let (mut roaming, mut dense) =
+            (Roaming::new(15, 1e-8), Dense::with_gaussian_probes(15, &meter).unwrap());
+        let spread = |qubit: Qubit| 2 * qubit;
+        for gate in runs(8, true).iter().map(|gate| gate.renamed(spread)) {
+            roaming.apply(&gate, &mut meter.clone()).unwrap();
+            dense.apply(&gate, &mut meter.clone()).unwrap();
+            let windows =
+                [gate, GateOp::new(Gate::H, &gate.qubits()[..1], &[]), GateOp::new(Gate::Cy, &[14, 2], &[])]
+                    .map(|gate| Window::of(0, vec![gate]));
+            let windows = windows.each_ref();
+            for (a, b) in roaming.read(&windows, &[], meter).into_iter().zip(dense.read(&windows, &[], meter))
+            {
+                assert!((a.unwrap().distance - b.unwrap().distance).abs() < 1e-10, "{gate:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_run_of_gates_costs_less_than_going_home_each_time() {
+        let monitor = crate::Monitor::default();
+        let start = Meter::new(Budget::DEFAULT, &monitor);
+        let (gates, mut meters) = (runs(24, false), [start; 2]);
+        Roaming::new(24, 1e-8).apply_all(&gates, &mut meters[0]).unwrap();
+        Mps::new(24, 1e-8).apply_all(&gates, &mut meters[1]).unwrap();
+        let [roaming, homing] = meters.map(|meter| start.work - meter.work);
+        assert!(2.0 * roaming < homing, "{roaming} against {homing}");
+    }
+}

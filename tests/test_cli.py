@@ -140,6 +140,11 @@ def test_hash_goes_on_past_a_bad_file():
     assert (result.exit_code, result.stderr.count("error: ")) == (2, 2)
 
 
+def test_compare_names_the_original_that_measures_nothing():
+    result = run("compare bell.qasm m/idle.qasm --level outcome")
+    assert "bell.qasm: the original measures nothing" in result.output
+
+
 def test_hash_shows_the_form():
     result = run("hash bell.qasm --show --level unitary")
     assert qcanon.canonical_text("bell.qasm", level="unitary").strip() in result.stdout

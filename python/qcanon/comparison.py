@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NoReturn, TypeAlias
 
 from qcanon import _core
-from qcanon.inputs import Source, read
+from qcanon.errors import QcanonError
+from qcanon.inputs import Source, name_of, read
 from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, Method, check_resources
 from qcanon.verdicts import Proof, Verdict
 
@@ -146,5 +147,11 @@ def compare(
     options = _core.Options(level, relabel, measurements, tolerance)
     check_resources(budget, memory)
     first, second = read(a, "A"), read(b, "B")
-    fields = _core.compare(first, second, options, method, budget, memory)
+    try:
+        fields = _core.compare(first, second, options, method, budget, memory)
+    except QcanonError as error:
+        # Unless it is the method, the fault is the original's.
+        if method in (Method.HASH, Method.FULL):
+            raise error.in_file(name_of(a, "A")) from None
+        raise
     return Comparison._from_core(fields, Level(level))

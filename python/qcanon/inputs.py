@@ -52,6 +52,13 @@ def to_path(source: Source) -> str:
     return path
 
 
+def name_of(source: Source, name: str) -> str:
+    """What errors call a source: its path, or `name` if it is a circuit."""
+    if isinstance(source, Piped):
+        return source.name
+    return name if is_circuit(source) else to_path(source)
+
+
 def _piped(source: Piped) -> Input:
     # The core knows a script by its extension, and every other format by its content.
     if not is_script(source.content):

@@ -107,3 +107,11 @@ def test_each_limit_is_named(errors):
         assert error.startswith(name)
         assert "over the limit of" in error
         assert limit in error
+
+
+def test_endless_standard_input_is_refused():
+    with open("/dev/zero", "rb") as endless:
+        command = [sys.executable, "-m", "qcanon", "hash", "-"]
+        done = subprocess.run(command, stdin=endless, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 2
+    assert "<stdin>: over the limit of 268435456 bytes" in done.stderr

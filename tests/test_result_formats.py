@@ -2,6 +2,7 @@
 
 import json
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -50,3 +51,14 @@ def test_parquet_without_pyarrow_says_how_to_get_it(tmp_path, monkeypatch):
     assert result.exit_code == 2
     assert "qcanon[parquet]" in result.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_long_table_keeps_its_order_on_any_threads(tmp_path):
+    with zipfile.ZipFile(tmp_path / "many.zip", "w") as archive:
+        for number in range(17_000):
+            archive.writestr(f"m{number:05}.qasm", f"qreg q[1]; U({number % 3},0,0) q[0];")
+    for jobs in (1, 3):
+        qcanon.dedup(tmp_path / "many.zip", method="hash", jobs=jobs).write(tmp_path / "r.csv")
+        table = read_table(tmp_path / "r.csv", ["mutant"])
+        assert list(table.texts("mutant")) == [f"m{number:05}" for number in range(17_000)]
+        assert list(table.texts("class")) == [str(number % 3 + 1) for number in range(17_000)]

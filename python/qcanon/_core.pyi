@@ -101,8 +101,8 @@ class Table:
         """The path of the first member of each class that is left to test."""
     def errors(self, most: int) -> list[str]:
         """The first few different error details."""
-    def write_csv(self, write: Callable[[bytes], object]) -> None:
-        """Passes the header and rows to `write`, in large pieces."""
+    def write_csv(self, write: Callable[[bytes], object], jobs: int) -> None:
+        """Passes the header and rows to `write`, in large pieces that `jobs` threads make."""
 
 def read(input: _Input, reader: _Reader) -> Circuit: ...
 def dedup(

@@ -138,4 +138,4 @@ def dedup(
             settings = Settings(equivalence, Method(method), float(budget), memory)
             table = sort(given, opened, settings, checkpoint, client, jobs, progress)
     paired = any(path is not None for _, path, _ in opened.programs())
-    return Results(table, Level(level), paired, time.perf_counter() - start)
+    return Results(table, Level(level), paired, time.perf_counter() - start, jobs or 0)

@@ -30,10 +30,6 @@ def _values(table: _core.Table, column: str) -> Sequence[str | float | None]:
     return [_NUMBERS[column](text) if text else None for text in texts]
 
 
-def _write_csv(table: _core.Table, file: BinaryIO) -> None:
-    table.write_csv(file.write)
-
-
 def _write_json_lines(table: _core.Table, file: BinaryIO) -> None:
     columns = table.columns()
     encode = json.JSONEncoder(separators=(",", ":")).encode
@@ -53,21 +49,25 @@ def _write_parquet(table: _core.Table, file: BinaryIO) -> None:
     parquet.write_table(pyarrow.table(arrays), file)
 
 
-def writer_for(path: str | os.PathLike[str]) -> Callable[[_core.Table, BinaryIO], None]:
+def writer_for(
+    path: str | os.PathLike[str], jobs: int = 1
+) -> Callable[[_core.Table, BinaryIO], None]:
     """The writer that an extension names. Calling this before a long run checks that it works."""
     name = os.fspath(path)
     extension = os.path.splitext(name.lower().removesuffix(".gz"))[1]
+    if extension in (".jsonl", ".ndjson"):
+        return _write_json_lines
     if extension != ".parquet":
-        return _write_json_lines if extension in (".jsonl", ".ndjson") else _write_csv
+        return lambda table, file: table.write_csv(file.write, jobs)
     if importlib.util.find_spec("pyarrow") is None:
         message = "Parquet needs pyarrow; run pip install 'qcanon[parquet]'"
         raise QcanonError("option", message, name)
     return _write_parquet
 
 
-def write_table(table: _core.Table, path: str | os.PathLike[str]) -> None:
+def write_table(table: _core.Table, path: str | os.PathLike[str], jobs: int) -> None:
     """Writes atomically, and through gzip if the name ends in `.gz`."""
-    write = writer_for(path)
+    write = writer_for(path, jobs)
     with atomic_write(path) as file:
         if os.fspath(path).lower().endswith(".gz"):
             with gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) as packed:

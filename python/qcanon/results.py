@@ -89,8 +89,11 @@ class Results:
     `dict(results)` gives all columns, as a data frame's constructor takes them.
     """
 
-    def __init__(self, table: _core.Table, level: Level, paired: bool, seconds: float) -> None:
+    def __init__(
+        self, table: _core.Table, level: Level, paired: bool, seconds: float, jobs: int
+    ) -> None:
         self._table = table
+        self._jobs = jobs
         self._columns: dict[str, NDArray[Any]] = {}
         verification = None
         if "verified" in table.columns():
@@ -248,6 +251,6 @@ class Results:
             QcanonError: If the path cannot be written. What it held is then untouched.
         """
         if isinstance(file, str | os.PathLike):
-            write_table(self._table, file)
+            write_table(self._table, file, self._jobs)
         else:
-            self._table.write_csv(file.write)
+            self._table.write_csv(file.write, self._jobs)

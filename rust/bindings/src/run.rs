@@ -20,16 +20,20 @@ use crate::table::Table;
 /// Room for Qiskit's readers, which recurse deeply, on top of our own frames.
 const STACK_BYTES: usize = 16 << 20;
 
-/// Runs `work` on `jobs` threads (0 for one a core), calling `tick` with the mutants done ten times a second.
+/// `jobs` threads, or for 0, one a core.
+pub fn pool(jobs: usize) -> PyResult<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(STACK_BYTES).build();
+    pool.map_err(|error| PyRuntimeError::new_err(format!("cannot start {jobs} threads: {error}")))
+}
+
+/// Runs `work` on `jobs` threads, calling `tick` with the mutants done ten times a second.
 fn watch<T: Send>(
     py: Python<'_>,
     jobs: usize,
     tick: impl Fn(Python<'_>, usize) -> PyResult<()> + Send,
     work: impl FnOnce(&Monitor) -> T + Send,
 ) -> PyResult<T> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(STACK_BYTES).build();
-    let pool =
-        pool.map_err(|error| PyRuntimeError::new_err(format!("cannot start {jobs} threads: {error}")))?;
+    let pool = pool(jobs)?;
     let monitor = &Monitor::default();
     py.detach(move || {
         pool.in_place_scope(|scope| {

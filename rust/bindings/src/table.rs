@@ -9,6 +9,7 @@ use qcanon_core::Verdict;
 use qcanon_core::dedup;
 
 use crate::errors::raise;
+use crate::run::pool;
 
 #[pyclass(frozen, module = "qcanon._core")]
 pub struct Table(pub dedup::Table);
@@ -98,8 +99,8 @@ impl Table {
             .collect()
     }
 
-    fn write_csv(&self, write: &Bound<'_, PyAny>) -> PyResult<()> {
-        self.0.write_csv(|piece| {
+    fn write_csv(&self, write: &Bound<'_, PyAny>, jobs: usize) -> PyResult<()> {
+        self.0.write_csv(&pool(jobs)?, |piece| {
             write.py().check_signals()?;
             write.call1((piece,)).map(drop)
         })

@@ -3,6 +3,9 @@
 use std::fmt::{Display, Write};
 use std::str::FromStr;
 
+use rayon::ThreadPool;
+use rayon::prelude::*;
+
 use super::change::Change;
 use super::table::{Row, Section, Table};
 use crate::corpus::stem;
@@ -17,6 +20,10 @@ pub const COLUMNS: [&str; 16] = [
 /// The columns of fixed words and unsigned numbers, which need no escaping.
 const PLAIN_COLUMNS: [&str; 8] =
     ["level", "class", "verdict", "proof", "operator", "position", "qubits", "depth"];
+
+/// The rows in one piece of CSV, and the pieces that are made side by side.
+const PIECE_ROWS: usize = 512;
+const BATCH_PIECES: usize = 32;
 
 fn show(text: &mut String, value: Option<impl Display>) {
     if let Some(value) = value {
@@ -80,29 +87,40 @@ impl Table {
         }
     }
 
-    /// Passes the table as CSV to `write`, about a megabyte at a time.
+    /// Passes the table as CSV to `write`, piece by piece and on this thread. The `pool` makes the text.
     pub fn write_csv<E>(
         &self,
+        pool: &ThreadPool,
         mut write: impl FnMut(&[u8]) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
-        let names: Vec<_> = self.columns().collect();
-        let is_plain: Vec<_> = names.iter().map(|name| PLAIN_COLUMNS.contains(name)).collect();
-        let mut text = names.join(",") + "\n";
-        for (index, place) in self.rows().enumerate() {
-            for (column, is_plain) in is_plain.iter().enumerate() {
+        write((self.columns().collect::<Vec<_>>().join(",") + "\n").as_bytes())?;
+        let mut rows = self.rows().enumerate();
+        loop {
+            let batch: Vec<_> = rows.by_ref().take(PIECE_ROWS * BATCH_PIECES).collect();
+            if batch.is_empty() {
+                return Ok(());
+            }
+            let pieces: Vec<_> =
+                pool.install(|| batch.par_chunks(PIECE_ROWS).map(|rows| self.lines(rows)).collect());
+            pieces.iter().try_for_each(|piece| write(piece.as_bytes()))?;
+        }
+    }
+
+    /// The CSV lines of some rows, each given with its index.
+    fn lines(&self, rows: &[(usize, (&Section, &Row))]) -> String {
+        let is_plain: Vec<_> = self.columns().map(|name| PLAIN_COLUMNS.contains(&name)).collect();
+        let mut text = String::with_capacity(320 * rows.len());
+        for &(index, place) in rows {
+            for (column, plain) in is_plain.iter().enumerate() {
                 let start = text.len();
                 self.write_cell(&mut text, index, place, column);
-                if !is_plain {
+                if !plain {
                     escape(&mut text, start);
                 }
-                text.push(if column + 1 == names.len() { '\n' } else { ',' });
-            }
-            if text.len() >= 1 << 20 {
-                write(text.as_bytes())?;
-                text.clear();
+                text.push(if column + 1 == is_plain.len() { '\n' } else { ',' });
             }
         }
-        write(text.as_bytes())
+        text
     }
 
     /// The table with these columns of text. Those of [`COLUMNS`] that are absent are taken as empty.

@@ -10,7 +10,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import median
 
 import harness
 
@@ -18,17 +20,29 @@ EXAMPLES = Path(__file__).parents[1] / "examples" / "corpus" / "Origin_programs"
 
 
 def cores(corpus: Path, method: str, repeats: int, folder: Path) -> tuple[list[str], float]:
-    """The row for two cores against one, each at its best, and the seconds on two."""
-    outputs = {1: folder / "one.csv", 2: folder / "two.csv"}
-    times = [
-        [harness.time_dedup(corpus, "state", method, outputs[jobs], jobs)[0] for jobs in outputs]
-        for _ in range(repeats)
-    ]
-    one, two = map(min, zip(*times, strict=True))
-    if not filecmp.cmp(outputs[1], outputs[2], shallow=False):
+    """The row for two cores against one, and the seconds on two. Each is a median.
+
+    Two separate runs side by side show what the machine's second core is worth to any program.
+    """
+
+    def run(name: str, jobs: int = 1) -> float:
+        return harness.time_dedup(corpus, "state", method, folder / f"{name}.csv", jobs)[0]
+
+    times = []
+    with ThreadPoolExecutor(2) as pool:
+        for _ in range(repeats):
+            times.append((run("one"), run("two", 2), max(pool.map(run, ["left", "right"]))))
+    if not filecmp.cmp(folder / "one.csv", folder / "two.csv", shallow=False):
         sys.exit("The rows depend on the number of threads.")
-    goal = harness.against("at least 1.7", one / two >= 1.7)
-    return [f"Two cores against one: {corpus.name}", f"{one / two:.2f} times as fast", goal], two
+    ratios = [one / two for one, two, _ in times]
+    ceiling = median(2 * one / both for one, _, both in times)
+    row = [
+        f"Two cores against one: {corpus.name}",
+        f"{median(ratios):.2f} times as fast ({min(ratios):.2f} to {max(ratios):.2f}); "
+        f"separate runs, {ceiling:.2f}",
+        harness.against("at least 1.7", median(ratios) >= 1.7),
+    ]
+    return row, median(two for _, two, _ in times)
 
 
 def tenfold(corpus: Path, method: str, folder: Path, once: float) -> list[list[str]]:

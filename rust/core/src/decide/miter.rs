@@ -4,7 +4,7 @@
 //! small matrices sees through the resynthesis of one- and two-qubit runs, which changes every angle.
 
 use super::budget::{Attempt, Meter};
-use super::window::{ROUNDING_PER_GATE, Window, position};
+use super::window::{ROUNDING_PER_GATE, Window, covers, position};
 use crate::canon::{Fold, Item, Ledger, Step};
 use crate::circuit::matrix::{Matrix, ZERO, distance_up_to_phase, inner, weight};
 use crate::circuit::{Gate, GateOp, Op, Qubit};
@@ -35,10 +35,6 @@ struct Block {
 }
 
 impl Block {
-    fn covers(&self, other: &Self) -> bool {
-        other.qubits.iter().all(|qubit| self.qubits.contains(qubit))
-    }
-
     /// Its matrix on a list of qubits that has all of its own.
     fn on(&self, qubits: &[Qubit]) -> Matrix {
         let places: Vec<_> = self.qubits.iter().map(|qubit| position(qubits, *qubit)).collect();
@@ -52,7 +48,7 @@ impl Block {
 
     /// This block followed by `later`, where one covers the other.
     fn then(&self, later: &Self) -> Self {
-        let qubits = if self.covers(later) { &self.qubits } else { &later.qubits };
+        let qubits = if covers(&self.qubits, &later.qubits) { &self.qubits } else { &later.qubits };
         Self { qubits: qubits.clone(), matrix: &later.on(qubits) * &self.on(qubits) }
     }
 
@@ -104,7 +100,8 @@ impl Fuser {
             block.qubits.iter().filter_map(|qubit| self.stacks[usize::from(*qubit)].last().copied());
         let index = tops.find(|index| {
             self.blocks[*index].as_ref().is_some_and(|other| {
-                (block.covers(other) || other.covers(block)) && self.is_last_on(*index, &other.qubits)
+                (covers(&block.qubits, &other.qubits) || covers(&other.qubits, &block.qubits))
+                    && self.is_last_on(*index, &other.qubits)
             })
         })?;
         let taken = self.blocks[index].take()?;

@@ -70,6 +70,11 @@ pub fn position(qubits: &[Qubit], qubit: Qubit) -> Qubit {
     qubits.partition_point(|other| *other < qubit) as Qubit
 }
 
+/// Whether `qubits` has all of `others`.
+pub fn covers(qubits: &[Qubit], others: &[Qubit]) -> bool {
+    others.iter().all(|qubit| qubits.contains(qubit))
+}
+
 /// The operator W = G†G′ of an edit.
 #[derive(Clone, Debug)]
 pub struct Window {
@@ -100,11 +105,6 @@ impl Window {
     /// Whether it is cheapest to treat as a matrix.
     pub fn is_small(&self) -> bool {
         self.qubits.len() <= Gate::MOST_QUBITS
-    }
-
-    /// Whether it has all the qubits of `other`.
-    pub fn covers(&self, other: &Self) -> bool {
-        other.qubits.iter().all(|qubit| self.qubits.contains(qubit))
     }
 
     /// The same gates, with each qubit named by its position in `qubits`.

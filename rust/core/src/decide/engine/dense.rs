@@ -12,7 +12,7 @@ use super::{Engine, PROBES, Print, Reading, gaussian};
 use crate::circuit::matrix::{Complex, Matrix, ONE, ZERO, phase_of};
 use crate::circuit::{GateOp, Qubit};
 use crate::decide::budget::{Attempt, Meter};
-use crate::decide::window::{ROUNDING_PER_GATE, Window};
+use crate::decide::window::{ROUNDING_PER_GATE, Window, covers};
 
 #[derive(Clone)]
 pub struct Dense<A = Complex> {
@@ -170,7 +170,7 @@ impl<A: Amplitude> Engine for Dense<A> {
         let mut groups: Vec<Vec<usize>> = Vec::new();
         for index in widest_first {
             let mut small = groups.iter_mut().rev().take_while(|group| windows[group[0]].is_small());
-            match small.find(|group| windows[group[0]].covers(windows[index])) {
+            match small.find(|group| covers(&windows[group[0]].qubits, &windows[index].qubits)) {
                 Some(group) => group.push(index),
                 None => groups.push(vec![index]),
             }

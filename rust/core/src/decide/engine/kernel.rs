@@ -176,6 +176,12 @@ fn transform<A, const N: usize>(
     }
 }
 
+/// Exchanges two amplitudes, without the check for overlap that `Cell::swap` makes.
+#[inline(always)]
+fn exchange<A: Copy>(first: &Cell<A>, second: &Cell<A>) {
+    first.set(second.replace(first.get()));
+}
+
 /// Replaces two amplitudes by their product with a matrix.
 #[inline(always)]
 fn mix<A: Amplitude + Mul<T, Output = A>, T: Copy>([first, second]: [&Cell<A>; 2], [p, q, r, s]: [T; 4]) {
@@ -215,11 +221,7 @@ pub fn apply<A: Amplitude>(arch: Arch, vector: &mut [A], gate: &GateOp) {
                 mask,
                 [at(0), at(1)],
                 #[inline(always)]
-                |[a, b]| {
-                    let t = a.get();
-                    a.set(b.get());
-                    b.set(t)
-                },
+                |[a, b]| exchange(a, b),
             ),
             [p, q, r, s] if [p, q, r, s].iter().all(|entry| entry.im == 0.0) => {
                 transform(
@@ -242,7 +244,7 @@ pub fn apply<A: Amplitude>(arch: Arch, vector: &mut [A], gate: &GateOp) {
                 mask,
                 [at(1), at(2)],
                 #[inline(always)]
-                |[a, b]| a.swap(b),
+                |[a, b]| exchange(a, b),
             ),
             _ => {
                 let m: [[Complex; 4]; 4] =

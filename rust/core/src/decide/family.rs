@@ -296,7 +296,7 @@ impl<'a> Family<'a> {
         };
         let mut order: Vec<_> = mutants.iter().map(|mutant| &self.mutants[*mutant]).enumerate().collect();
         order.sort_by_key(|(_, mutant)| mutant.edit.at);
-        let mut found: Vec<_> = (order.par_chunks(128).flat_map_iter(|chunk| {
+        let mut found: Vec<_> = (order.par_chunks(128).with_max_len(1).flat_map_iter(|chunk| {
             let (mut prefix, mut applied) = (start.clone(), 0);
             chunk.iter().map(move |(index, mutant)| {
                 let advanced = prefix.apply_all(
@@ -357,7 +357,7 @@ impl<'a> Family<'a> {
             let (first, second) = (self.circuit(a), self.circuit(b));
             Some((a, b, self.judge.pair(&first, &second).ok()?.high))
         };
-        let confirmed: Vec<_> = unproved.into_par_iter().filter_map(confirm).collect();
+        let confirmed: Vec<_> = unproved.into_par_iter().with_max_len(1).filter_map(confirm).collect();
         self.links.extend(confirmed);
     }
 }

@@ -26,6 +26,10 @@ use crate::options::Options;
 use crate::qasm::Template;
 use crate::verdict::{Method, Proof, Verdict};
 
+/// The most mutants that a thread reads in one go. Left to itself, `rayon` cuts a program into a few pieces for
+/// each thread, and the others wait while the slowest finishes its last.
+const PIECE_MUTANTS: usize = 256;
+
 /// Everything about a run but its corpus.
 pub struct Job<'a> {
     /// What "equivalent" is to mean.
@@ -84,7 +88,7 @@ impl Job<'_> {
                 base.filter(|_| hasher.original != Some(hash)).map(|base| Mutant::new(base, circuit)),
             ))
         };
-        program.mutants.par_iter().map(read).collect()
+        program.mutants.par_iter().with_max_len(PIECE_MUTANTS).map(read).collect()
     }
 
     fn section(&self, program: &Program) -> Section {

@@ -22,7 +22,7 @@ from pathlib import Path
 import qcanon
 from harness import Pair, duration, machine, print_table, sample_pairs
 from qcanon import Method
-from qcanon.transpiler.processes import Processes
+from qcanon.execution.processes import Processes
 from qcanon.transpiler.tasks import Lost, Outcome, Task
 
 BASIS = "u3,cx"

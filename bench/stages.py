@@ -16,7 +16,7 @@ from typing import TypeVar
 import harness
 import qcanon
 from qcanon import _core
-from qcanon.readers import read_foreign
+from qcanon.read.readers import read_foreign
 
 T = TypeVar("T")
 

@@ -39,7 +39,7 @@ def time_tbe(pairs: list[harness.Pair]) -> float:
 def time_reading(corpus: Path) -> float:
     """The seconds that listing, inflating and checking every file takes, with nothing more."""
     from qcanon import _core
-    from qcanon.readers import read_foreign
+    from qcanon.read.readers import read_foreign
 
     start = time.perf_counter()
     _core.read_only(_core.Corpus([corpus], None, read_foreign), 1, parse=False)

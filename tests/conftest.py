@@ -2,11 +2,14 @@
 
 import csv
 import io
+import pickle
 from itertools import count
+from pathlib import Path
 
 import pytest
 
 import qcanon
+from qcanon.transpiler import digest
 
 
 @pytest.fixture
@@ -53,3 +56,30 @@ def dedup_texts(write, dedup_rows):
     return lambda original, mutants, **options: dedup_rows(
         [write(text) for text in mutants], original=write(original), **options
     )
+
+
+@pytest.fixture
+def examples():
+    return Path(__file__).parents[1] / "examples" / "corpus"
+
+
+@pytest.fixture
+def inline():
+    """Runs tasks in this process, last first, after the round trip that a cluster would make."""
+
+    def inline(tasks):
+        for position, task in reversed(list(enumerate(tasks))):
+            yield position, pickle.loads(pickle.dumps(digest.run(pickle.loads(pickle.dumps(task)))))
+
+    return inline
+
+
+@pytest.fixture
+def program(write):
+    """Writes statements as a program on `q` and `c`."""
+
+    def program(body, qubits=3):
+        head = f'OPENQASM 2.0;\ninclude "qelib1.inc";\nqreg q[{qubits}];\ncreg c[{qubits}];\n'
+        return write(f"{head}{body}\n")
+
+    return program

@@ -5,8 +5,8 @@ circuit by its canonical form. Each takes paths or Qiskit circuits. Qiskit, NumP
 are imported only by the calls that need them.
 """
 
-from qcanon.canonical import Node, canonical_bytes, canonical_dag, canonical_text, hash
-from qcanon.comparison import (
+from qcanon.equivalence.canonical import Node, canonical_bytes, canonical_dag, canonical_text, hash
+from qcanon.equivalence.comparison import (
     Comparison,
     Edit,
     InputWitness,
@@ -15,20 +15,20 @@ from qcanon.comparison import (
     Witness,
     compare,
 )
-from qcanon.corpus import dedup
+from qcanon.equivalence.dedup import dedup
 from qcanon.errors import QcanonError
-from qcanon.evaluation.figures import Evaluation
-from qcanon.evaluation.scoring import evaluate
 from qcanon.mutation.generation import Mutants, mutate
 from qcanon.mutation.operators import Operator
+from qcanon.mutation.reporting.assembly import report
+from qcanon.mutation.reporting.findings import Report
 from qcanon.options import Level, Measurements, Method
-from qcanon.reporting.assembly import report
-from qcanon.reporting.findings import Report
-from qcanon.results import Results, Summary, Verification
-from qcanon.stochastic.decision import risk
-from qcanon.stochastic.findings import Risk
-from qcanon.stochastic.sampling import Arm, Samples, sample
-from qcanon.transpiler.stability import Stability, stability
+from qcanon.results.table import Results, Summary, Verification
+from qcanon.studies.evaluation.figures import Evaluation
+from qcanon.studies.evaluation.scoring import evaluate
+from qcanon.studies.stability import Stability, stability
+from qcanon.studies.stochastic.decision import risk
+from qcanon.studies.stochastic.findings import Risk
+from qcanon.studies.stochastic.sampling import Arm, Samples, sample
 from qcanon.verdicts import Proof, Verdict
 
 __version__ = "0.1.0"

@@ -1,38 +1,6 @@
-"""Short programs, and an executor that saves most tests the start of a process."""
-
-import pickle
-from pathlib import Path
+"""Runs that transpile, from short programs."""
 
 import pytest
-
-from qcanon.transpiler import digest
-
-
-@pytest.fixture
-def examples():
-    return Path(__file__).parents[2] / "examples" / "corpus"
-
-
-@pytest.fixture
-def inline():
-    """Runs tasks in this process, last first, after the round trip that a cluster would make."""
-
-    def inline(tasks):
-        for position, task in reversed(list(enumerate(tasks))):
-            yield position, pickle.loads(pickle.dumps(digest.run(pickle.loads(pickle.dumps(task)))))
-
-    return inline
-
-
-@pytest.fixture
-def program(write):
-    """Writes statements as a program on `q` and `c`."""
-
-    def program(body, qubits=3):
-        head = f'OPENQASM 2.0;\ninclude "qelib1.inc";\nqreg q[{qubits}];\ncreg c[{qubits}];\n'
-        return write(f"{head}{body}\n")
-
-    return program
 
 
 @pytest.fixture

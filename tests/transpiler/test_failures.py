@@ -11,7 +11,7 @@ OPAQUE = "opaque o a; o q[0];"
 # Run by each worker as it starts. It makes the worker exit on a marked circuit.
 FATAL = """
 import os
-from qcanon import readers
+from qcanon.read import readers
 
 def load_qiskit(content, folder, load=readers.load_qiskit):
     if b"// fatal" in content:

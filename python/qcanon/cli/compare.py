@@ -9,9 +9,9 @@ import click
 
 from qcanon.cli.shared import Exit, decision_options, equivalence_options
 from qcanon.cli.stdin import with_stdin
-from qcanon.comparison import compare
+from qcanon.equivalence.comparison import compare
+from qcanon.equivalence.explain import explain
 from qcanon.errors import QcanonError
-from qcanon.explain import explain
 from qcanon.verdicts import Verdict
 
 _EXITS = {

@@ -14,11 +14,11 @@ from qcanon.cli.progress import progress_bar
 from qcanon.cli.shared import Exit, budget_options, equivalence_options, long_run_options, report
 from qcanon.cli.stdin import with_stdin
 from qcanon.cli.transpiling import transpiler_options
-from qcanon.corpus import dedup
+from qcanon.equivalence.dedup import dedup
 from qcanon.errors import QcanonError
-from qcanon.formats import writer_for
 from qcanon.options import Method
-from qcanon.output import atomic_write, check_writable
+from qcanon.results.formats import writer_for
+from qcanon.results.output import atomic_write, check_writable
 from qcanon.transpiler.configuration import DEFAULT_SEED
 
 _STDOUT = "-"

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from qcanon.evaluation.figures import FEATURES
-from qcanon.evaluation.scoring import DEFAULT_APART, DEFAULT_SAME, evaluate
+from qcanon.studies.evaluation.figures import FEATURES
+from qcanon.studies.evaluation.scoring import DEFAULT_APART, DEFAULT_SAME, evaluate
 
 _PATH = click.Path(readable=False)
 

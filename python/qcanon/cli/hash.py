@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from qcanon.canonical import canonicalise
 from qcanon.cli.shared import Exit, equivalence_options, report
 from qcanon.cli.stdin import with_stdin
+from qcanon.equivalence.canonical import canonicalise
 from qcanon.errors import QcanonError
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from qcanon.cli.dedup import check_outputs
-from qcanon.reporting.assembly import DEFAULT_SURVIVORS, report
+from qcanon.mutation.reporting.assembly import DEFAULT_SURVIVORS, report
 
 _PATH = click.Path(readable=False)
 

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from qcanon.cli.progress import progress_bar
-from qcanon.stochastic.decision import DEFAULT_RUNS, risk
-from qcanon.stochastic.findings import Statistic
+from qcanon.studies.stochastic.decision import DEFAULT_RUNS, risk
+from qcanon.studies.stochastic.findings import Statistic
 
 
 def _runs(text: str) -> list[int]:

@@ -12,8 +12,8 @@ import click
 from qcanon.cli.progress import progress_bar
 from qcanon.cli.shared import Exit, report
 from qcanon.errors import QcanonError
-from qcanon.output import check_writable
-from qcanon.stochastic.sampling import DEFAULT_SEEDS, Arm, Metric, sample
+from qcanon.results.output import check_writable
+from qcanon.studies.stochastic.sampling import DEFAULT_SEEDS, Arm, Metric, sample
 from qcanon.transpiler.configuration import DEFAULT_BASIS, DEFAULT_OPTIMIZATION_LEVEL
 
 _MOST_ERRORS = 5

@@ -12,7 +12,7 @@ from qcanon.cli.dedup import check_outputs, report_errors
 from qcanon.cli.progress import progress_bar
 from qcanon.cli.shared import Exit, equivalence_options, long_run_options
 from qcanon.cli.transpiling import transpiler_options
-from qcanon.transpiler.stability import DEFAULT_RUNS, DEFAULT_SEEDS, stability
+from qcanon.studies.stability import DEFAULT_RUNS, DEFAULT_SEEDS, stability
 
 _PATH = click.Path(readable=False)
 

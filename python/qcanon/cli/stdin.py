@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sys
 
-from qcanon import limits
 from qcanon.errors import QcanonError
-from qcanon.inputs import Piped
+from qcanon.read import limits
+from qcanon.read.sources import Piped
 
 _NAME = "<stdin>"
 _ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"\x28\xb5\x2f\xfd")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 from qcanon.errors import QcanonError
-from qcanon.output import atomic_write
+from qcanon.results.output import atomic_write
 
 ORIGINALS = "Origin_programs"
 MUTANTS = "Mutated_programs"

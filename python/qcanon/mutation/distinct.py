@@ -14,7 +14,7 @@ from qcanon.mutation.destination import zipped
 from qcanon.mutation.qasm import Program
 from qcanon.mutation.space import Space
 from qcanon.options import Method
-from qcanon.readers import read_foreign
+from qcanon.read.readers import read_foreign
 from qcanon.verdicts import Verdict
 
 # A sample stops short after this many draws for each mutant wanted, or the least, if that is more.

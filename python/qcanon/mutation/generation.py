@@ -13,7 +13,6 @@ from itertools import islice
 
 from qcanon import _core
 from qcanon.errors import QcanonError
-from qcanon.inputs import Sources, to_inputs
 from qcanon.mutation.destination import MUTANTS, ORIGINALS, destination
 from qcanon.mutation.distinct import Sieve, Sifted
 from qcanon.mutation.operators import (
@@ -26,7 +25,8 @@ from qcanon.mutation.operators import (
 from qcanon.mutation.qasm import Program
 from qcanon.mutation.space import Space
 from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, check_resources
-from qcanon.readers import read_foreign
+from qcanon.read.readers import read_foreign
+from qcanon.read.sources import Sources, to_inputs
 
 MOST_MUTANTS = 1_000_000
 """Of one program."""

@@ -14,9 +14,9 @@ from qiskit.transpiler import CouplingMap
 
 from qcanon import _core
 from qcanon.errors import QcanonError
-from qcanon.from_qiskit import convert
 from qcanon.options import Level, Measurements, Method
-from qcanon.readers import load_qiskit
+from qcanon.read.from_qiskit import convert
+from qcanon.read.readers import load_qiskit
 from qcanon.transpiler.configuration import Configuration
 from qcanon.transpiler.tasks import Digest, Digests, Equivalence, Inputs, Task
 

@@ -15,10 +15,10 @@ from typing import NamedTuple, Protocol, TypeAlias
 
 from qcanon import _core
 from qcanon.errors import QcanonError
-from qcanon.inputs import Piped, Source, Sources, flatten, is_circuit, to_path
 from qcanon.options import Level, Measurements, Method
-from qcanon.readers import load_qiskit, read_foreign
-from qcanon.text import is_script
+from qcanon.read.readers import load_qiskit, read_foreign
+from qcanon.read.sources import Piped, Source, Sources, flatten, is_circuit, to_path
+from qcanon.read.text import is_script
 from qcanon.transpiler.configuration import Configuration
 
 # About half a second of work: enough to hide the messages, and little to repeat or wait for.

@@ -1,0 +1,1 @@
+"""The main questions: `hash` of one circuit, `compare` of two, and `dedup` of a corpus."""

@@ -1,0 +1,141 @@
+"""The main job: a corpus of mutants, sorted into equivalence classes."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from qcanon import _core
+from qcanon.errors import QcanonError
+from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, Method, check_resources
+from qcanon.read.readers import read_foreign
+from qcanon.read.sources import Source, Sources, to_input, to_inputs
+from qcanon.results.table import Results
+from qcanon.transpiler.classes import classify
+from qcanon.transpiler.configuration import configurations
+from qcanon.transpiler.survey import survey
+from qcanon.transpiler.tasks import Equivalence, Executor, Inputs
+from qcanon.transpiler.verify import check_claims
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+def _refuse(**options: object) -> None:
+    """Refuses the transpiler's options in a run that does not transpile."""
+    for name, value in options.items():
+        if value not in (None, ()):
+            message = f"--{name.replace('_', '-')} needs --method tbe, or --method hash --transpile"
+            raise QcanonError("option", message)
+
+
+def dedup(
+    corpus: Sources,
+    *,
+    original: Source | None = None,
+    level: Level | str = Level.STATE,
+    relabel: bool = False,
+    measurements: Measurements | str = Measurements.KEEP,
+    tolerance: float = DEFAULT_TOLERANCE,
+    method: Method | str = Method.FULL,
+    budget: float = _core.DEFAULT_BUDGET,
+    memory: int = _core.DEFAULT_MEMORY,
+    transpile: bool = False,
+    basis: str | Sequence[str] | None = None,
+    optimization_level: int | None = None,
+    seed: int | Iterable[int] | None = None,
+    coupling: str | os.PathLike[str] | None = None,
+    verify: bool = False,
+    executor: Executor | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    client: Client | str | None = None,
+    jobs: int | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Results:
+    """Finds the mutants that are equivalent to their original, and those that repeat another.
+
+    A circuit that cannot be read gets an `error` row, and the run goes on. `level`, `relabel`,
+    `measurements` and `tolerance` are those of `hash`.
+
+    Args:
+        corpus: Files, folders, archives and `QuantumCircuit`s: one, a list, a dict of circuits
+            by name, or any mix. A circuit that no dict names is `circuit-N`, by its position.
+        original: The circuit of which all are mutants. Without it, mutants in the QMutBench
+            layout are paired with their originals; other circuits are only grouped, and their
+            verdicts are empty.
+        method: `hash` only compares hashes; `full` also decides what they leave open; `tbe`
+            compares the OpenQASM text of the transpiled circuits.
+        budget: The work allowed for one decision, in amplitude updates.
+        memory: The memory allowed to each thread for deciding, in MiB.
+        transpile: With `hash`, hashes the transpiled circuits, read through their layouts. The
+            next six arguments need this or `tbe`, whose claims inherit Qiskit's approximations.
+        basis: A comma-separated list of gates, by default `u3,cx`, or several such lists.
+        optimization_level: Qiskit's; by default 3.
+        seed: The transpiler's seed, by default 0, or several. Every basis is run under every
+            seed, and circuits that match under any of these share a class.
+        coupling: `line[:N]`, `grid[:RxC]`, `heavy-hex[:D]`, or a file of edges.
+        verify: Checks each claim by the full method, into the column `verified`.
+        executor: Runs the transpiling; by default, `jobs` processes on this machine.
+        checkpoint: A folder that keeps each finished piece of work, for this and later runs.
+        client: A Dask client, or a scheduler's address, whose workers are to do the work. They
+            must see the corpus at the same paths.
+        jobs: The number of threads or processes; by default, one a core. No result depends on it.
+        progress: Called about ten times a second, on the calling thread, with the number of
+            mutants done and their total. An exception from it stops the run. While transpiling,
+            it is called after each batch, and counts circuits times configurations.
+
+    Raises:
+        QcanonError: If there is no circuit at all, an option is out of range, the
+            checkpoint cannot be written, or the cluster cannot do the work.
+    """
+    start = time.perf_counter()
+    options = _core.Options(level, relabel, measurements, tolerance)
+    check_resources(budget, memory, jobs)
+    if method not in list(Method):
+        raise QcanonError("option", f"unknown method '{method}'; choose from {', '.join(Method)}")
+    if transpile and method == Method.FULL:
+        raise QcanonError(
+            "option", "--transpile does not go with the full method; add --method hash"
+        )
+
+    equivalence = Equivalence(Level(level), relabel, Measurements(measurements), tolerance)
+    if transpile or method == Method.TBE:
+        # Not at the top, where every command's start-up would pay for `subprocess`.
+        from qcanon.transpiler.resuming import executing
+
+        chosen = configurations(basis, optimization_level, seed, coupling)
+        inputs = Inputs.of(corpus, original)
+        opened = inputs.open()
+        # The hash seed is pinned too, so that a run can be repeated.
+        runs = [(configuration, 0) for configuration in chosen]
+        methods = (Method(method),)
+        with executing(opened, executor, checkpoint, client, jobs) as running:
+            found = survey(inputs, opened, equivalence, runs, methods, running, jobs, progress)
+        columns = classify(found, Method(method), chosen)
+        if verify:
+            check_claims(columns, found.programs, opened, options, budget, memory, jobs, progress)
+        table = _core.Table({**columns})
+    else:
+        _refuse(
+            basis=basis,
+            optimization_level=optimization_level,
+            seed=seed,
+            coupling=coupling,
+            verify=verify or None,
+        )
+        if checkpoint is None and client is None:
+            first = None if original is None else to_input(original, "original")
+            opened = _core.Corpus(to_inputs(corpus), first, read_foreign)
+            table = _core.dedup(opened, options, method, budget, memory, jobs or 0, progress)
+        else:
+            from qcanon.equivalence.sharded.run import sort
+            from qcanon.equivalence.sharded.shards import Given, Settings
+
+            given = Given(corpus, original)
+            opened = given.open()
+            settings = Settings(equivalence, Method(method), float(budget), memory)
+            table = sort(given, opened, settings, checkpoint, client, jobs, progress)
+    paired = any(path is not None for _, path, _ in opened.programs())
+    return Results(table, Level(level), paired, time.perf_counter() - start, jobs or 0)

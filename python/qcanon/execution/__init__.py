@@ -1,0 +1,1 @@
+"""Running tasks elsewhere: in child processes or on a Dask cluster, with a checkpoint."""

@@ -1,0 +1,97 @@
+"""A folder of finished pieces of work.
+
+A key names everything that some results depend on, and has a subfolder. Each piece in it is a
+mapping that is written once, whole, and never changed, so runs can share a folder without locks.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import zlib
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from qcanon import _core
+from qcanon.errors import QcanonError
+from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements
+from qcanon.results.output import atomic_write, check_writable
+
+# A release reuses the pieces of earlier ones, so one that corrects a wrong result must raise this.
+FORMAT = 1
+
+
+def _scheme() -> str:
+    options = _core.Options(Level.STATE, False, Measurements.KEEP, DEFAULT_TOLERANCE)
+    return _core.Canonical(_core.Circuit(1, 0, []), options).hash().partition(":")[0]
+
+
+def _header(key: str, body: bytes) -> bytes:
+    return f"qcanon-checkpoint {FORMAT} {key} {xxhash.xxh3_128_hexdigest(body)}".encode()
+
+
+def _make(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        message = f"cannot be made a checkpoint folder: {error.strerror or error}"
+        raise QcanonError("io", message, str(folder)) from error
+
+
+def content_keys(corpus: _core.Corpus, program: int, mutants: Sequence[int]) -> list[str]:
+    """What identifies the original and then each of these mutants, wherever the corpus lies.
+
+    That is the content and the file's name, which may decide its format. What cannot be read has
+    an empty key, and the original of circuits that need none has the key `none`.
+    """
+    part = corpus.select([(program, mutants)])
+    paths = [part.programs()[0][1], *part.paths(0)]
+    return [
+        "none" if path is None else f"{digest} {os.path.basename(path)}" if digest else ""
+        for digest, path in zip(part.digests(0), paths, strict=True)
+    ]
+
+
+class Checkpoint:
+    """The pieces in one folder, which is made if need be.
+
+    Raises:
+        QcanonError: If the folder, or later a piece, cannot be written.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        if not os.fspath(folder):
+            raise QcanonError("option", "the checkpoint's path is empty; name a folder")
+        self._folder = Path(folder)
+        self._versions = (FORMAT, _scheme())
+        _make(self._folder)
+        check_writable(self._folder / "piece")
+
+    def key(self, *parts: object) -> str:
+        """The key of results that depend on these JSON values and on the format version."""
+        return xxhash.xxh3_128_hexdigest(json.dumps([self._versions, parts]).encode())
+
+    def load(self, key: str) -> dict[str, Any]:
+        """The entries of every sound piece under `key`. Other pieces there are deleted."""
+        entries: dict[str, Any] = {}
+        for path in sorted((self._folder / key).glob("*.piece")):
+            with suppress(OSError):
+                header, _, body = path.read_bytes().partition(b"\n")
+                if header == _header(key, body):
+                    entries.update(json.loads(zlib.decompress(body)))
+                else:
+                    path.unlink()
+        return entries
+
+    def save(self, key: str, entries: Mapping[str, object]) -> None:
+        """Adds a piece under `key`, unless it would be empty."""
+        if not entries:
+            return
+        body = zlib.compress(json.dumps(entries, separators=(",", ":")).encode(), 1)
+        _make(self._folder / key)
+        with atomic_write(self._folder / key / f"{xxhash.xxh3_128_hexdigest(body)}.piece") as file:
+            file.write(_header(key, body) + b"\n" + body)

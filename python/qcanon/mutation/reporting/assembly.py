@@ -1,0 +1,103 @@
+"""`report`: from a run's results, and the tests' kills, to its findings."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+
+from qcanon.errors import QcanonError
+from qcanon.mutation.reporting import counts
+from qcanon.mutation.reporting.findings import FalseKill, Report
+from qcanon.mutation.reporting.kills import read_kills
+from qcanon.mutation.reporting.rows import Kind, Rows, read_rows, readable
+from qcanon.mutation.reporting.survivors import choose
+from qcanon.read.sources import Source, read
+from qcanon.studies.evaluation.sources import TableSource
+from qcanon.verdicts import Proof
+
+DEFAULT_SURVIVORS = 50
+MOST_SURVIVORS = 1000
+
+
+def _caveats(rows: Rows, total: counts.Tally) -> Iterator[str]:
+    if Proof.TRANSPILER in rows.table.texts("proof"):
+        yield "These matches rest on the transpiler and may be false; --method full proves them."
+    if "" in rows.table.texts("verdict"):
+        yield "Some circuits had no original, so they were only grouped; give dedup --original."
+    elif undecided := total.count(Kind.UNKNOWN):
+        yield (
+            f"Classes that were not decided: {undecided:,}. Scores count them as killable; "
+            "dedup --method full with a larger --budget may decide them."
+        )
+
+
+def report(
+    results: TableSource,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    kills: str | os.PathLike[str] | None = None,
+    original: Source | None = None,
+    survivors: int = DEFAULT_SURVIVORS,
+) -> Report:
+    """Sums up a run of `dedup` for a tester, and corrects a mutation score.
+
+    Args:
+        results: What `dedup` returned, or the file that it wrote.
+        output: Where to write the report as HTML, if anywhere.
+        kills: A table of `program,mutant,killed`, or of the QMutBench study's columns. Mutants
+            that it does not record are left out of the scores.
+        original: The one given to `dedup`, if any. Results do not say where it is.
+        survivors: How many to list. Each is compared with its original again, within a fixed
+            budget, if both are still found; otherwise its advice rests on its distance.
+
+    Raises:
+        QcanonError: If a table or `original` cannot be read, the kills fit no mutant, or `output`
+            cannot be written.
+    """
+    if not 0 <= survivors <= MOST_SURVIVORS:
+        message = f"the number of survivors is {survivors}; give 0 to {MOST_SURVIVORS}"
+        raise QcanonError("option", message)
+    if original is not None:
+        # The search for witnesses passes over what it cannot read, and would hide a mistyped path.
+        read(original, "original")
+    rows = read_rows(results)
+    killed: list[bool | None] = [None] * len(rows.kinds)
+    warnings: list[str] = []
+    if kills is not None:
+        killed, warnings = read_kills(kills, rows.table)
+
+    total = counts.Tally(Counter(zip(rows.kinds, killed, strict=True)))
+    alone = (Kind.EQUIVALENT, Kind.ERROR)
+    sizes = Counter(leader for leader in rows.leaders if rows.kinds[leader] not in alone)
+    dead, alive = counts.class_fates(rows, killed)
+    if split := dead & alive:
+        warnings.append(
+            f"Classes with both killed and surviving members: {len(split):,}. The tests are "
+            "flaky, or see more than this level does."
+        )
+    by_class = counts.Ratio(len(dead), len(dead | alive))
+    left = sizes if kills is None else alive - dead
+    surviving = [row for row in left if rows.kinds[row] is Kind.KILLABLE]
+    named = zip(*map(rows.table.texts, FalseKill._fields), strict=True)
+
+    found = Report(
+        source=os.path.basename(rows.table.path),
+        level=rows.level,
+        total=total,
+        by=counts.breakdowns(rows, killed),
+        class_sizes=counts.class_sizes(sizes),
+        distances=counts.distance_spread(rows),
+        score=None if kills is None else counts.Score(total.raw, total.corrected, by_class),
+        false_kills=[
+            FalseKill(program, mutant, readable(edit))
+            for (program, mutant, edit), kind, kill in zip(named, rows.kinds, killed, strict=True)
+            if kill and kind is Kind.EQUIVALENT
+        ],
+        surviving=len(surviving),
+        survivors=choose(rows, surviving, sizes, survivors, original),
+        warnings=[*_caveats(rows, total), *warnings],
+    )
+    if output is not None:
+        found.write(output)
+    return found

@@ -1,0 +1,138 @@
+"""The survivors that are most worth a test, and how to kill each."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from qcanon.equivalence.comparison import MeasurementsWitness, OutcomeWitness, Witness
+from qcanon.equivalence.explain import ROUNDING_DISTANCE, told_apart
+from qcanon.mutation.reporting.rows import Rows, readable
+from qcanon.mutation.reporting.witnesses import Evidence, gather
+from qcanon.options import Level
+from qcanon.read.sources import Source
+from qcanon.verdicts import Verdict
+
+
+@dataclass(frozen=True)
+class Survivor:
+    """A killable class that no test has killed, by its first member."""
+
+    program: str
+    mutant: str
+    edit: str
+    position: str
+    size: int
+    """The mutants in its class. A test that kills one kills them all."""
+    distance: float | None
+    advice: str
+    """How to kill it."""
+    witness: Witness | None
+    """What the advice rests on. None if it rests on the level and the distance alone."""
+
+
+def _ranked(rows: Rows, leaders: Iterable[int], sizes: Mapping[int, int]) -> list[int]:
+    """Large classes first, then distant ones; but each program's best before any second best."""
+
+    def worth(row: int) -> tuple[bool, int, float, int]:
+        distance = rows.distances[row]
+        known = 0 if math.isnan(distance) else round(distance, 6)
+        return distance < ROUNDING_DISTANCE, -sizes[row], -known, row
+
+    programs, taken, turns = rows.table.texts("program"), Counter[str](), {}
+    for row in sorted(leaders, key=worth):
+        turns[row] = taken[programs[row]]
+        taken[programs[row]] += 1
+    return sorted(turns, key=turns.__getitem__)
+
+
+def _shots(shots: float) -> str:
+    if shots <= 1:
+        return "one shot shows it"
+    count = f"{math.ceil(shots):,}" if shots < 1e6 else f"{shots:.0e}"
+    return f"about {count} shots show it"
+
+
+def _needed(right: float, wrong: float) -> float:
+    """The shots after which one outcome tells two probabilities apart, 19 times in 20."""
+    gap = max(abs(right - wrong), 1e-30)
+    spreads = [math.sqrt(max(p * (1 - p), 0)) for p in (right, wrong)]
+    if min(spreads) < 1e-6 * gap:
+        # One circuit always does the same, so a single exception settles it.
+        return math.log(0.05) / math.log1p(-min(gap, 0.999))
+    return (1.645 * sum(spreads) / gap) ** 2
+
+
+def _from_witness(witness: Witness) -> str:
+    if isinstance(witness, OutcomeWitness):
+        right, wrong = told_apart(
+            round(witness.probability_a, 15), round(witness.probability_b, 15)
+        )
+        return (
+            f"Count the outcome {witness.outcome}. Its probability should be {right} and is "
+            f"{wrong}: {_shots(_needed(witness.probability_a, witness.probability_b))}."
+        )
+    if isinstance(witness, MeasurementsWitness):
+        right, wrong = (
+            "nothing" if qubit is None else f"qubit {qubit}"
+            for qubit in (witness.qubit_a, witness.qubit_b)
+        )
+        return f"Check bit {witness.bit}. It should measure {right} and measures {wrong}."
+    start = f"|{witness.input}⟩" if witness.input.strip("0") else "all zeros"
+    if witness.undo:
+        start += f" with the original's gates 1 to {witness.undo:,} undone"
+    return f"Start from {start} and check the final state, which is off by {witness.distance:.3g}."
+
+
+def _from_distance(level: Level | None, distance: float) -> str:
+    if level is Level.UNITARY:
+        return "Choose an input that the edited gate acts on, and check the final state."
+    if level is Level.OUTCOME:
+        shots = f": at worst {_shots(9 / distance**2)}" if distance > 1e-12 else ""
+        return f"Compare the counts of the outcomes that the edit favours{shots}."
+    advice = "Start from all zeros and check the final state"
+    if not distance > 1e-12:
+        return f"{advice}."
+    # States a distance d apart have the overlap 1 − d²/2.
+    failure = distance**2 * (1 - distance**2 / 4)
+    return f"{advice}, or append the original's inverse and expect zeros: {_shots(3 / failure)}."
+
+
+def _advice(
+    level: Level | None, distance: float, evidence: Evidence | None
+) -> tuple[str, Witness | None]:
+    witness = evidence.at_level.witness if evidence else None
+    counts = evidence.at_outcome if evidence else None
+    if counts is not None and isinstance(counts.witness, OutcomeWitness):
+        witness = counts.witness
+    advice = _from_witness(witness) if witness else _from_distance(level, distance)
+    if counts is not None and counts.verdict is Verdict.EQUIVALENT:
+        advice = f"Plain counts cannot show it. {advice}"
+    if distance < ROUNDING_DISTANCE:
+        advice += " So small a difference may be the rounding of printed angles."
+    return advice, witness
+
+
+def choose(
+    rows: Rows, leaders: Iterable[int], sizes: Mapping[int, int], most: int, original: Source | None
+) -> list[Survivor]:
+    """The best `most` of the classes with these first rows."""
+    chosen = _ranked(rows, leaders, sizes)[:most]
+    paths, hashes = rows.table.texts("path"), rows.table.texts("hash")
+    wanted = {paths[row]: hashes[row] for row in chosen if paths[row]}
+    folder = os.path.dirname(rows.table.path)
+    evidence = gather(wanted, rows.level, folder, original) if rows.level and wanted else {}
+    programs, mutants, edits, positions = map(
+        rows.table.texts, ("program", "mutant", "edit", "position")
+    )
+    survivors = []
+    for row in chosen:
+        distance = rows.distances[row]
+        advice, witness = _advice(rows.level, distance, evidence.get(paths[row]))
+        known = None if math.isnan(distance) else distance
+        names = programs[row], mutants[row], readable(edits[row]), positions[row]
+        survivors.append(Survivor(*names, sizes[row], known, advice, witness))
+    return survivors

@@ -1,0 +1,256 @@
+"""The results of `dedup`. Rows stay in Rust, and a column becomes an array when asked for."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from qcanon import _core
+from qcanon.options import Level
+from qcanon.results.formats import write_table
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Verification:
+    """What became of the transpiler's claims of equivalence, to the original or another mutant."""
+
+    true: int
+    false: int
+    unknown: int
+
+    def __str__(self) -> str:
+        counts = f"{self.true:,} true, {self.false:,} false, {self.unknown:,} undecided"
+        return f"The transpiler's claims, verified: {counts}."
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The counts of a run: `mutants` = `equivalent` + `duplicates` + `left` + `errors`."""
+
+    level: Level
+    programs: int
+    mutants: int
+    equivalent: int
+    """Mutants proved equivalent to their original."""
+    duplicates: int
+    """Other mutants proved equivalent to an earlier one."""
+    left: int
+    """The classes that are left to test."""
+    errors: int
+    unknown: int
+    """Mutants, duplicates included, that were proved neither equivalent nor distinct."""
+    paired: bool
+    """Whether any circuit had an original."""
+    seconds: float
+    """The time that the run took, reading included."""
+    transpiled: bool = False
+    """Whether the matches are the transpiler's claims, and not proofs."""
+    verification: Verification | None = None
+    """Given if those claims were verified."""
+
+    def __str__(self) -> str:
+        noun = "mutants" if self.paired else "circuits"
+        rows = [(self.mutants, f"{noun} read")]
+        if self.paired:
+            rows.append((self.equivalent, "equivalent to the original"))
+        rows += [
+            (self.duplicates, "duplicates of one another"),
+            (self.left, "left to test"),
+            (self.errors, "error" if self.errors == 1 else "errors"),
+        ]
+        width = len(f"{self.mutants:,}")
+        lines = [f"Level {self.level}: equivalent means {self.level.meaning}."]
+        lines += [f"  {count:>{width},}  {words}" for count, words in rows]
+        if self.unknown:
+            lines.append(f"Not proved to differ from the original (unknown): {self.unknown:,}.")
+        if self.transpiled:
+            unchecked = (
+                "These matches rest on the transpiler and may be false; --verify checks them."
+            )
+            lines.append(str(self.verification or unchecked))
+        if not self.paired:
+            lines.append("There is no original, so the circuits were only grouped.")
+        rate = self.mutants / max(self.seconds, 1e-9)
+        lines.append(f"Took {self.seconds:.2f} s, {rate:,.0f} {noun} a second.")
+        return "\n".join(lines)
+
+
+class Results:
+    """One row for each mutant, as read-only NumPy columns.
+
+    A column is `results["verdict"]` or `results.verdict`; `class` is `results.classes`, and the
+    columns that transpiling adds have only the first form. All but `class` and `distance` are
+    arrays of `str` objects, with "" where the results file is empty.
+    `dict(results)` gives all columns, as a data frame's constructor takes them.
+    """
+
+    def __init__(
+        self, table: _core.Table, level: Level, paired: bool, seconds: float, jobs: int
+    ) -> None:
+        self._table = table
+        self._jobs = jobs
+        self._columns: dict[str, NDArray[Any]] = {}
+        verification = None
+        if "verified" in table.columns():
+            verification = Verification(
+                *map(table.texts("verified").count, ("true", "false", "unknown"))
+            )
+        self.summary = Summary(
+            level=level,
+            paired=paired,
+            seconds=seconds,
+            transpiled="configuration" in table.columns(),
+            verification=verification,
+            **table.counts(),
+        )
+        """The counts. Printing it gives them in words."""
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __repr__(self) -> str:
+        summary = self.summary
+        return (
+            f"<Results at {summary.level}: {summary.mutants} mutants, "
+            f"{summary.equivalent} equivalent, {summary.duplicates} duplicates, "
+            f"{summary.left} left, {summary.errors} errors>"
+        )
+
+    # The length counts rows and the keys are columns, so iterating could mean either.
+    __iter__ = None
+
+    def keys(self) -> tuple[str, ...]:
+        """The names of the columns, in the order of the results file."""
+        return tuple(self._table.columns())
+
+    def __getitem__(self, column: str) -> NDArray[Any]:
+        if column not in self.keys():
+            raise KeyError(f"no column {column!r}; choose from {', '.join(self.keys())}")
+        if column not in self._columns:
+            self._columns[column] = self._fetch(column)
+        return self._columns[column]
+
+    def _fetch(self, column: str) -> NDArray[Any]:
+        import numpy as np
+
+        if column == "class":
+            return np.frombuffer(self._table.classes(), dtype=np.int64)
+        if column == "distance":
+            return np.frombuffer(self._table.distances(), dtype=np.float64)
+        texts = np.array(self._table.texts(column), dtype=object)
+        texts.flags.writeable = False
+        return texts
+
+    @property
+    def program(self) -> NDArray[np.object_]:
+        """The name of each mutant's original."""
+        return self["program"]
+
+    @property
+    def mutant(self) -> NDArray[np.object_]:
+        """Each mutant's file name, without its extension."""
+        return self["mutant"]
+
+    @property
+    def path(self) -> NDArray[np.object_]:
+        """Where each mutant was read."""
+        return self["path"]
+
+    @property
+    def level(self) -> NDArray[np.object_]:
+        """The level asked for."""
+        return self["level"]
+
+    @property
+    def hash(self) -> NDArray[np.object_]:
+        """Each mutant's canonical hash."""
+        return self["hash"]
+
+    @property
+    def classes(self) -> NDArray[np.int64]:
+        """Each mutant's class within its program: 0 is the original's, −1 is unreadable."""
+        return self["class"]
+
+    @property
+    def verdict(self) -> NDArray[np.object_]:
+        """Each mutant's `Verdict` against its original."""
+        return self["verdict"]
+
+    @property
+    def proof(self) -> NDArray[np.object_]:
+        """The `Proof` of each verdict."""
+        return self["proof"]
+
+    @property
+    def distance(self) -> NDArray[np.float64]:
+        """Each mutant's distance to its original; NaN where it was not computed."""
+        return self["distance"]
+
+    @property
+    def detail(self) -> NDArray[np.object_]:
+        """Why a verdict is `unknown` or `error`."""
+        return self["detail"]
+
+    @property
+    def operator(self) -> NDArray[np.object_]:
+        """The kind of edit that makes each mutant from its original."""
+        return self["operator"]
+
+    @property
+    def gate(self) -> NDArray[np.object_]:
+        """The gate of each edit."""
+        return self["gate"]
+
+    @property
+    def position(self) -> NDArray[np.object_]:
+        """Where each edit starts among the original's operations, counted from 0."""
+        return self["position"]
+
+    @property
+    def edit(self) -> NDArray[np.object_]:
+        """Each edit in words."""
+        return self["edit"]
+
+    @property
+    def qubits(self) -> NDArray[np.object_]:
+        """The number of qubits of each mutant's original."""
+        return self["qubits"]
+
+    @property
+    def depth(self) -> NDArray[np.object_]:
+        """The depth of each mutant's original."""
+        return self["depth"]
+
+    def unique(self) -> list[str]:
+        """The path, or name, of the first member of each class that is left to test."""
+        return self._table.unique()
+
+    def errors(self, most: int = 10) -> list[str]:
+        """The first `most` different errors, each with its file, line and column."""
+        return self._table.errors(most)
+
+    def false_claims(self) -> list[str]:
+        """Each claim of the transpiler that `verify` found false, with its mutant's path."""
+        if self.summary.verification is None:
+            return []
+        rows = zip(*map(self._table.texts, ("verified", "path", "detail")), strict=True)
+        return [f"{path}: {detail}" for verified, path, detail in rows if verified == "false"]
+
+    def write(self, file: str | os.PathLike[str] | BinaryIO) -> None:
+        """Writes the rows to a path, atomically, or as UTF-8 CSV to an open binary file.
+
+        A path that ends in `.jsonl` or `.ndjson` gets JSON Lines, one in `.parquet` gets Parquet,
+        and any other CSV. A further `.gz` compresses it.
+
+        Raises:
+            QcanonError: If the path cannot be written. What it held is then untouched.
+        """
+        if isinstance(file, str | os.PathLike):
+            write_table(self._table, file, self._jobs)
+        else:
+            self._table.write_csv(file.write, self._jobs)

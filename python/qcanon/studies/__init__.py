@@ -1,0 +1,1 @@
+"""Measuring the methods themselves: `evaluate`, `stability`, `sample` and `risk`."""

@@ -1,0 +1,132 @@
+"""Results, labels and survivors, each as rows that are known by program and mutant."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from functools import cache
+from typing import TypeAlias
+
+from qcanon.errors import QcanonError
+from qcanon.options import Level
+from qcanon.read.tables import Table, read_lines, read_table
+from qcanon.results.table import Results
+from qcanon.studies.evaluation.figures import FEATURES
+from qcanon.verdicts import Verdict
+
+TableSource: TypeAlias = "str | os.PathLike[str] | Results"
+"""The path of a table, or what `dedup` returned."""
+
+_KEY = ("program", "mutant")
+_TRUTH_COLUMNS = ("equivalent", "label")
+_VERDICTS: dict[str, Verdict | None] = {"": None, **{verdict.value: verdict for verdict in Verdict}}
+_SURVIVED = {
+    **dict.fromkeys(("false", "no", "0", "survivor", "survived"), True),
+    **dict.fromkeys(("true", "yes", "1", "killed", "woo", "opo"), False),
+}
+
+
+def table_of(source: TableSource, name: str, kinds: list[str], keep: tuple[str, ...]) -> Table:
+    """A table with `program`, `mutant` and one of `kinds`. Results in memory are called `name`."""
+    if not isinstance(source, Results):
+        return read_table(source, *((*_KEY, kind) for kind in kinds), keep=keep)
+    held = set(source.keys()).intersection((*_KEY, *kinds, *keep))
+    columns = {column: list(map(str, source[column].tolist())) for column in held}
+    return Table(name, columns, range(1, len(source) + 1))
+
+
+def keys_of(table: Table) -> list[str]:
+    """Each row's `program/mutant`. Neither needs its file's extension, but either may have it."""
+    return [
+        f"{program.removesuffix('.qasm')}/{mutant.removesuffix('.qasm')}"
+        for program, mutant in zip(*map(table.names, _KEY), strict=True)
+    ]
+
+
+def rows_of(table: Table) -> dict[str, int]:
+    """The row of each `program/mutant`, which must have only one."""
+    rows: dict[str, int] = {}
+    for row, key in enumerate(keys_of(table)):
+        if (first := rows.setdefault(key, row)) != row:
+            message = f"{key} is also on line {table.lines[first]}; give each mutant one row"
+            raise table.error(row, message)
+    return rows
+
+
+def verdicts_of(table: Table) -> list[Verdict | None]:
+    """Each row's verdict, or None where it had no original."""
+    return table.choices("verdict", _VERDICTS)
+
+
+def bases_of(table: Table) -> list[tuple[str, ...]]:
+    """For each row called equivalent, the basis sets that found it; none if not transpiled."""
+
+    @cache
+    def bases(configuration: str, matched: str) -> tuple[str, ...]:
+        listed = re.findall(r"basis=(\S+)", configuration)
+        if len(set(listed)) < 2:
+            return tuple(listed[:1])
+        found = (basis for n, basis in enumerate(listed, 1) if str(n) in matched.split())
+        return tuple(dict.fromkeys(found)) or ("(a chain through other mutants)",)
+
+    return list(map(bases, table.texts("configuration"), table.texts("matched")))
+
+
+def level_of(table: Table) -> Level | None:
+    """The one level of a table, if it states any."""
+    levels = table.choices("level", {"": None, **{level.value: level for level in Level}})
+    stated = [level for level in dict.fromkeys(levels) if level]
+    if len(stated) > 1:
+        message = f"mixes the levels {stated[0]} and {stated[1]}; evaluate one at a time"
+        raise table.error(levels.index(stated[1]), message)
+    return stated[0] if stated else None
+
+
+def read_results(source: TableSource, name: str) -> Table:
+    """The columns of a run's results that an evaluation uses."""
+    return table_of(source, name, ["verdict"], ("level", "configuration", "matched", *FEATURES))
+
+
+def read_labels(
+    source: TableSource, level: Level | None, same: float, apart: float
+) -> tuple[Table, list[bool | None]]:
+    """The table, and whether each row is equivalent: None if it does not say."""
+    kinds = [*_TRUTH_COLUMNS, "verdict", *([level.value] if level else []), "distance"]
+    table = table_of(source, "labels", kinds, ("level", "proof", *FEATURES))
+    if level and (own := level_of(table)) not in (None, level):
+        message = f"has labels at level {own}, but the results are at {level}; use one level"
+        raise QcanonError("invalid", message, table.path)
+    kind = next(kind for kind in kinds if kind in table)
+    if kind in _TRUTH_COLUMNS:
+        return table, table.truths(kind, {"equivalent": True, "distinct": False})
+    if kind == "verdict":
+        if "transpiler" in (proofs := table.names("proof")):
+            message = "a transpiler's verdict is no label; use the results of --method full"
+            raise table.error(proofs.index("transpiler"), message)
+        truths: dict[Verdict | None, bool] = {Verdict.EQUIVALENT: True, Verdict.DISTINCT: False}
+        return table, list(map(truths.get, verdicts_of(table)))
+    distances = table.numbers(kind)
+    for row, distance in enumerate(distances):
+        if distance < 0:
+            raise table.error(row, f"{kind} is {distance:g}; a distance is 0 or more")
+    return table, [True if d <= same else False if d >= apart else None for d in distances]
+
+
+def read_survivors(path: str | os.PathLike[str]) -> set[str]:
+    """Each survivor's `program/mutant`, or only `/mutant` if a list names no program."""
+    if os.fspath(path).lower().endswith(".txt"):
+        return set(map(_listed, read_lines(path)))
+    table = read_table(path, _KEY, keep=("killed",))
+    if "killed" not in table:
+        return set(keys_of(table))
+    survived = table.choices("killed", _SURVIVED, "true or false")
+    return {key for key, kept in zip(keys_of(table), survived, strict=True) if kept}
+
+
+def _listed(line: str) -> str:
+    folder, name = posixpath.split(line.replace("\\", "/"))
+    parent = posixpath.basename(folder)
+    program = parent.removeprefix("Mutants_") if parent.startswith("Mutants_") else ""
+    stem, extension = posixpath.splitext(name)
+    return f"{program}/{stem if extension.lower() in ('.qasm', '.qasm3', '.qpy', '.py') else name}"

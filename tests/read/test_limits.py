@@ -1,0 +1,117 @@
+"""Each limit refuses its input in a process that has little memory to spare."""
+
+import io
+import json
+import subprocess
+import sys
+import tarfile
+import zipfile
+
+import pytest
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="caps the address space")
+
+# The cap leaves 768 MiB beyond what the imports take.
+CAPPED = """
+import json, resource, sys
+import qcanon, qcanon.read.from_qasm3, qcanon.read.from_qiskit
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + (768 << 20),) * 2)
+errors = [qcanon.dedup(path, method="hash", jobs=1).errors(1) for path in sys.argv[1:]]
+print(json.dumps(errors))
+"""
+TWO = 'include "qelib1.inc"; qreg q[2];'
+THREE = 'OPENQASM 3; include "stdgates.inc"; qubit[2] q;'
+SCRIPT = "from qiskit import *\nq = QuantumRegister(16384)\nqc = QuantumCircuit(q)\n"
+
+
+def definitions(depth, calls):
+    lines = [f"gate g{k + 1} a {{ {f'g{k} a; ' * calls}}}" for k in range(depth)]
+    return "\n".join(["gate g0 a { t a; }", *lines, f"g{depth} q[0];"])
+
+
+TEXTS = {
+    "qubits.qasm": (TWO + "qreg r[16383];", "16384 qubits"),
+    "bits.qasm": (TWO + "creg c[4000000000];", "65536 classical bits"),
+    "operations.qasm": (TWO + definitions(40, 2), "10000000 operations"),
+    "nesting.qasm": (TWO + definitions(200, 1), "128 levels"),
+    "qubits.qasm3": (THREE + "qubit[4000000000] r;", "16384 qubits"),
+    "physical.qasm3": ("OPENQASM 3; reset $4000000000;", "16384 qubits"),
+    "bits.qasm3": (THREE + "bit[4000000000] c;", "65536 classical bits"),
+    "loop.qasm3": (THREE + "for int i in [0:10**30] { }", "operations"),
+    "loops.qasm3": (THREE + "for int i in [0:999] {" * 3 + "h q; }}}", "operations"),
+    "power.qasm3": (THREE + "pow(4000000000) @ t q[0];", "operations"),
+    "operations.qasm3": (THREE + definitions(40, 2), "operations"),
+    "nesting.qasm3": (THREE + definitions(130, 1), "128 levels"),
+    "parentheses.qasm3": (THREE + f"rx({'(' * 2000}1{')' * 2000}) q;", "128 levels"),
+    "integer.qasm3": (THREE + "rx(9**9**9) q;", "1024 bits"),
+    "size.qasm3": (THREE + " " * (4 << 20), "4194304 bytes"),
+    "qubits.py": (SCRIPT + "r = QuantumRegister(10**12)", "16384 qubits"),
+    "bits.py": (SCRIPT + "c = ClassicalRegister(10**12)", "65536 classical bits"),
+    "operations.py": (SCRIPT + "qc.h(q)\n" * 700, "10000000 operations"),
+    "range.py": (SCRIPT + "qc.h(range(10**30))", "65536 items"),
+    "integer.py": (SCRIPT + "qc.rx(9**9**9, 0)", "1024 bits"),
+    "squares.py": (SCRIPT + "a = 9\n" + "a = a * a\n" * 99, "1024 bits"),
+    "parentheses.py": (SCRIPT + f"a = {'(' * 9999}1{')' * 9999}", "128 levels"),
+    "signs.py": (SCRIPT + f"a = {'-' * 9999}1", "128 levels"),
+    "sum.py": (SCRIPT + f"a = {'1+' * 200}1", "128 levels"),
+    "size.py": (SCRIPT + " " * (4 << 20), "4194304 bytes"),
+}
+SIZES = dict.fromkeys(["size.qasm", "size.zip", "size.tar"], "268435456 bytes")
+LIMITS = {**{name: limit for name, (_, limit) in TEXTS.items()}, **SIZES}
+LIMITS |= {"ratio.tar.zst": "10000 times"}
+
+
+def header(name, size):
+    member = tarfile.TarInfo(name)
+    member.size = size
+    return member.tobuf()
+
+
+def write_oversized(folder):
+    size = (256 << 20) + 512
+    for name, start in (("size.qasm", b""), ("size.tar", header("a.qasm", size))):
+        with open(folder / name, "wb") as sparse:
+            sparse.write(start)
+            sparse.truncate(size + 2048)
+
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.qasm", TWO)
+        archive.getinfo("a.qasm").file_size = size
+    (folder / "size.zip").write_bytes(packed.getvalue())
+
+    # A Zstandard frame: one raw block, then blocks of four bytes that each give 128 KiB of zeros.
+    def block(kind, length, last=False):
+        return (length << 3 | kind << 1 | last).to_bytes(3, "little")
+
+    zeros = (block(1, 1 << 17) + b"\0") * 4096
+    frame = b"\x28\xb5\x2f\xfd\x00\x38" + block(0, 512) + header("padding", 512 << 20) + zeros
+    (folder / "ratio.tar.zst").write_bytes(frame + block(0, 0, last=True))
+
+
+@pytest.fixture(scope="module")
+def errors(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("limits")
+    for name, (text, _) in TEXTS.items():
+        (folder / name).write_text(text)
+    write_oversized(folder)
+    output = subprocess.check_output(
+        [sys.executable, "-c", CAPPED, *LIMITS], cwd=folder, timeout=300
+    )
+    return dict(zip(LIMITS, json.loads(output), strict=True))
+
+
+def test_each_limit_is_named(errors):
+    for name, limit in LIMITS.items():
+        [error] = errors[name]
+        assert error.startswith(name)
+        assert "over the limit of" in error
+        assert limit in error
+
+
+def test_endless_standard_input_is_refused():
+    with open("/dev/zero", "rb") as endless:
+        command = [sys.executable, "-m", "qcanon", "hash", "-"]
+        done = subprocess.run(command, stdin=endless, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 2
+    assert "<stdin>: over the limit of 268435456 bytes" in done.stderr

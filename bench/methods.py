@@ -22,8 +22,8 @@ from pathlib import Path
 import qcanon
 from harness import Pair, duration, machine, print_table, sample_pairs
 from qcanon import Method
-from qcanon.execution.processes import Processes
-from qcanon.transpiler.tasks import Lost, Outcome, Task
+from qcanon.execution.local import Processes
+from qcanon.transpiler.tasks import Lost, Outcome, TranspileTask
 
 BASIS = "u3,cx"
 # Distances between these two are scored neither way.
@@ -38,10 +38,12 @@ class TranspileOnce:
 
     def __init__(self, jobs: int | None) -> None:
         self._processes = Processes(jobs)
-        self._outcomes: dict[Task, Outcome] = {}
+        self._outcomes: dict[TranspileTask, Outcome] = {}
         self.seconds = 0.0
 
-    def __call__(self, tasks: Sequence[Task]) -> Generator[tuple[int, Outcome], None, None]:
+    def __call__(
+        self, tasks: Sequence[TranspileTask]
+    ) -> Generator[tuple[int, Outcome], None, None]:
         both = [replace(task, methods=(Method.TBE, Method.HASH)) for task in tasks]
         new = [task for task in both if task not in self._outcomes]
         for position, outcome in self._processes(new):

@@ -30,8 +30,7 @@ from qcanon.studies.stochastic.decision import risk
 from qcanon.studies.stochastic.findings import Risk
 from qcanon.studies.stochastic.sampling import Arm, Samples, sample
 from qcanon.verdicts import Proof, Verdict
-
-__version__ = "0.1.0"
+from qcanon.versions import __version__ as __version__
 
 __all__ = [
     "Arm",

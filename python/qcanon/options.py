@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from enum import Enum
+from typing import NamedTuple
 
 from qcanon.errors import QcanonError
 
@@ -60,6 +61,15 @@ class Method(Word):
     """Only hash. Circuits whose hashes differ are `unknown`."""
     TBE = "tbe"
     """For `dedup` only: transpile, and compare the text. Its claims may be false."""
+
+
+class Equivalence(NamedTuple):
+    """What equivalent means: the arguments of `_core.Options`, in a form that can be pickled."""
+
+    level: Level
+    relabel: bool
+    measurements: Measurements
+    tolerance: float
 
 
 def check_resources(budget: float, memory: int, jobs: int | None = None) -> None:

@@ -1,4 +1,4 @@
-"""A corpus of many shares, and runs as the bytes of their results."""
+"""A corpus of many shards, and runs as the bytes of their results."""
 
 import io
 import itertools

@@ -32,23 +32,24 @@ asyncio.run(main())
 SITE = """
 import os, signal, sys
 
-if "qcanon.execution.remote" in sys.orig_argv:
-    from qcanon.execution import remote
+if sys.orig_argv[-1].endswith("child.py"):
+    import pickle
+    from qcanon.execution.runner import Runner
 
-    def run(job, run=remote.run):
-        task, notes = job[1], os.environ["NOTES"]
+    def run(runner, packed, run=Runner.__call__):
+        task, notes = pickle.loads(packed)[1], os.environ["NOTES"]
         with open(f"{notes}/seeds", "a") as file:
-            print(getattr(task, "hash_seed", 0), os.environ["PYTHONHASHSEED"], file=file)
+            print(task["hash_seed"], os.environ["PYTHONHASHSEED"], file=file)
         try:
             os.rename(f"{notes}/kill", f"{notes}/killed")
         except FileNotFoundError:
             if os.path.exists(f"{notes}/crash"):
                 os._exit(9)
-            return run(job)
+            return run(runner, packed)
         os.kill(os.getppid(), signal.SIGKILL)
         os._exit(0)
 
-    remote.run = run
+    Runner.__call__ = run
 """
 
 
@@ -147,7 +148,7 @@ def test_a_worker_with_another_version_ends_the_run(rig, make_corpus, monkeypatc
         qcanon.dedup(make_corpus(1), client=rig.client)
 
 
-def test_a_share_that_crashes_twice_ends_the_run(rig, make_corpus):
+def test_a_shard_that_crashes_twice_ends_the_run(rig, make_corpus):
     (rig.notes / "crash").touch()
     try:
         with pytest.raises(qcanon.QcanonError, match=r"m00\.qasm: .* exited with code 9, twice"):

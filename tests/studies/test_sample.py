@@ -100,3 +100,17 @@ def test_bad_options(write, options, message):
     result = CliRunner().invoke(main, ["sample", str(write(TRIANGLE)), *options])
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+@posix_only
+def test_what_an_interpreter_prints_is_no_reply(write, interpreter):
+    arm = qcanon.Arm("chatty", interpreter('echo "activating"; printf "no line end"'))
+    (row,) = qcanon.sample(write(TRIANGLE), arms=[arm], seeds=1)
+    assert (row["value"], row["detail"]) == (3, "")
+
+
+@posix_only
+def test_a_death_is_reported_with_the_last_line_of_stderr(write, interpreter):
+    arm = qcanon.Arm("broken", interpreter("echo first >&2; echo no licence >&2; exit 7"))
+    with pytest.raises(qcanon.QcanonError, match="died with exit code 7: no licence; the arm"):
+        qcanon.sample(write(TRIANGLE), arms=[arm])

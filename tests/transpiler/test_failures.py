@@ -11,14 +11,14 @@ OPAQUE = "opaque o a; o q[0];"
 # Run by each worker as it starts. It makes the worker exit on a marked circuit.
 FATAL = """
 import os
-from qcanon.read import readers
+from qcanon.transpiler import digest
 
-def load_qiskit(content, folder, load=readers.load_qiskit):
+def load_qiskit(content, folder, load=digest.load_qiskit):
     if b"// fatal" in content:
         os._exit(9)
     return load(content, folder)
 
-readers.load_qiskit = load_qiskit
+digest.load_qiskit = load_qiskit
 """
 
 

@@ -1,5 +1,8 @@
 """TBE and the hash of transpiled circuits: their rows, and what `verify` makes of them."""
 
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+
 import pytest
 import qiskit
 import xxhash
@@ -7,6 +10,7 @@ from qiskit import QuantumCircuit, qasm2, qasm3, transpile
 from qiskit.transpiler import CouplingMap
 
 import qcanon
+from qcanon.transpiler import digest
 
 BELL = "h q[0]; cx q[0],q[1];"
 TRIANGLE = "ry(0.3) q[0]; ry(0.7) q[1]; cx q[0],q[1]; t q[1]; cx q[1],q[2]; h q[2]; cx q[2],q[0];"
@@ -162,3 +166,12 @@ def test_rows_do_not_depend_on_jobs_or_order(examples, dedup_rows, inline):
     assert dedup_rows(examples, jobs=2, **options) == dedup_rows(
         examples, executor=inline, **options
     )
+
+
+def test_a_pool_of_the_callers_own_can_be_the_executor(examples, dedup_rows, inline):
+    def executor(tasks):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            yield from enumerate(pool.map(digest.run, tasks))
+
+    rows = dedup_rows(examples, method="tbe", executor=executor)
+    assert rows == dedup_rows(examples, method="tbe", executor=inline)

@@ -13,11 +13,11 @@ from typing import Any
 
 import click
 
-from qcanon import __version__
 from qcanon.cli import compare, dedup, evaluate, hash, mutate, report, risk, sample, stability
 from qcanon.cli.shared import Exit
 from qcanon.cli.shared import report as report_error
 from qcanon.errors import QcanonError
+from qcanon.versions import __version__
 
 
 def _abandon_stdout() -> None:

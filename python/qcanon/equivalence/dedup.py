@@ -9,14 +9,21 @@ from typing import TYPE_CHECKING
 
 from qcanon import _core
 from qcanon.errors import QcanonError
-from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, Method, check_resources
-from qcanon.read.readers import read_foreign
-from qcanon.read.sources import Source, Sources, to_input, to_inputs
+from qcanon.execution.inputs import Inputs
+from qcanon.options import (
+    DEFAULT_TOLERANCE,
+    Equivalence,
+    Level,
+    Measurements,
+    Method,
+    check_resources,
+)
+from qcanon.read.sources import Source, Sources
 from qcanon.results.table import Results
 from qcanon.transpiler.classes import classify
 from qcanon.transpiler.configuration import configurations
 from qcanon.transpiler.survey import survey
-from qcanon.transpiler.tasks import Equivalence, Executor, Inputs
+from qcanon.transpiler.tasks import Executor
 from qcanon.transpiler.verify import check_claims
 
 if TYPE_CHECKING:
@@ -106,7 +113,7 @@ def dedup(
         from qcanon.transpiler.resuming import executing
 
         chosen = configurations(basis, optimization_level, seed, coupling)
-        inputs = Inputs.of(corpus, original)
+        inputs = Inputs.of(corpus, original, as_files=True)
         opened = inputs.open()
         # The hash seed is pinned too, so that a run can be repeated.
         runs = [(configuration, 0) for configuration in chosen]
@@ -125,17 +132,15 @@ def dedup(
             coupling=coupling,
             verify=verify or None,
         )
+        inputs = Inputs.of(corpus, original)
+        opened = inputs.open()
         if checkpoint is None and client is None:
-            first = None if original is None else to_input(original, "original")
-            opened = _core.Corpus(to_inputs(corpus), first, read_foreign)
             table = _core.dedup(opened, options, method, budget, memory, jobs or 0, progress)
         else:
-            from qcanon.equivalence.sharded.run import sort
-            from qcanon.equivalence.sharded.shards import Given, Settings
+            from qcanon.equivalence.sharded.run import dedup_in_shards
+            from qcanon.equivalence.sharded.shards import Settings
 
-            given = Given(corpus, original)
-            opened = given.open()
             settings = Settings(equivalence, Method(method), float(budget), memory)
-            table = sort(given, opened, settings, checkpoint, client, jobs, progress)
+            table = dedup_in_shards(inputs, opened, settings, checkpoint, client, jobs, progress)
     paired = any(path is not None for _, path, _ in opened.programs())
     return Results(table, Level(level), paired, time.perf_counter() - start, jobs or 0)

@@ -1,1 +1,6 @@
-"""Running tasks elsewhere: in child processes or on a Dask cluster, with a checkpoint."""
+"""Running work outside this process, and keeping what is finished.
+
+A `Task` names some circuits of a corpus, and an executor runs tasks: `local` in child processes
+here, and `cluster` in child processes of Dask's workers. Both get their children from `processes`.
+`tasks.execute` tries again what a dead child lost, and `checkpoint` stores results.
+"""

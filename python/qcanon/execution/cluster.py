@@ -16,12 +16,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qcanon import __version__, _core
-from qcanon.equivalence.sharded.shards import Given, Share
+from qcanon import _core
 from qcanon.errors import QcanonError
-from qcanon.execution import children
-from qcanon.execution.remote import Expected, listing
-from qcanon.transpiler.tasks import Inputs, Lost, Task
+from qcanon.execution import dask_worker
+from qcanon.execution.inputs import Inputs
+from qcanon.execution.runner import Expected, Runner, listing, pack
+from qcanon.execution.tasks import Lost, Task
+from qcanon.versions import __version__
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -30,38 +31,38 @@ if TYPE_CHECKING:
 _MOST_SUBMITTED = 8192
 
 
-def _refuse_pipes(inputs: Inputs | Given) -> None:
+def _refuse_pipes(inputs: Inputs) -> None:
     for path in (*inputs.sources, inputs.original):
         if isinstance(path, str) and (Path(path).is_fifo() or Path(path).is_char_device()):
             raise QcanonError("option", "a worker cannot read a pipe; save it to a file", path)
 
 
 class Cluster:
-    """Runs the transpiler's tasks, as an `Executor`, or the core's shares, all of one corpus."""
+    """An `Executor` for tasks of one corpus, on the workers of a Dask client."""
 
     def __init__(self, client: Client, expected: Expected) -> None:
         self._client, self._expected = client, expected
 
-    def __call__(self, tasks: Sequence[Task | Share], /) -> Generator[tuple[int, Any], None, None]:
+    def __call__(self, tasks: Sequence[Task], /) -> Generator[tuple[int, Any], None, None]:
         from distributed import KilledWorker, as_completed
 
         if not tasks:
             return
         _refuse_pipes(tasks[0].inputs)
-        client, run = self._client, uuid.uuid4().hex
-        # As a task and not as scattered data, it can be made again when its worker dies. As
-        # bytes, it is nothing that Dask would search for futures.
-        setting = pickle.dumps((os.getcwd(), self._expected, tasks[0].inputs))
-        shared = client.submit(bytes, setting, key=f"qcanon-corpus-{run}")
+        client, run, folder = self._client, uuid.uuid4().hex, os.getcwd()
+        # The corpus goes as a task, which Dask can run again if its worker dies, as it cannot
+        # scattered data. It goes as bytes, so that Dask does not search it for futures.
+        runner = pickle.dumps(Runner(tasks[0].inputs, self._expected))
+        shared = client.submit(bytes, runner, key=f"qcanon-corpus-{run}")
         waiting, running = enumerate(tasks), {}
         finished = as_completed(loop=client.loop)
 
         def submit(count: int) -> None:
             for position, task in itertools.islice(waiting, count):
-                key, packed = f"qcanon-{run}-{position}", children.pack(task)
+                key, request = f"qcanon-{run}-{position}", (task.hash_seed, pack(task))
                 # In their order, since a worker starts a new process for each hash seed.
                 future = client.submit(
-                    children.call, run, shared, packed, key=key, priority=-position
+                    dask_worker.call, run, folder, shared, *request, key=key, priority=-position
                 )
                 running[future] = position
                 finished.add(future)
@@ -84,7 +85,7 @@ class Cluster:
             if client.status == "running":
                 with suppress(OSError):
                     client.cancel([*running, shared])
-                    client.run(children.release, run, on_error="ignore")
+                    client.run(dask_worker.release, run, on_error="ignore")
 
 
 @contextmanager

@@ -1,145 +1,215 @@
-"""The default executor: fresh Python processes on this machine, each fed by one thread.
+"""The one manager of child processes. Each thread that asks for work has a child of its own.
 
-`multiprocessing` will not do. Its pools break as a whole when one worker dies, cannot give each
-worker its own `PYTHONHASHSEED`, and run the caller's main module again.
+The pools of `concurrent.futures` and loky will not do. They break as a whole when one worker dies,
+without saying which task killed it; all their workers have one environment, where ours each need a
+`PYTHONHASHSEED`; and they cannot drive another interpreter, in which only Qiskit is installed.
 """
 
 from __future__ import annotations
 
+import itertools
 import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
+import tempfile
 import threading
-from collections import deque
-from collections.abc import Generator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Generator, Iterable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
-from qcanon.errors import QcanonError
-from qcanon.transpiler.tasks import Lost, Outcome, Task
+from qcanon.execution import child
 
-# A worker imports what its parent would.
-_START = (
-    "import sys; sys.path[:] = sys.argv[2:];"
-    "from qcanon.execution.child import main; main(sys.argv[1])"
-)
-_ONE_THREAD = {
-    **dict.fromkeys(("RAYON_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
-    "QISKIT_PARALLEL": "FALSE",
-}
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 _BROKEN = (EOFError, OSError, pickle.UnpicklingError)
 
 
-class Worker:
-    """A process in `folder` that passes each task to the function `run` of `module`."""
+@dataclass(frozen=True)
+class Setup:
+    """How to start a child. A thread keeps its child for as long as it asks with an equal setup."""
 
-    def __init__(
-        self, hash_seed: int, module: str = "qcanon.transpiler.digest", folder: str | None = None
-    ) -> None:
-        self.hash_seed = hash_seed
-        self.process = subprocess.Popen(
-            [sys.executable, "-c", _START, module, *map(os.path.abspath, sys.path)],
-            cwd=folder,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, **_ONE_THREAD, "PYTHONHASHSEED": str(hash_seed)},
-            # Ctrl-C is for the parent, which then ends its workers.
-            start_new_session=True,
-        )
-        assert self.process.stdin and self.process.stdout
-        self._tasks, self._replies = self.process.stdin, self.process.stdout
-        # One pickler remembers what it has sent, so the inputs cross only once.
-        self._pickler = pickle.Pickler(self._tasks)
-        self._ready = False
+    handler: bytes | str
+    """What answers requests: a pickled callable, or the path of a script that defines `answer`."""
+    hash_seed: int
+    python: str | None = None
+    """Another interpreter, which keeps to its own packages."""
+    folder: str | None = None
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """Variables to add to those of this process."""
+    single_use: bool = False
+    """Whether it ends after one request. Its stderr is then kept for `Died`, and not shown."""
+    run: str = ""
+    """A name by which `Children.release` finds it."""
 
-    def run(self, task: object) -> Any:
-        """The reply to a task, or `Lost` if the process died over it."""
+
+class Died(Exception):
+    """A child ended without replying."""
+
+    def __init__(self, code: int, started: bool, timed_out: bool, last_line: str) -> None:
+        self.code = code
+        """Its exit code, or minus the signal that killed it."""
+        self.started = started
+        """Whether it got as far as waiting for a request."""
+        self.timed_out = timed_out
+        self.last_line = last_line
+        """Of the stderr of a single-use child."""
+
+
+class _Child:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.killed = self._started = False
+        environment = {**os.environ, **setup.environment, "PYTHONHASHSEED": str(setup.hash_seed)}
+        if setup.python is not None:
+            # These would lend our Qiskit to an interpreter that was chosen for its own.
+            environment.pop("PYTHONPATH", None)
+            environment.pop("PYTHONHOME", None)
+        with ExitStack() as files:
+            self._log = files.enter_context(tempfile.TemporaryFile()) if setup.single_use else None
+            self._process = subprocess.Popen(
+                [setup.python or sys.executable, child.__file__],
+                cwd=setup.folder,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._log,
+                env=environment,
+                # Ctrl-C is for the parent, which then ends its children.
+                start_new_session=True,
+            )
+            assert self._process.stdin and self._process.stdout
+            self._requests = files.enter_context(self._process.stdin)
+            self._replies = files.enter_context(self._process.stdout)
+            self._files = files.pop_all()
+
+    def ask(self, request: object, timeout: float | None) -> Any:
+        timer = threading.Timer(timeout or 0, self.kill)
+        if timeout is not None:
+            timer.start()
         try:
-            self._ready = self._ready or pickle.load(self._replies) == "ready"
-            self._pickler.dump(task)
-            self._tasks.flush()
-            outcome = pickle.load(self._replies)
+            if not self._started:
+                self._start()
+            child.send(self._requests, pickle.dumps(request, child.PROTOCOL))
+            return pickle.loads(pickle.load(self._replies))
         except _BROKEN:
-            with suppress(subprocess.TimeoutExpired):
-                self.process.wait(5)
-            code = self.close()
-            reason = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
-            if not self._ready:
-                raise QcanonError("io", f"a worker {reason} before it had started") from None
-            return Lost(reason)
-        return outcome
+            raise self._death(timed_out=self.killed and timeout is not None) from None
+        finally:
+            timer.cancel()
 
-    def close(self) -> int:
-        """Ends the process, and gives its exit code."""
-        self.process.kill()
-        for pipe in (self._tasks, self._replies):
+    def _start(self) -> None:
+        path = None if self.setup.python else list(map(os.path.abspath, sys.path))
+        child.send(self._requests, pickle.dumps((path, self.setup.handler), child.PROTOCOL))
+        if not any(line.endswith(child.READY) for line in self._replies):
+            raise EOFError
+        self._started = True
+
+    def _death(self, timed_out: bool) -> Died:
+        # A process closes its pipes a moment before it has its own exit code.
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(5)
+        self.kill()
+        code, last_line = self._process.wait(), ""
+        if self._log:
+            self._log.seek(0)
+            last_line = "".join(self._log.read().decode(errors="replace").strip().splitlines()[-1:])
+        return Died(code, self._started, timed_out, last_line)
+
+    def kill(self) -> None:
+        """Ends the process and, where there are process groups, those that it started."""
+        self.killed = True
+        if sys.platform == "win32":
+            self._process.kill()
+        elif self._process.returncode is None:
             with suppress(OSError):
-                pipe.close()
-        return self.process.wait()
+                os.killpg(self._process.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        self.kill()
+        self._process.wait()
+        with suppress(OSError):
+            self._files.close()
 
 
-class _Run:
-    """What the threads of one call share."""
+class Children:
+    """Child processes, one for each thread that asks. None outlives this process."""
 
-    def __init__(self, tasks: Sequence[Task]) -> None:
-        self.results = queue.SimpleQueue[tuple[int, Outcome] | BaseException]()
-        self._waiting = deque(enumerate(tasks))
-        self._workers: list[Worker] = []
+    def __init__(self) -> None:
         self._lock = threading.Lock()
+        # By thread, because Linux ends a child when the thread that started it ends.
+        self._idle: dict[threading.Thread, _Child] = {}
+        self._busy: set[_Child] = set()
+        self._stopped = False
 
-    def feed(self) -> None:
-        worker = None
+    def ask(self, setup: Setup, request: object, timeout: float | None = None) -> Any:
+        """The reply of the calling thread's child, which is started or replaced if need be.
+
+        Raises:
+            Died: If the child ends first, or takes more than `timeout` seconds.
+            OSError: If the interpreter cannot be started.
+        """
+        thread, reusable = threading.current_thread(), False
+        with self._lock:
+            if self._stopped:
+                raise InterruptedError("the run has ended")
+            mine = self._idle.pop(thread, None)
+            if mine and mine.setup != setup:
+                mine.close()
+                mine = None
+            mine = mine or _Child(setup)
+            self._busy.add(mine)
+        try:
+            reply = mine.ask(request, timeout)
+            reusable = not setup.single_use
+            return reply
+        finally:
+            with self._lock:
+                self._busy.remove(mine)
+                if reusable and not mine.killed:
+                    self._idle[thread] = mine
+                else:
+                    mine.close()
+
+    def release(self, run: str = "") -> None:
+        """Ends the children whose setup names this run, even in the middle of a request."""
+        with self._lock:
+            for thread in [thread for thread, one in self._idle.items() if one.setup.run == run]:
+                self._idle.pop(thread).close()
+            for one in self._busy:
+                if one.setup.run == run:
+                    one.kill()
+
+    def map(
+        self, function: Callable[[_Item], _Result], items: Iterable[_Item], jobs: int | None
+    ) -> Generator[tuple[int, _Result], None, None]:
+        """Calls `function`, which uses `ask`, on each item, in `jobs` threads or one a core.
+
+        Yields each item's position and result as it finishes. When the generator ends or is closed,
+        so are the children, and no more can be started.
+        """
+        jobs = jobs or _cores()
+        waiting, running = enumerate(items), dict[Future[_Result], int]()
+        finished = queue.SimpleQueue[Future[_Result]]()
+        threads = ThreadPoolExecutor(jobs)
         try:
             while True:
-                with self._lock:
-                    if not self._waiting:
-                        return
-                    position, task = self._waiting.popleft()
-                    if worker and worker.hash_seed != task.hash_seed:
-                        worker.close()
-                    if worker is None or worker.process.returncode is not None:
-                        worker = Worker(task.hash_seed)
-                        self._workers.append(worker)
-                self.results.put((position, worker.run(task)))
-        except BaseException as error:
-            self.results.put(error)
+                # A few at a time: a run may have a million items, and a future takes kilobytes.
+                for position, item in itertools.islice(waiting, 4 * jobs - len(running)):
+                    future = threads.submit(function, item)
+                    running[future] = position
+                    future.add_done_callback(finished.put)
+                if not running:
+                    return
+                future = finished.get()
+                yield running.pop(future), future.result()
         finally:
-            if worker:
-                worker.close()
-
-    def stop(self) -> None:
-        with self._lock:
-            self._waiting.clear()
-            for worker in self._workers:
-                worker.process.kill()
+            self._stopped = True
+            self.release()
+            threads.shutdown(cancel_futures=True)
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-@dataclass(frozen=True)
-class Processes:
-    """An `Executor` with `jobs` single-threaded workers; by default, one a core."""
-
-    jobs: int | None = None
-
-    def __call__(self, tasks: Sequence[Task], /) -> Generator[tuple[int, Outcome], None, None]:
-        run = _Run(tasks)
-        count = min(self.jobs or _cores(), len(tasks))
-        threads = [threading.Thread(target=run.feed, daemon=True) for _ in range(count)]
-        for thread in threads:
-            thread.start()
-        try:
-            for _ in tasks:
-                result = run.results.get()
-                if isinstance(result, BaseException):
-                    raise result
-                yield result
-        finally:
-            run.stop()
-            for thread in threads:
-                thread.join()

@@ -12,14 +12,23 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from qcanon import _core
 from qcanon.errors import QcanonError
-from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, Method, check_resources
+from qcanon.execution.inputs import Inputs
+from qcanon.options import (
+    DEFAULT_TOLERANCE,
+    Equivalence,
+    Level,
+    Measurements,
+    Method,
+    check_resources,
+)
 from qcanon.read.sources import Source, Sources
 from qcanon.read.tables import escape
 from qcanon.results.output import atomic_write
-from qcanon.transpiler.configuration import Configuration, configurations, qiskit_version
+from qcanon.transpiler.configuration import Configuration, configurations
 from qcanon.transpiler.survey import Survey, survey
-from qcanon.transpiler.tasks import Equivalence, Executor, Inputs
+from qcanon.transpiler.tasks import Executor
 from qcanon.verdicts import Verdict
+from qcanon.versions import qiskit_version
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -226,7 +235,7 @@ def stability(
     seeded = configurations(basis, optimization_level, range(seeds), coupling)
     if len(seeded) != seeds:
         raise QcanonError("option", "stability takes one basis; run it once for each")
-    inputs = Inputs.of(corpus, original)
+    inputs = Inputs.of(corpus, original, as_files=True)
     opened = inputs.open()
     if all(path is None for _, path, _ in opened.programs()):
         raise QcanonError("corpus", "no circuit has an original, so no verdict; use --original")

@@ -2,5 +2,5 @@
 
     corpus × configurations → tasks → executor → digests → classes → rows → verification
 
-Importing any module here but `digest` and `worker` imports neither Qiskit nor NumPy.
+A digest is the hash of one transpiled circuit. No module here imports Qiskit until it is called.
 """

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from qcanon.options import Method
-from qcanon.transpiler.configuration import Configuration, qiskit_version
+from qcanon.transpiler.configuration import Configuration
+from qcanon.transpiler.digest import Digest
 from qcanon.transpiler.survey import Program, Survey
-from qcanon.transpiler.tasks import Digest
 from qcanon.verdicts import Proof, Verdict
+from qcanon.versions import qiskit_version
 
 _NO_MATCH = {
     Method.TBE: "the transpiled texts differ, which proves nothing; use --method full",

@@ -19,13 +19,6 @@ _MOST_QUBITS = 16_384
 _SHAPE = re.compile(r"(line|heavy-hex)(?::(\d+))?|(grid)(?::(\d+)x(\d+))?")
 
 
-def qiskit_version() -> str:
-    """The version of the Qiskit that transpiles."""
-    import qiskit
-
-    return str(qiskit.__version__)
-
-
 def _heavy_hex_qubits(distance: int) -> int:
     return (5 * distance * distance - 2 * distance - 1) // 2
 

@@ -1,24 +1,37 @@
-"""Running a task: load each circuit into Qiskit, transpile it, and digest the result."""
+"""Loading each circuit into Qiskit, transpiling it, and hashing the result into a digest."""
 
 from __future__ import annotations
 
 import os
 import time
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any
-
-import xxhash
-from qiskit import QuantumCircuit, generate_preset_pass_manager, qasm2
-from qiskit.circuit import ClassicalRegister
-from qiskit.transpiler import CouplingMap
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from qcanon import _core
 from qcanon.errors import QcanonError
-from qcanon.options import Level, Measurements, Method
-from qcanon.read.from_qiskit import convert
+from qcanon.execution.inputs import Inputs
+from qcanon.execution.tasks import Task
+from qcanon.options import Equivalence, Level, Measurements, Method
 from qcanon.read.readers import load_qiskit
 from qcanon.transpiler.configuration import Configuration
-from qcanon.transpiler.tasks import Digest, Digests, Equivalence, Inputs, Task
+
+if TYPE_CHECKING:
+    from qiskit import QuantumCircuit
+
+
+class Digest(NamedTuple):
+    """What one method made of one transpiled circuit."""
+
+    hash: str
+    """Empty if there is an error."""
+    error: str = ""
+    seconds: float = 0.0
+    """The CPU time of loading, transpiling and digesting it."""
+
+
+Digests: TypeAlias = Mapping[Method, Digest]
+"""One circuit's digest by each method of its task."""
 
 
 @lru_cache(maxsize=1)
@@ -34,6 +47,9 @@ def _paths(corpus: _core.Corpus, program: int) -> tuple[str | None, list[str]]:
 @lru_cache(maxsize=64)
 def _passes(configuration: Configuration, qubits: int, from_zeros: bool) -> Any:
     """The pass manager that `qiskit.transpile` would build anew for each circuit."""
+    from qiskit import generate_preset_pass_manager
+    from qiskit.transpiler import CouplingMap
+
     keywords = configuration.keywords(qubits)
     edges = keywords.pop("coupling_map")
     return generate_preset_pass_manager(
@@ -43,6 +59,8 @@ def _passes(configuration: Configuration, qubits: int, from_zeros: bool) -> Any:
 
 def _measured(circuit: QuantumCircuit, measurements: Measurements) -> QuantumCircuit:
     """Settles the final measurements first, since the transpiler drops phases before them."""
+    from qiskit.circuit import ClassicalRegister
+
     if measurements is Measurements.KEEP:
         return circuit
     kept, busy = [], set[Any]()
@@ -63,22 +81,26 @@ def _measured(circuit: QuantumCircuit, measurements: Measurements) -> QuantumCir
     return result
 
 
-def _text_hash(circuit: QuantumCircuit) -> str:
-    return f"t1:{xxhash.xxh3_128_hexdigest(qasm2.dumps(circuit).encode())}"
+def _digests(
+    path: str,
+    content: bytes,
+    configuration: Configuration,
+    equivalence: Equivalence,
+    methods: Sequence[Method],
+) -> Digests:
+    # Before the clock starts, so that no circuit is charged for importing Qiskit.
+    import xxhash
+    from qiskit import qasm2
 
+    from qcanon.read.from_qiskit import convert
 
-def _canonical_hash(circuit: QuantumCircuit, equivalence: Equivalence) -> str:
-    """Under a scheme of its own: it need not be the hash of the circuit before transpiling."""
+    # The final measurements are settled before transpiling.
     options = _core.Options(*equivalence._replace(measurements=Measurements.KEEP))
-    return "x" + _core.Canonical(convert(circuit), options).hash()[1:]
-
-
-def _digests(task: Task, path: str, content: bytes) -> Digests:
     digests: dict[Method, Digest] = {}
     transpiled: dict[bool, tuple[QuantumCircuit, float]] = {}
-    for method in task.methods:
+    for method in methods:
         # TBE keeps Qiskit's default, which may use idle qubits as ancillas that hold |0⟩.
-        from_zeros = method is Method.TBE or task.equivalence.level is not Level.UNITARY
+        from_zeros = method is Method.TBE or equivalence.level is not Level.UNITARY
         try:
             if from_zeros not in transpiled:
                 start = time.process_time()
@@ -86,15 +108,16 @@ def _digests(task: Task, path: str, content: bytes) -> Digests:
                 if circuit.layout is not None:
                     message = "it has a layout, which transpiling again would lose; give its source"
                     raise QcanonError("invalid", message)
-                circuit = _measured(circuit, task.equivalence.measurements)
-                circuit = _passes(task.configuration, circuit.num_qubits, from_zeros).run(circuit)
+                circuit = _measured(circuit, equivalence.measurements)
+                circuit = _passes(configuration, circuit.num_qubits, from_zeros).run(circuit)
                 transpiled[from_zeros] = circuit, time.process_time() - start
             circuit, seconds = transpiled[from_zeros]
             start = time.process_time()
             if method is Method.TBE:
-                hash = _text_hash(circuit)
+                hash = f"t1:{xxhash.xxh3_128_hexdigest(qasm2.dumps(circuit).encode())}"
             else:
-                hash = _canonical_hash(circuit, task.equivalence)
+                # A scheme of its own: this need not be the hash of the circuit before transpiling.
+                hash = "x" + _core.Canonical(convert(circuit), options).hash()[1:]
             digests[method] = Digest(hash, "", seconds + time.process_time() - start)
         except (KeyboardInterrupt, SystemExit):
             raise
@@ -106,21 +129,33 @@ def _digests(task: Task, path: str, content: bytes) -> Digests:
     return digests
 
 
+def digest_circuits(
+    corpus: _core.Corpus,
+    program: int,
+    mutants: Sequence[int | None],
+    configuration: Configuration,
+    equivalence: Equivalence,
+    methods: Sequence[Method],
+) -> list[Digests]:
+    """The digests of some mutants of a program, where None stands for its original."""
+    original, paths = _paths(corpus, program)
+    results: list[Digests] = []
+    for mutant in mutants:
+        try:
+            content = corpus.content(program, mutant)
+        except QcanonError as error:
+            results.append(dict.fromkeys(methods, Digest("", error.message)))
+        else:
+            path = (original or "") if mutant is None else paths[mutant]
+            results.append(_digests(path, content, configuration, equivalence, methods))
+    return results
+
+
 def run(task: Task, corpus: _core.Corpus | None = None) -> list[Digests]:
-    """The digests of each circuit of a task. A circuit that fails has its error in them.
+    """What a caller's own executor does with a task: the digests of each of its circuits.
 
     Without the task's opened `corpus`, it is opened here and remembered, so the process must not
     outlive the run.
     """
-    corpus = _open(task.inputs) if corpus is None else corpus
-    original, paths = _paths(corpus, task.program)
-    results: list[Digests] = []
-    for mutant in task.mutants:
-        try:
-            content = corpus.content(task.program, mutant)
-        except QcanonError as error:
-            results.append(dict.fromkeys(task.methods, Digest("", error.message)))
-        else:
-            path = (original or "") if mutant is None else paths[mutant]
-            results.append(_digests(task, path, content))
+    results: list[Digests] = task.run(_open(task.inputs) if corpus is None else corpus)
     return results

@@ -1,4 +1,4 @@
-"""Transpiling with a checkpoint, a cluster or both, behind the executor's seam.
+"""The executor of a run that transpiles: local or a cluster, and perhaps behind a checkpoint.
 
 Each circuit's digests are kept on their own, by configuration, so more mutants, seeds or bases
 cost only themselves. Errors are not kept, since their cause may pass.
@@ -19,9 +19,11 @@ from qcanon import _core
 from qcanon.errors import QcanonError
 from qcanon.execution.checkpoint import Checkpoint, content_keys
 from qcanon.execution.cluster import connect
-from qcanon.execution.processes import Processes
-from qcanon.transpiler.configuration import qiskit_version
-from qcanon.transpiler.tasks import Digest, Digests, Executor, Lost, Outcome, Task
+from qcanon.execution.local import Processes
+from qcanon.execution.tasks import Lost
+from qcanon.transpiler.digest import Digest, Digests
+from qcanon.transpiler.tasks import Executor, Outcome, TranspileTask
+from qcanon.versions import qiskit_version
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -34,12 +36,12 @@ class _Resuming:
         self._executor, self._checkpoint, self._corpus = executor, checkpoint, corpus
         self._names = [name for name, _, _ in corpus.programs()]
 
-    def _key(self, task: Task) -> str:
+    def _key(self, task: TranspileTask) -> str:
         settings = (astuple(task.configuration), task.equivalence, task.methods, task.hash_seed)
         return self._checkpoint.key(qiskit_version(), settings, self._names[task.program])
 
     def _content_keys(self, program: int, circuits: Sequence[int | None]) -> list[str]:
-        """The core's key may leave out what only Qiskit heeds, so the bytes are added to it."""
+        """The core's key of each circuit, and a hash of its bytes for what only Qiskit heeds."""
         mutants = [circuit for circuit in circuits if circuit is not None]
         keys = dict(
             zip((None, *mutants), content_keys(self._corpus, program, mutants), strict=True)
@@ -54,7 +56,7 @@ class _Resuming:
 
         return [with_bytes(circuit) for circuit in circuits]
 
-    def _save(self, task: Task, keys: Sequence[str], results: Sequence[Digests]) -> None:
+    def _save(self, task: TranspileTask, keys: Sequence[str], results: Sequence[Digests]) -> None:
         if keys != self._content_keys(task.program, task.mutants):
             return
         piece = {
@@ -64,11 +66,13 @@ class _Resuming:
         }
         self._checkpoint.save(self._key(task), piece)
 
-    def __call__(self, tasks: Sequence[Task], /) -> Generator[tuple[int, Outcome], None, None]:
+    def __call__(
+        self, tasks: Sequence[TranspileTask], /
+    ) -> Generator[tuple[int, Outcome], None, None]:
         # A program's tasks under one configuration are neighbours, and recur under the next.
         load = lru_cache(maxsize=1)(self._checkpoint.load)
         keys_of = lru_cache(maxsize=None)(self._content_keys)
-        remainders: list[Task] = []
+        remainders: list[TranspileTask] = []
         waiting: list[tuple[int, list[str], dict[int | None, Digests]]] = []
         for position, task in enumerate(tasks):
             kept = load(self._key(task))

@@ -10,9 +10,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from qcanon import _core
-from qcanon.options import Method
+from qcanon.execution.inputs import Inputs
+from qcanon.options import Equivalence, Method
 from qcanon.transpiler.configuration import Configuration
-from qcanon.transpiler.tasks import Digest, Equivalence, Executor, Inputs, Task, execute
+from qcanon.transpiler.digest import Digest
+from qcanon.transpiler.tasks import Executor, TranspileTask, transpile_all
 from qcanon.verdicts import Verdict
 
 
@@ -62,11 +64,11 @@ def survey(
         circuits.append((None, *read) if read and original is not None else tuple(read))
 
     tasks = [
-        Task(inputs, number, mutants, configuration, equivalence, methods, hash_seed)
-        for configuration, hash_seed in runs
+        TranspileTask(inputs, number, mutants, configuration, equivalence, methods, hash_seed=seed)
+        for configuration, seed in runs
         for number, mutants in enumerate(circuits)
     ]
-    for task, results in execute(tasks, executor, progress):
+    for task, results in transpile_all(tasks, executor, progress):
         for method in methods:
             found = programs[task.program].digests.setdefault((method, task.configuration), {})
             found.update(zip(task.mutants, (digests[method] for digests in results), strict=True))

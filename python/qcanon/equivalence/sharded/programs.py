@@ -1,4 +1,4 @@
-"""One program's rows, gathered from a checkpoint and from shares as they finish.
+"""One program's rows, gathered from a checkpoint and from shards as they finish.
 
 Under the full method any mutant may change another's class, so a program is kept whole. Under
 `hash` a row depends only on its mutant and the original, once the classes are numbered again.

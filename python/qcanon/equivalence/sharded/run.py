@@ -1,4 +1,4 @@
-"""`dedup` by the core's methods, share by share, with a checkpoint, a cluster or both."""
+"""`dedup` by the core's methods, shard by shard, with a checkpoint, a cluster or both."""
 
 from __future__ import annotations
 
@@ -9,51 +9,34 @@ from typing import TYPE_CHECKING
 
 from qcanon import _core
 from qcanon.equivalence.sharded.programs import Program
-from qcanon.equivalence.sharded.shards import Given, Part, Row, Settings, Share, batches
+from qcanon.equivalence.sharded.shards import Part, Row, Settings, Shard, batches
 from qcanon.errors import QcanonError
 from qcanon.execution.checkpoint import Checkpoint
-from qcanon.execution.cluster import Cluster, connect
+from qcanon.execution.cluster import connect
+from qcanon.execution.inputs import Inputs
+from qcanon.execution.tasks import Lost, execute
 from qcanon.options import Method
-from qcanon.transpiler.tasks import Lost
 
 if TYPE_CHECKING:
     from distributed import Client
 
-# Many shares keep a cluster busy and make a kill cheap; large ones hide what each costs to set up.
-_SHARES = 256
+# Many shards keep a cluster busy and make a kill cheap; large ones hide what each costs to set up.
+_SHARDS = 256
 _LEAST_SIZE = 16
 _MOST_SIZE = 4096
 
-_Finished = Generator[tuple[Share, list[list[Row]]], None, None]
+
+def _lost_twice(shard: Shard, lost: Lost, corpus: _core.Corpus) -> QcanonError:
+    program, mutants = shard.parts[0]
+    message = (
+        f"the worker that had the shard starting here {lost.reason}, twice; "
+        "give the workers more memory, or lower --memory"
+    )
+    return QcanonError("io", message, corpus.paths(program)[mutants[0]])
 
 
-def _here(shares: Sequence[Share], corpus: _core.Corpus, tick: Callable[[int], None]) -> _Finished:
-    for share in shares:
-        yield share, share.rows(corpus, lambda done, _: tick(done))
-
-
-def _on_cluster(shares: Sequence[Share], corpus: _core.Corpus, cluster: Cluster) -> _Finished:
-    """A share that is lost is tried once more."""
-    for last_try in (False, True):
-        running, lost = shares, []
-        with closing(cluster(running)) as outcomes:
-            for position, outcome in outcomes:
-                if not isinstance(outcome, Lost):
-                    yield running[position], outcome
-                elif last_try:
-                    program, mutants = running[position].parts[0]
-                    message = (
-                        f"the worker that had the share starting here {outcome.reason}, twice; "
-                        "give the workers more memory, or lower --memory"
-                    )
-                    raise QcanonError("io", message, corpus.paths(program)[mutants[0]])
-                else:
-                    lost.append(running[position])
-        shares = lost
-
-
-def sort(
-    given: Given,
+def dedup_in_shards(
+    inputs: Inputs,
     corpus: _core.Corpus,
     settings: Settings,
     checkpoint: str | os.PathLike[str] | None,
@@ -61,7 +44,7 @@ def sort(
     jobs: int | None,
     progress: Callable[[int, int], object] | None,
 ) -> _core.Table:
-    """The table that one call of the core would give for `corpus`, as opened from `given`."""
+    """The table that one call of the core would give for `corpus`, as opened from `inputs`."""
     kept = None if checkpoint is None else Checkpoint(checkpoint)
     programs = [
         Program(corpus, number, name, count, settings, kept)
@@ -75,7 +58,11 @@ def sort(
 
     def read(part: Part) -> list[Row]:
         hashing = settings._replace(method=Method.HASH)
-        return Share(given, (part,), hashing, jobs or 0).rows(corpus)[0]
+        return Shard(inputs, (part,), hashing, jobs or 0).run(corpus)[0]
+
+    def run_here(shards: Sequence[Shard]) -> Generator[tuple[int, list[list[Row]]], None, None]:
+        for position, shard in enumerate(shards):
+            yield position, shard.run(corpus, lambda more, _: tick(more))
 
     with connect(client, corpus) as cluster:
         parts = []
@@ -87,13 +74,14 @@ def sort(
 
         threads = jobs or (1 if cluster else 0)
         least = _LEAST_SIZE * (threads or os.cpu_count() or 1)
-        size = max(least, min((total - done) // _SHARES, _MOST_SIZE))
+        size = max(least, min((total - done) // _SHARDS, _MOST_SIZE))
         cut = batches(parts, size, divisible=settings.method is Method.HASH)
-        shares = [Share(given, batch, settings, threads) for batch in cut]
-        finished = _on_cluster(shares, corpus, cluster) if cluster else _here(shares, corpus, tick)
-        with closing(finished):
-            for share, results in finished:
-                for (number, mutants), rows in zip(share.parts, results, strict=True):
+        shards = [Shard(inputs, batch, settings, threads) for batch in cut]
+        with closing(execute(shards, cluster or run_here)) as outcomes:
+            for shard, results in outcomes:
+                if isinstance(results, Lost):
+                    raise _lost_twice(shard, results, corpus)
+                for (number, mutants), rows in zip(shard.parts, results, strict=True):
                     programs[number].add(mutants, rows)
                     done += len(rows)
                 tick()

@@ -1,4 +1,4 @@
-"""The core's work, cut into shares that can be done here or on a worker."""
+"""The core's work, cut into shards that can be done here or on a worker."""
 
 from __future__ import annotations
 
@@ -7,55 +7,22 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from qcanon import _core
-from qcanon.options import Level, Method
-from qcanon.read.readers import read_foreign
-from qcanon.read.sources import (
-    Input,
-    Piped,
-    Source,
-    Sources,
-    flatten,
-    is_circuit,
-    to_input,
-    to_path,
-)
-from qcanon.transpiler.tasks import Equivalence
+from qcanon.execution.tasks import Task
+from qcanon.options import Equivalence, Method
 
-PLACE = ("program", "mutant", "path")
-COLUMNS = [name for name in _core.Table({"level": [Level.STATE]}).columns() if name not in PLACE]
-"""The columns that do not depend on where the corpus lies, but for the details of errors."""
+COLUMNS = (
+    *("level", "hash", "class", "verdict", "proof", "distance", "detail"),
+    *("operator", "gate", "position", "edit", "qubits", "depth"),
+)
+"""The columns of a checkpoint's rows. Their names are part of its keys, so format 1 fixes them.
+
+Only the detail of an error depends on where the corpus lies.
+"""
 
 Row: TypeAlias = Sequence[str]
 """A mutant's cells in `COLUMNS`."""
 Part: TypeAlias = tuple[int, Sequence[int]]
 """A program's number, and those of some of its mutants."""
-
-
-_Held: TypeAlias = "str | tuple[Source, str]"
-
-
-def _held(source: Source, name: str) -> _Held:
-    return (source, name) if is_circuit(source) or isinstance(source, Piped) else to_path(source)
-
-
-def _opened(held: _Held) -> Input:
-    return held if isinstance(held, str) else to_input(*held)
-
-
-class Given:
-    """A corpus as it was given, for another process to open. It is pickled whole.
-
-    Circuits in memory do not go as QPY, which renames custom gates and so could change a hash.
-    """
-
-    def __init__(self, corpus: Sources, original: Source | None) -> None:
-        self.sources = [_held(source, name) for name, source in flatten(corpus)]
-        self.original = None if original is None else _held(original, "original")
-
-    def open(self) -> _core.Corpus:
-        """The corpus. Its programs and mutants have the same numbers in every process."""
-        original = None if self.original is None else _opened(self.original)
-        return _core.Corpus([_opened(held) for held in self.sources], original, read_foreign)
 
 
 class Settings(NamedTuple):
@@ -68,16 +35,15 @@ class Settings(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Share:
+class Shard(Task):
     """Parts of programs, for one call of the core."""
 
-    inputs: Given
     parts: tuple[Part, ...]
     settings: Settings
     threads: int
     """0 is one a core."""
 
-    def rows(
+    def run(
         self, corpus: _core.Corpus, progress: Callable[[int, int], object] | None = None
     ) -> list[list[Row]]:
         """The rows of each part, with classes numbered within the part."""

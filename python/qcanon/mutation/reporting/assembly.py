@@ -13,7 +13,7 @@ from qcanon.mutation.reporting.kills import read_kills
 from qcanon.mutation.reporting.rows import Kind, Rows, read_rows, readable
 from qcanon.mutation.reporting.survivors import choose
 from qcanon.read.sources import Source, read
-from qcanon.studies.evaluation.sources import TableSource
+from qcanon.results.reading import TableSource
 from qcanon.verdicts import Proof
 
 DEFAULT_SURVIVORS = 50

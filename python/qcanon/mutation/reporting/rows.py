@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from qcanon.mutation.qasm import angle_text
 from qcanon.options import Level, Word
 from qcanon.read.tables import Table
-from qcanon.studies.evaluation.sources import TableSource, level_of, table_of, verdicts_of
+from qcanon.results.reading import TableSource, level_of, table_of, verdicts_of
 from qcanon.verdicts import Verdict
 
 _COLUMNS = ("path", "level", "hash", "class", "proof", "distance")

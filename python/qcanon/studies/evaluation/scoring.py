@@ -12,10 +12,10 @@ from typing import TypeVar
 from qcanon.errors import QcanonError
 from qcanon.read.tables import Table
 from qcanon.results.estimates import family_of
+from qcanon.results.reading import TableSource, level_of, verdicts_of
 from qcanon.results.table import Results
 from qcanon.studies.evaluation import sources
 from qcanon.studies.evaluation.figures import FEATURES, Evaluation
-from qcanon.studies.evaluation.sources import TableSource
 from qcanon.verdicts import Verdict
 
 _T = TypeVar("_T")
@@ -59,7 +59,7 @@ def evaluate(
     if seed < 0:
         raise QcanonError("option", f"the seed is {seed}; give 0 or more")
     tables = {name: sources.read_results(one, name) for name, one in _named(results).items()}
-    levels = {level for table in tables.values() if (level := sources.level_of(table))}
+    levels = {level for table in tables.values() if (level := level_of(table))}
     if len(levels) > 1:
         message = f"the results are at the levels {', '.join(sorted(levels))}; use one level"
         raise QcanonError("invalid", message)
@@ -69,7 +69,7 @@ def evaluate(
     listed = None if survivors is None else sources.read_survivors(survivors)
 
     rows = {name: sources.rows_of(table) for name, table in tables.items()}
-    verdicts = {name: sources.verdicts_of(table) for name, table in tables.items()}
+    verdicts = {name: verdicts_of(table) for name, table in tables.items()}
     keys, left_out = _select(rows, verdicts, label_rows, truths, listed)
     chosen = {name: [rows[name][key] for key in keys] for name in tables}
     label_chosen = [label_rows[key] for key in keys]

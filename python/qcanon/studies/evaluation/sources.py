@@ -6,41 +6,26 @@ import os
 import posixpath
 import re
 from functools import cache
-from typing import TypeAlias
 
 from qcanon.errors import QcanonError
 from qcanon.options import Level
 from qcanon.read.tables import Table, read_lines, read_table
-from qcanon.results.table import Results
+from qcanon.results.reading import KEY, TableSource, level_of, table_of, verdicts_of
 from qcanon.studies.evaluation.figures import FEATURES
 from qcanon.verdicts import Verdict
 
-TableSource: TypeAlias = "str | os.PathLike[str] | Results"
-"""The path of a table, or what `dedup` returned."""
-
-_KEY = ("program", "mutant")
 _TRUTH_COLUMNS = ("equivalent", "label")
-_VERDICTS: dict[str, Verdict | None] = {"": None, **{verdict.value: verdict for verdict in Verdict}}
 _SURVIVED = {
     **dict.fromkeys(("false", "no", "0", "survivor", "survived"), True),
     **dict.fromkeys(("true", "yes", "1", "killed", "woo", "opo"), False),
 }
 
 
-def table_of(source: TableSource, name: str, kinds: list[str], keep: tuple[str, ...]) -> Table:
-    """A table with `program`, `mutant` and one of `kinds`. Results in memory are called `name`."""
-    if not isinstance(source, Results):
-        return read_table(source, *((*_KEY, kind) for kind in kinds), keep=keep)
-    held = set(source.keys()).intersection((*_KEY, *kinds, *keep))
-    columns = {column: list(map(str, source[column].tolist())) for column in held}
-    return Table(name, columns, range(1, len(source) + 1))
-
-
 def keys_of(table: Table) -> list[str]:
     """Each row's `program/mutant`. Neither needs its file's extension, but either may have it."""
     return [
         f"{program.removesuffix('.qasm')}/{mutant.removesuffix('.qasm')}"
-        for program, mutant in zip(*map(table.names, _KEY), strict=True)
+        for program, mutant in zip(*map(table.names, KEY), strict=True)
     ]
 
 
@@ -52,11 +37,6 @@ def rows_of(table: Table) -> dict[str, int]:
             message = f"{key} is also on line {table.lines[first]}; give each mutant one row"
             raise table.error(row, message)
     return rows
-
-
-def verdicts_of(table: Table) -> list[Verdict | None]:
-    """Each row's verdict, or None where it had no original."""
-    return table.choices("verdict", _VERDICTS)
 
 
 def bases_of(table: Table) -> list[tuple[str, ...]]:
@@ -71,16 +51,6 @@ def bases_of(table: Table) -> list[tuple[str, ...]]:
         return tuple(dict.fromkeys(found)) or ("(a chain through other mutants)",)
 
     return list(map(bases, table.texts("configuration"), table.texts("matched")))
-
-
-def level_of(table: Table) -> Level | None:
-    """The one level of a table, if it states any."""
-    levels = table.choices("level", {"": None, **{level.value: level for level in Level}})
-    stated = [level for level in dict.fromkeys(levels) if level]
-    if len(stated) > 1:
-        message = f"mixes the levels {stated[0]} and {stated[1]}; evaluate one at a time"
-        raise table.error(levels.index(stated[1]), message)
-    return stated[0] if stated else None
 
 
 def read_results(source: TableSource, name: str) -> Table:
@@ -117,7 +87,7 @@ def read_survivors(path: str | os.PathLike[str]) -> set[str]:
     """Each survivor's `program/mutant`, or only `/mutant` if a list names no program."""
     if os.fspath(path).lower().endswith(".txt"):
         return set(map(_listed, read_lines(path)))
-    table = read_table(path, _KEY, keep=("killed",))
+    table = read_table(path, KEY, keep=("killed",))
     if "killed" not in table:
         return set(keys_of(table))
     survived = table.choices("killed", _SURVIVED, "true or false")

@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
-import base64
 import csv
 import io
+import itertools
 import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypedDict
 
 from qcanon.errors import QcanonError
 from qcanon.options import Word
+from qcanon.read.readers import load_qiskit
 from qcanon.read.sources import Source
 from qcanon.read.tables import escape
 from qcanon.results.estimates import family_of
 from qcanon.results.output import atomic_write
+from qcanon.studies.stochastic import measure
 from qcanon.transpiler.configuration import Configuration, configurations
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
+
+    from qcanon.execution.processes import Children
 
 DEFAULT_SEEDS = 20
 _MOST_SEEDS = 1_000_000
@@ -126,9 +131,8 @@ def sample(
     Raises:
         QcanonError: If an option is out of range, or an arm's interpreter cannot import Qiskit.
     """
-    from concurrent.futures import ThreadPoolExecutor
-
-    from qcanon.studies.stochastic.processes import Launcher
+    # Not at the top, where every command's start-up would pay for `subprocess`.
+    from qcanon.execution.processes import Children
 
     arms = list(arms) or [Arm("default")]
     _check(arms, seeds, metric, timeout, jobs)
@@ -137,9 +141,9 @@ def sample(
         level = optimization_level if arm.optimization_level is None else arm.optimization_level
         own = configurations(arm.basis or basis, level, first_seed, arm.coupling or coupling)
         plans[arm] = None if arm.python is None else os.path.expanduser(arm.python), own[0]
-    launcher = Launcher()
+    children = Children()
     for arm, (python, _) in plans.items():
-        if python is not None and (fault := launcher.ask(python, {}, 0, None).get("detail")):
+        if python is not None and (fault := _ask(children, python, {}, 0, None).get("detail")):
             message = f"{fault}; the arm {arm.name} needs a Python interpreter with Qiskit"
             raise QcanonError("option", message, python)
 
@@ -151,11 +155,12 @@ def sample(
         )
     }
 
-    def run(name: str, arm: Arm, seed: int) -> Sample:
+    def run(job: tuple[int, tuple[str, Arm]]) -> Sample:
+        seed, (name, arm) = job
         reply = request = requests[name, arm]
         if "detail" not in request:
             keywords = {**request["keywords"], "seed_transpiler": seed}
-            reply = launcher.ask(plans[arm][0], {**request, "keywords": keywords}, seed, timeout)
+            reply = _ask(children, plans[arm][0], {**request, "keywords": keywords}, seed, timeout)
         return Sample(
             circuit=name,
             arm=arm.name,
@@ -169,23 +174,38 @@ def sample(
             detail=reply.get("detail", ""),
         )
 
-    rows: dict[tuple[str, Arm], list[Sample]] = {key: [] for key in requests}
-    pool = ThreadPoolExecutor(jobs or (1 if metric == Metric.SECONDS else os.cpu_count()))
-    try:
-        # The arms take turns, so that a machine's drift does not pass for a change in time.
-        pending = [
-            (key, pool.submit(run, *key, seed))
-            for seed in range(first_seed, first_seed + seeds)
-            for key in requests
-        ]
-        for done, (key, future) in enumerate(pending, 1):
-            rows[key].append(future.result())
+    # The arms take turns, so that a machine's drift does not pass for a change in time.
+    turns = list(itertools.product(range(first_seed, first_seed + seeds), requests))
+    rows: dict[tuple[int, tuple[str, Arm]], Sample] = {}
+    jobs = jobs or (1 if metric == Metric.SECONDS else None)
+    with closing(children.map(run, turns, jobs)) as finished:
+        for position, row in finished:
+            rows[turns[position]] = row
             if progress:
-                progress(done, len(pending))
-    finally:
-        launcher.stop()
-        pool.shutdown(cancel_futures=True)
-    return Samples(tuple(row for group in rows.values() for row in group))
+                progress(len(rows), len(turns))
+    return Samples(tuple(rows[first_seed + n, key] for key in requests for n in range(seeds)))
+
+
+def _ask(
+    children: Children,
+    python: str | None,
+    request: dict[str, Any],
+    seed: int,
+    timeout: float | None,
+) -> dict[str, Any]:
+    """The reply of a fresh process, which no other run has warmed. A failure has a `detail`."""
+    from qcanon.execution.processes import Died, Setup
+
+    setup = Setup(measure.__file__, seed % 2**32, python, single_use=True)
+    try:
+        return dict(children.ask(setup, request, timeout))
+    except OSError as error:
+        return {"detail": f"cannot be started: {error.strerror}"}
+    except Died as death:
+        if death.timed_out:
+            return {"detail": f"stopped after {timeout:g} s; raise --timeout"}
+        cause = f"signal {-death.code}" if death.code < 0 else f"exit code {death.code}"
+        return {"detail": f"the worker died with {cause}: {death.last_line}".removesuffix(": ")}
 
 
 def _check(
@@ -229,11 +249,9 @@ def _requests(source: Source, settings: list[Configuration]) -> list[dict[str, A
     return [{**encoded, "keywords": one.keywords(circuit.num_qubits)} for one in settings]
 
 
-def _load(source: Source) -> tuple[QuantumCircuit, dict[str, str]]:
+def _load(source: Source) -> tuple[QuantumCircuit, dict[str, Any]]:
     """OpenQASM 2 travels as written, since any Qiskit reads it; the rest as the oldest QPY."""
     from qiskit import qpy
-
-    from qcanon.read.readers import load_qiskit
 
     circuit: QuantumCircuit = source
     if isinstance(source, str | os.PathLike):
@@ -243,4 +261,4 @@ def _load(source: Source) -> tuple[QuantumCircuit, dict[str, str]]:
             return circuit, {"qasm": text, "folder": folder}
     file = io.BytesIO()
     qpy.dump(circuit, file, version=qpy.QPY_COMPATIBILITY_VERSION)
-    return circuit, {"qpy": base64.b64encode(file.getvalue()).decode()}
+    return circuit, {"qpy": file.getvalue()}

@@ -1,16 +1,12 @@
-"""Transpiles one circuit once: a JSON request on stdin, and a JSON reply on stdout.
+"""Transpiles one circuit once, and measures the result. `sample` has a child process call `answer`.
 
-Another interpreter runs this file as a script, so it imports nothing but Qiskit, of any version
+That child may be another interpreter, so this file imports nothing but Qiskit, of any version
 from 1.0.
 """
 
 from __future__ import annotations
 
-import base64
 import io
-import json
-import os
-import sys
 import time
 from typing import Any
 
@@ -19,7 +15,7 @@ def _measure(request: dict[str, Any]) -> dict[str, Any]:
     from qiskit import qasm2, qpy, transpile
 
     if "qpy" in request:
-        (circuit,) = qpy.load(io.BytesIO(base64.b64decode(request["qpy"])))
+        (circuit,) = qpy.load(io.BytesIO(request["qpy"]))
     else:
         circuit = qasm2.loads(
             request["qasm"],
@@ -48,24 +44,16 @@ def _two_qubit_gates(circuit: Any) -> int:
     return count
 
 
-def main() -> None:
-    """Answers one request. An empty one asks only for Qiskit's version."""
-    request = json.load(sys.stdin)
-    # Whatever Qiskit or a plugin prints must stay out of the reply.
-    with os.fdopen(os.dup(1), "w") as output:
-        os.dup2(2, 1)
-        reply: dict[str, Any] = {}
-        try:
-            import qiskit
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    """The measurements, or the `detail` of a failure. An empty request gets only the version."""
+    reply: dict[str, Any] = {}
+    try:
+        import qiskit
 
-            reply["qiskit"] = qiskit.__version__
-            if request:
-                reply.update(_measure(request))
-        except BaseException as error:  # A panic in Qiskit's Rust is not an `Exception`.
-            message = " ".join(str(getattr(error, "message", error)).split())
-            reply["detail"] = f"{type(error).__name__}: {message}"
-        json.dump(reply, output)
-
-
-if __name__ == "__main__":
-    main()
+        reply["qiskit"] = qiskit.__version__
+        if request:
+            reply.update(_measure(request))
+    except BaseException as error:  # A panic in Qiskit's Rust is not an `Exception`.
+        message = " ".join(str(getattr(error, "message", error)).split())
+        reply["detail"] = f"{type(error).__name__}: {message}"
+    return reply

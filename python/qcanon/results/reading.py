@@ -1,0 +1,41 @@
+"""Results read back, from their file or from memory, for a report or an evaluation."""
+
+from __future__ import annotations
+
+import os
+from typing import TypeAlias
+
+from qcanon.options import Level
+from qcanon.read.tables import Table, read_table
+from qcanon.results.table import Results
+from qcanon.verdicts import Verdict
+
+TableSource: TypeAlias = "str | os.PathLike[str] | Results"
+"""The path of a table, or what `dedup` returned."""
+
+KEY = ("program", "mutant")
+_VERDICTS: dict[str, Verdict | None] = {"": None, **{verdict.value: verdict for verdict in Verdict}}
+
+
+def table_of(source: TableSource, name: str, kinds: list[str], keep: tuple[str, ...]) -> Table:
+    """A table with `program`, `mutant` and one of `kinds`. Results in memory are called `name`."""
+    if not isinstance(source, Results):
+        return read_table(source, *((*KEY, kind) for kind in kinds), keep=keep)
+    held = set(source.keys()).intersection((*KEY, *kinds, *keep))
+    columns = {column: list(map(str, source[column].tolist())) for column in held}
+    return Table(name, columns, range(1, len(source) + 1))
+
+
+def verdicts_of(table: Table) -> list[Verdict | None]:
+    """Each row's verdict, or None where it had no original."""
+    return table.choices("verdict", _VERDICTS)
+
+
+def level_of(table: Table) -> Level | None:
+    """The one level of a table, if it states any."""
+    levels = table.choices("level", {"": None, **{level.value: level for level in Level}})
+    stated = [level for level in dict.fromkeys(levels) if level]
+    if len(stated) > 1:
+        message = f"mixes the levels {stated[0]} and {stated[1]}; evaluate one at a time"
+        raise table.error(levels.index(stated[1]), message)
+    return stated[0] if stated else None

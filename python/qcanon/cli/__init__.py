@@ -6,8 +6,6 @@ before it needs them.
 
 from __future__ import annotations
 
-import os
-import sys
 import traceback
 from typing import Any
 
@@ -16,17 +14,17 @@ import click
 from qcanon.cli import compare, dedup, evaluate, hash, mutate, report, risk, sample, stability
 from qcanon.cli.shared import Exit
 from qcanon.cli.shared import report as report_error
+from qcanon.cli.streams import abandon_stdout, prepare_streams
 from qcanon.errors import QcanonError
 from qcanon.versions import __version__
 
 
-def _abandon_stdout() -> None:
-    """Keeps the interpreter's last flush from failing on what could not be written."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
 class _Group(click.Group):
     """Gives each failure an exit code other than 1, which is Python's and means `distinct`."""
+
+    def main(self, *arguments: Any, **keywords: Any) -> Any:
+        prepare_streams()
+        return super().main(*arguments, **keywords)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -37,12 +35,12 @@ class _Group(click.Group):
             click.echo("Interrupted.", err=True)
             ctx.exit(Exit.INTERRUPTED)
         except BrokenPipeError:
-            _abandon_stdout()
+            abandon_stdout()
             ctx.exit(Exit.BROKEN_PIPE)
         except QcanonError as error:
             report_error(error)
         except OSError as error:
-            _abandon_stdout()
+            abandon_stdout()
             report_error(error)
         except BaseException:  # A Rust panic is not an `Exception`.
             traceback.print_exc()

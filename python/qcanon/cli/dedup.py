@@ -2,41 +2,26 @@
 
 from __future__ import annotations
 
-import os
-import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 import click
 
+from qcanon.cli.outputs import STDOUT, check_outputs
 from qcanon.cli.progress import progress_bar
 from qcanon.cli.shared import Exit, budget_options, equivalence_options, long_run_options, report
 from qcanon.cli.stdin import with_stdin
+from qcanon.cli.streams import binary_stdout, flush_stdout
 from qcanon.cli.transpiling import transpiler_options
 from qcanon.equivalence.dedup import dedup
-from qcanon.errors import QcanonError
 from qcanon.options import Method
 from qcanon.results.formats import writer_for
-from qcanon.results.output import atomic_write, check_writable
+from qcanon.results.output import atomic_write
 from qcanon.transpiler.configuration import DEFAULT_SEED
 
-_STDOUT = "-"
 _MOST_ERRORS = 5
 _PATH = click.Path(readable=False)
-
-
-def check_outputs(output: str, unique: str | None, inputs: Iterable[str]) -> None:
-    """Refuses, before the run, outputs that cannot be written or would replace an input."""
-    if unique is not None and os.path.realpath(unique) == os.path.realpath(output):
-        raise QcanonError("option", "--unique and the results go to one place; set -o elsewhere")
-    read = {os.path.realpath(path) for path in inputs}
-    for path in (output, unique):
-        if path is None or path == _STDOUT:
-            continue
-        check_writable(path)
-        if os.path.realpath(path) in read:
-            raise QcanonError("option", "is both an input and an output; write elsewhere", path)
 
 
 def report_errors(errors: Sequence[str]) -> None:
@@ -56,9 +41,9 @@ def _report_false_claims(claims: Sequence[str]) -> None:
 
 @contextmanager
 def _open(path: str) -> Iterator[BinaryIO]:
-    if path == _STDOUT:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+    if path == STDOUT:
+        yield binary_stdout()
+        flush_stdout()
     else:
         with atomic_write(path) as file:
             yield file
@@ -91,7 +76,7 @@ def _open(path: str) -> Iterator[BinaryIO]:
     "-o",
     "--output",
     type=_PATH,
-    default=_STDOUT,
+    default=STDOUT,
     show_default=False,
     help="Write the results here: CSV, or .jsonl or .parquet.  [default: stdout]",
 )
@@ -120,8 +105,8 @@ def command(
     first = None if original is None else sources.pop()
     with progress_bar("Mutants") as progress:
         results = dedup(sources, original=first, progress=progress, **options)
-    results.write(sys.stdout.buffer if output == _STDOUT else output)
-    sys.stdout.flush()
+    results.write(binary_stdout() if output == STDOUT else output)
+    flush_stdout()
     if unique is not None:
         with _open(unique) as file:
             file.writelines(f"{path}\n".encode() for path in results.unique())

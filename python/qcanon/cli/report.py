@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from qcanon.cli.dedup import check_outputs
+from qcanon.cli.outputs import check_outputs
 from qcanon.mutation.reporting.assembly import DEFAULT_SURVIVORS, report
 
 _PATH = click.Path(readable=False)

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import re
-import sys
 from typing import Any
 
 import click
 
+from qcanon.cli.outputs import STDOUT, check_outputs
 from qcanon.cli.progress import progress_bar
 from qcanon.cli.shared import Exit, report
-from qcanon.errors import QcanonError
-from qcanon.results.output import check_writable
+from qcanon.cli.streams import binary_stdout, flush_stdout
 from qcanon.studies.stochastic.sampling import DEFAULT_SEEDS, Arm, Metric, sample
 from qcanon.transpiler.configuration import DEFAULT_BASIS, DEFAULT_OPTIMIZATION_LEVEL
 
@@ -72,15 +70,12 @@ def command(
     Each run has a fresh process. An arm is a configuration, or another Python interpreter, which
     needs only Qiskit. Exits 2, after writing all rows, if some runs failed.
     """
-    path = None if output == "-" else output
-    if path is not None:
-        check_writable(path)
-        if os.path.realpath(path) in map(os.path.realpath, circuits):
-            raise QcanonError("option", "is both an input and an output; write elsewhere", path)
+    output = STDOUT if output is None else output
+    check_outputs(output, None, circuits)
     with progress_bar("Runs") as progress:
         samples = sample(circuits, progress=progress, **options)
-    samples.write(sys.stdout.buffer if path is None else path)
-    sys.stdout.flush()
+    samples.write(binary_stdout() if output == STDOUT else output)
+    flush_stdout()
 
     failures = [
         f"{row['circuit']}, {row['arm']}: {row['detail']}" for row in samples if row["detail"]

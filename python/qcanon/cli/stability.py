@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
-import sys
 from typing import Any
 
 import click
 
-from qcanon.cli.dedup import check_outputs, report_errors
+from qcanon.cli.dedup import report_errors
+from qcanon.cli.outputs import check_outputs
 from qcanon.cli.progress import progress_bar
 from qcanon.cli.shared import Exit, equivalence_options, long_run_options
+from qcanon.cli.streams import binary_stdout, flush_stdout
 from qcanon.cli.transpiling import transpiler_options
 from qcanon.studies.stability import DEFAULT_RUNS, DEFAULT_SEEDS, stability
 
@@ -63,7 +64,8 @@ def command(
     with progress_bar("Transpiling") as progress:
         result = stability(corpus, original=original, progress=progress, **options)
     if output is not None:
-        result.write(sys.stdout.buffer if output == "-" else output)
+        result.write(binary_stdout() if output == "-" else output)
+        flush_stdout()
     words = json.dumps(result.to_dict(), indent=2) if as_json else str(result)
     click.echo(words, err=output == "-")
     errors = result.errors()

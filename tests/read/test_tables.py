@@ -33,6 +33,8 @@ SAVED = {
     "title.csv": 'Runs, "first try,,\n\n' + CLEAN,
     "trailing.csv": CLEAN.replace("5\n", "5,,\n"),
     "joined.csv": CLEAN.replace("qé,b", "circuit,arm,seed,value\nqé,b"),
+    "lists.csv": "Runs, by seed, May\n"
+    + SEMICOLONS.replace("\n", ";1|0|0|1|1|0|1\n").replace("1|0|0|1|1|0|1", "passed", 1),
     "packed.csv.gz": gzip.compress(CLEAN.encode()),
     "lines.jsonl": JSON_LINES,
     "lines.JSONL.gz": gzip.compress(JSON_LINES.encode()),
@@ -50,6 +52,7 @@ FAULTS = [
     ("t.csv", CLEAN.replace("value", "time"), "t.csv:1: needs .* but has circuit, arm, seed, time"),
     ("t.csv", "circuit,arm,value\n", "t.csv: has no rows"),
     ("t.csv", "", "t.csv: needs the columns"),
+    ("t.csv", CLEAN.encode("utf-16")[:-1], "t.csv: starts as UTF-16 but is not"),
     ("t.xlsx", b"PK\x03\x04", "is a workbook"),
     ("t.csv.gz", gzip.compress(CLEAN.encode())[:30], "cannot be read"),
     ("t.jsonl", JSON_LINES + "[1]\n", "t.jsonl:5: is not a JSON object"),
@@ -64,6 +67,18 @@ def change(path):
 @pytest.mark.parametrize("name", SAVED)
 def test_saved_forms_agree(write, name):
     assert change(write(SAVED[name], name)) == ("qé", (2, 1), 500)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        *(("π/2", "utf-8"), ("±1", "utf-8"), ("€5", "utf-8-sig"), ("量子", "utf-16-le")),
+        *(("ÅÄÖ", "cp1252"), ("€5", "cp1252"), ("a\x81", "latin-1")),
+    ],
+)
+def test_a_short_file_is_read_in_its_own_encoding(write, name, encoding):
+    text = f"circuit,arm,value\n{name},a,1\n{name},b,2\n"
+    assert change(write(text.encode(encoding), "t.csv")) == (name, (1, 1), 1)
 
 
 def test_parquet(tmp_path):

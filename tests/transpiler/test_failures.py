@@ -103,7 +103,10 @@ def test_bad_options(rows_of, options, message):
     assert caught.value.code == "option"
 
 
-@pytest.mark.parametrize("edges", ["0 1\n1 2 # the last\n", "[[1, 0], [1, 2]]"])
+@pytest.mark.parametrize(
+    "edges",
+    ["0 1\n1 2 # the last\n", "[[1, 0], [1, 2]]", b"0 1 # \xe9\r1 2", "0 1 1 2".encode("utf-16")],
+)
 def test_a_file_of_edges_is_the_device(rows_of, write, edges):
     body = "cx q[0],q[1]; h q[1]; cx q[1],q[2]; h q[2]; cx q[2],q[0];"
     devices = (write(edges, "edges"), "line", None)

@@ -6,7 +6,6 @@ counts them as independent is too narrow, and one that resamples whole families 
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
 
 Interval: TypeAlias = tuple[float, float]
 
-_Z = 1.959963984540054
 _RESAMPLES = 2000
 _SIZE = re.compile(r"[_-](?:n?\d+(?:_?qubits?|q)?|small|medium|large)$", re.IGNORECASE)
 
@@ -41,12 +39,12 @@ def family_of(program: str) -> str:
 
 def wilson(successes: int, trials: int) -> Interval | None:
     """Wilson's score interval for a proportion."""
+    from scipy.stats import binomtest
+
     if not trials:
         return None
-    centre = (successes + _Z**2 / 2) / (trials + _Z**2)
-    margin = _Z * math.sqrt(successes * (trials - successes) / trials + _Z**2 / 4)
-    margin /= trials + _Z**2
-    return centre - margin if successes else 0.0, centre + margin if successes < trials else 1.0
+    low, high = binomtest(successes, trials).proportion_ci(0.95, method="wilson")
+    return float(low), float(high)
 
 
 def resample_families(totals: NDArray[np.float64], seed: int) -> NDArray[np.float64]:

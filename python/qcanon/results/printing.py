@@ -22,8 +22,15 @@ def span(interval: Interval | None, form: str = ".1%") -> str:
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     """Indented lines, with the first column to the left and the others to the right."""
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return [
-        "  ".join(["", row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip()
-        for row in rows
-    ]
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    columns = [Column(), *(Column(justify="right") for _ in rows[0][1:])]
+    table = Table(*columns, box=None, show_header=False, padding=(0, 0, 0, 2))
+    for row in rows:
+        # As `Text`, a name in square brackets is not taken for markup.
+        table.add_row(*map(Text, row))
+    # Wide enough that nothing wraps, so the lines do not depend on the terminal.
+    lines = Console(width=1 << 20, height=1, legacy_windows=False).render_lines(table, pad=False)
+    return ["".join(segment.text for segment in line).rstrip() for line in lines]

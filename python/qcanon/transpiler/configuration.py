@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from qcanon.errors import QcanonError
+from qcanon.read.text import decode
 
 DEFAULT_BASIS = ("u3", "cx")
 DEFAULT_OPTIMIZATION_LEVEL = 3
@@ -25,7 +26,7 @@ def _heavy_hex_qubits(distance: int) -> int:
 
 def _read_edges(path: str) -> tuple[tuple[int, int], ...]:
     try:
-        text = re.sub(r"#.*", "", Path(path).read_text(encoding="utf-8", errors="replace"))
+        text = re.sub(r"#[^\r\n]*", "", decode(Path(path).read_bytes()))
     except OSError as error:
         shapes = "line[:N], grid[:RxC], heavy-hex[:D] or a file of edges"
         raise QcanonError("option", f"{error.strerror}; a coupling is {shapes}", path) from error

@@ -19,6 +19,7 @@ from qcanon.options import Word
 from qcanon.read.readers import load_qiskit
 from qcanon.read.sources import Source
 from qcanon.read.tables import escape
+from qcanon.read.text import decode
 from qcanon.results.estimates import family_of
 from qcanon.results.output import atomic_write
 from qcanon.studies.stochastic import measure
@@ -257,7 +258,7 @@ def _load(source: Source) -> tuple[QuantumCircuit, dict[str, Any]]:
     if isinstance(source, str | os.PathLike):
         content, folder = Path(source).read_bytes(), os.path.dirname(os.path.abspath(source))
         circuit = load_qiskit(content, folder)
-        if _QASM2.search(text := content.decode("utf-8-sig", errors="replace")):
+        if _QASM2.search(text := decode(content)):
             return circuit, {"qasm": text, "folder": folder}
     file = io.BytesIO()
     qpy.dump(circuit, file, version=qpy.QPY_COMPATIBILITY_VERSION)

@@ -18,10 +18,11 @@ import xxhash
 
 from qcanon import _core
 from qcanon.errors import QcanonError
+from qcanon.execution.revisions import REVISION
 from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements
 from qcanon.results.output import atomic_write, check_writable
 
-# A release reuses the pieces of earlier ones, so one that corrects a wrong result must raise this.
+# Part of every key, so raising it discards all earlier work. `revisions` discards only some.
 FORMAT = 1
 
 
@@ -76,22 +77,27 @@ class Checkpoint:
         return xxhash.xxh3_128_hexdigest(json.dumps([self._versions, parts]).encode())
 
     def load(self, key: str) -> dict[str, Any]:
-        """The entries of every sound piece under `key`. Other pieces there are deleted."""
-        entries: dict[str, Any] = {}
+        """The entries of every sound piece under `key`. Other pieces there are deleted.
+
+        Where pieces differ the latest revision wins, and the entry `revision` is its number.
+        """
+        pieces: list[dict[str, Any]] = []
         for path in sorted((self._folder / key).glob("*.piece")):
             with suppress(OSError):
                 header, _, body = path.read_bytes().partition(b"\n")
                 if header == _header(key, body):
-                    entries.update(json.loads(zlib.decompress(body)))
+                    pieces.append({"revision": 0, **json.loads(zlib.decompress(body))})
                 else:
                     path.unlink()
-        return entries
+        pieces.sort(key=lambda piece: piece["revision"])
+        return {name: entry for piece in pieces for name, entry in piece.items()}
 
     def save(self, key: str, entries: Mapping[str, object]) -> None:
         """Adds a piece under `key`, unless it would be empty."""
         if not entries:
             return
-        body = zlib.compress(json.dumps(entries, separators=(",", ":")).encode(), 1)
+        piece = {"revision": REVISION, **entries}
+        body = zlib.compress(json.dumps(piece, separators=(",", ":")).encode(), 1)
         _make(self._folder / key)
         with atomic_write(self._folder / key / f"{xxhash.xxh3_128_hexdigest(body)}.piece") as file:
             file.write(_header(key, body) + b"\n" + body)

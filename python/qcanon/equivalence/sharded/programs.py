@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 from qcanon import _core
 from qcanon.equivalence.sharded.shards import COLUMNS, Part, Row, Settings
 from qcanon.execution.checkpoint import Checkpoint, content_keys
+from qcanon.execution.revisions import is_suspect
 from qcanon.options import Method
 from qcanon.verdicts import Verdict
 
@@ -55,7 +56,7 @@ class Program:
     def resume(self, read: Callable[[Part], list[Row]]) -> Sequence[int]:
         """Takes what the checkpoint has, and gives the mutants that are left.
 
-        `read` hashes mutants on the spot, which brings back the errors of a program kept whole.
+        A piece has no rows for mutants in error, so `read` is called to make those rows again.
         """
         everything = range(self._count)
         if self._checkpoint is None:
@@ -63,8 +64,12 @@ class Program:
         self._keys = content_keys(self._corpus, self._number, everything)
         if self._whole:
             self._key = self._checkpoint.key(COLUMNS, self._settings, self._keys)
-            kept = self._checkpoint.load(self._key).get("rows")
-            if kept is None:
+            piece = self._checkpoint.load(self._key)
+            if not piece:
+                return everything
+            kept = piece["rows"]
+            named = (dict(zip(COLUMNS, row, strict=True)) for row in kept if row)
+            if is_suspect(piece["revision"], named, self._settings.equivalence):
                 return everything
             failed = [mutant for mutant in everything if kept[mutant] is None]
             errors = read((self._number, failed)) if failed else []

@@ -1,0 +1,70 @@
+"""Which pieces of a checkpoint are done again, because the code that wrote them had a fault.
+
+Every piece holds the revision of the code that wrote it; one that holds none is revision 0. After
+correcting a wrong result, raise `REVISION` and teach `is_suspect` to recognise the rows that the
+fault could have touched. All other pieces are still reused.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
+
+from qcanon.options import Equivalence, Level
+from qcanon.verdicts import Proof
+
+REVISION = 1
+
+_Row: TypeAlias = Mapping[str, str]
+
+# Revision 0 sums 2^n terms one after another, each with up to this much rounding.
+_EPSILON = 2.2e-16
+_MOST_QUBITS = 30
+_LEAST_SAFE_TOLERANCE = 1e-9
+
+
+def is_suspect(revision: int, rows: Iterable[_Row], equivalence: Equivalence) -> bool:
+    """Whether a program's rows by the full method, as this revision wrote them, may be wrong."""
+    if revision >= 1:
+        return False
+    rows, tolerance = list(rows), equivalence.tolerance
+    return (
+        (tolerance < _LEAST_SAFE_TOLERANCE and _goes_beyond_the_hash(rows))
+        or any(_is_borderline(row, tolerance) for row in rows)
+        or _has_a_copied_distance(rows, equivalence)
+    )
+
+
+def _goes_beyond_the_hash(rows: Sequence[_Row]) -> bool:
+    """Whether a verdict has another proof, or a class joins different hashes."""
+    hashes: dict[str, str] = {}
+    return any(
+        row["proof"] not in ("", Proof.HASH)
+        or hashes.setdefault(row["class"], row["hash"]) != row["hash"]
+        for row in rows
+    )
+
+
+def _is_borderline(row: _Row, tolerance: float) -> bool:
+    """Whether rounding could have put the distance on the wrong side of the tolerance."""
+    if not row["distance"]:
+        return False
+    rounding = _EPSILON * (1 << min(int(row["qubits"]), _MOST_QUBITS))
+    return abs(float(row["distance"]) - tolerance) <= rounding
+
+
+def _has_a_copied_distance(rows: Sequence[_Row], equivalence: Equivalence) -> bool:
+    """Whether a row has the distance of an earlier one with its hash, where that could show.
+
+    Circuits with one hash may be a quarter of the tolerance apart. That changes the first six
+    digits only of a distance below a million times as much.
+    """
+    small = 1e6 * equivalence.tolerance / 4
+    seen: set[tuple[str, str]] = set()
+    for row in rows:
+        pair = row["hash"], row["distance"]
+        may_be_copied = row["proof"] == Proof.SIMULATION or equivalence.level is Level.UNITARY
+        if may_be_copied and pair in seen and row["distance"] and float(row["distance"]) < small:
+            return True
+        seen.add(pair)
+    return False

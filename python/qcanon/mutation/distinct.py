@@ -17,13 +17,13 @@ from qcanon.options import Method
 from qcanon.read.readers import read_foreign
 from qcanon.verdicts import Verdict
 
-# A sample stops short after this many draws for each mutant wanted, or the least, if that is more.
+# Sampling gives up after this many draws for each mutant wanted, but never before `_LEAST_DRAWS`.
 _DRAWS_EACH = 16
 _LEAST_DRAWS = 4096
 
 
 @dataclass(frozen=True)
-class Sifted:
+class Selection:
     """The numbers of the mutants to keep, and how many others were passed over."""
 
     kept: list[int]
@@ -33,18 +33,20 @@ class Sifted:
 
 
 @dataclass(frozen=True)
-class Sieve:
-    """What equivalent means, and the resources for deciding it."""
+class DistinctFilter:
+    """Keeps one mutant of each killable class, by the full method under these settings."""
 
     options: _core.Options
     budget: float
     memory: int
     jobs: int
 
-    def sift(self, program: Program, space: Space, numbers: Sequence[int], most: int) -> Sifted:
+    def select(
+        self, program: Program, space: Space, numbers: Sequence[int], most: int
+    ) -> Selection:
         """The first of each class that is proved to differ from the original, up to `most`."""
         if not numbers:
-            return Sifted([])
+            return Selection([])
         # The candidates wait on disk, since those of a long circuit can outgrow the memory.
         with tempfile.TemporaryDirectory(prefix="qcanon-") as folder:
             path = os.path.join(folder, "candidates.zip")
@@ -73,16 +75,18 @@ class Sieve:
                 kept[group] = number
             else:
                 unknown += 1
-        return Sifted(list(kept.values()), equivalent, duplicates, unknown)
+        return Selection(list(kept.values()), equivalent, duplicates, unknown)
 
-    def sample(self, program: Program, space: Space, draws: Iterator[int], wanted: int) -> Sifted:
-        """Sifts twice as many draws each round, until enough are kept or the draws run out."""
+    def sample(
+        self, program: Program, space: Space, draws: Iterator[int], wanted: int
+    ) -> Selection:
+        """Selects from twice as many draws each round, until enough are kept or none is left."""
         draws = islice(draws, max(_DRAWS_EACH * wanted, _LEAST_DRAWS))
         numbers: list[int] = []
-        sifted = Sifted([])
-        while len(sifted.kept) < wanted and (
+        selection = Selection([])
+        while len(selection.kept) < wanted and (
             more := list(islice(draws, len(numbers) or 2 * wanted))
         ):
             numbers += more
-            sifted = self.sift(program, space, numbers, wanted)
-        return sifted
+            selection = self.select(program, space, numbers, wanted)
+        return selection

@@ -14,7 +14,7 @@ from itertools import islice
 from qcanon import _core
 from qcanon.errors import QcanonError
 from qcanon.mutation.destination import MUTANTS, ORIGINALS, destination
-from qcanon.mutation.distinct import Sieve, Sifted
+from qcanon.mutation.distinct import DistinctFilter, Selection
 from qcanon.mutation.operators import (
     DEFAULT_ANGLES,
     DEFAULT_OPERATORS,
@@ -29,7 +29,7 @@ from qcanon.read.readers import read_foreign
 from qcanon.read.sources import Sources, to_inputs
 
 MOST_MUTANTS = 1_000_000
-"""Of one program."""
+"""The most that are written of one program."""
 MOST_OPERATIONS = 100_000
 MOST_ORDER = 32
 _LONGEST_NAME = 200
@@ -114,7 +114,7 @@ def _originals(sources: Sources, output: str) -> dict[str, tuple[str, _core.Circ
 
 
 @contextmanager
-def _blaming(path: str) -> Iterator[None]:
+def _errors_in(path: str) -> Iterator[None]:
     try:
         yield
     except QcanonError as error:
@@ -129,18 +129,26 @@ def _space(program: Program, mutator: Mutator, order: int, draws: random.Random)
 
 
 def _choose(
-    program: Program, space: Space, sample: int | None, sieve: Sieve | None, draws: random.Random
-) -> Sifted:
+    program: Program,
+    space: Space,
+    sample: int | None,
+    distinct_filter: DistinctFilter | None,
+    draws: random.Random,
+) -> Selection:
     if sample is not None:
         numbers = space.shuffled(draws)
-        if sieve:
-            return sieve.sample(program, space, numbers, sample)
-        return Sifted(list(islice(numbers, sample)))
+        if distinct_filter:
+            return distinct_filter.sample(program, space, numbers, sample)
+        return Selection(list(islice(numbers, sample)))
     if space.size > MOST_MUTANTS:
         message = f"has {space.size:,} such mutants, more than {MOST_MUTANTS:,}; add --sample N"
         raise QcanonError("limit", message)
     every = range(space.size)
-    return sieve.sift(program, space, every, space.size) if sieve else Sifted(list(every))
+    return (
+        distinct_filter.select(program, space, every, space.size)
+        if distinct_filter
+        else Selection(list(every))
+    )
 
 
 def mutate(
@@ -198,7 +206,7 @@ def mutate(
         raise QcanonError("option", f"the sample is {sample}; give 1 to {MOST_MUTANTS}")
     check_resources(budget, memory, jobs)
     options = _core.Options(level, relabel, measurements, tolerance)
-    sieve = Sieve(options, budget, memory, jobs or 0) if distinct else None
+    distinct_filter = DistinctFilter(options, budget, memory, jobs or 0) if distinct else None
 
     output = os.fspath(output)
     circuits = _originals(originals, output)
@@ -206,10 +214,10 @@ def mutate(
     with destination(output) as put:
         for name, (path, circuit) in circuits.items():
             draws = random.Random(f"{seed}/{name}")
-            with _blaming(path):
+            with _errors_in(path):
                 program = Program(circuit)
                 space = _space(program, mutator, order, draws)
-                chosen = _choose(program, space, sample, sieve, draws)
+                chosen = _choose(program, space, sample, distinct_filter, draws)
             put(f"{ORIGINALS}/{name}.qasm", program.text())
             for number in sorted(chosen.kept):
                 edits = space.edits(number)

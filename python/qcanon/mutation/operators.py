@@ -44,13 +44,13 @@ DEFAULT_OPERATORS = (Operator.ADD, Operator.REMOVE, Operator.REPLACE)
 
 
 def _operands(beside: Sequence[int], count: int, qubits: int) -> list[int]:
-    """The last `count` of the qubits in `beside`, after as many of the next ones as are lacking."""
+    """The qubits of a new gate: the last `count` in `beside`, with others first if too few."""
     following = ((beside[-1] + step) % qubits for step in range(1, min(count + 1, qubits)))
     return [*(qubit for qubit in following if qubit not in beside), *beside][-count:]
 
 
 def _ends(program: Program) -> list[int]:
-    """For each qubit, the index at which a gate comes last but for the final measurements."""
+    """For each qubit, where a gate goes that only its final measurements are to follow."""
     ops = program.ops
     end = next((at + 1 for at in reversed(range(len(ops))) if ops[at].name != "measure"), 0)
     ends, busy = [end] * program.qubits, set[int]()

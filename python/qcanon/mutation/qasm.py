@@ -52,7 +52,7 @@ def _unwritable(what: str) -> QcanonError:
 
 
 def _registers(bits: int, ops: Iterable[Op]) -> list[range]:
-    """The bits, cut so that each condition tests one whole register, as the language demands."""
+    """Cuts the bits into registers, since a condition must test one whole register."""
     tested = {tuple(sorted(bit for bit, _ in op.condition[0])) for op in ops if op.condition}
     cuts = {0, bits}.union(*((one[0], one[-1] + 1) for one in tested if one))
     registers = [range(start, stop) for start, stop in pairwise(sorted(cuts))]

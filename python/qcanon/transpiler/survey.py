@@ -34,7 +34,7 @@ class Program:
 
 @dataclass(frozen=True)
 class Survey:
-    """What `survey` found."""
+    """A corpus with the digests of all its circuits."""
 
     columns: dict[str, list[str]]
     """The results of hashing without transpiling."""

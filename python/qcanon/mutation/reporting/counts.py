@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from qcanon.mutation.reporting.rows import Kind, Rows
 
 _PARTS = ("first fifth", "second fifth", "middle fifth", "fourth fifth", "last fifth")
-# Each bin by the least value in it.
+# Each bin of a histogram is named by its lower edge.
 _SIZES = {1: "1", 2: "2", 3: "3–4", 5: "5–9", 10: "10–19", 20: "20–49", 50: "50–99", 100: "100+"}
 _DISTANCES = {
     0: "<1e-5",
@@ -111,7 +111,7 @@ def breakdowns(rows: Rows, killed: Sequence[bool | None]) -> dict[str, dict[str,
 
 
 def class_fates(rows: Rows, killed: Sequence[bool | None]) -> tuple[set[int], set[int]]:
-    """The leaders of the classes in which a member was killed, and in which one survived."""
+    """The first rows of the classes with a killed member, and of those with a surviving one."""
     dead, alive = set[int](), set[int]()
     for leader, kind, kill in zip(rows.leaders, rows.kinds, killed, strict=True):
         if kill is not None and kind is not Kind.EQUIVALENT:

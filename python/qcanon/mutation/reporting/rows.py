@@ -1,4 +1,4 @@
-"""The rows of a run, each with its part in the count and its class."""
+"""The rows of a run, each with its kind (killable, duplicate and so on) and its class."""
 
 from __future__ import annotations
 

@@ -61,7 +61,7 @@ def _needed(right: float, wrong: float) -> float:
     gap = max(abs(right - wrong), 1e-30)
     spreads = [math.sqrt(max(p * (1 - p), 0)) for p in (right, wrong)]
     if min(spreads) < 1e-6 * gap:
-        # One circuit always does the same, so a single exception settles it.
+        # One circuit always or never gives the outcome, so one shot that differs settles it.
         return math.log(0.05) / math.log1p(-min(gap, 0.999))
     return (1.645 * sum(spreads) / gap) ** 2
 

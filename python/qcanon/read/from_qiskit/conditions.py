@@ -53,7 +53,7 @@ def to_condition(test: Any, positions: Mapping[Clbit, int]) -> Condition | None:
 
 
 def conditioned(ops: list[Op], condition: Condition) -> list[Op] | None:
-    """Each operation under the condition, or None if testing each time is not testing once."""
+    """Each operation under the condition, or None, as when one of them writes a tested bit."""
     if condition in (_ALWAYS, _NEVER):
         return ops if condition == _ALWAYS else []
     tested = dict(condition[0])

@@ -1,7 +1,7 @@
 """What one gate means, as operations on its own qubits 0, 1, ….
 
 A gate means its matrix if it has one, and otherwise its definition. The definition is preferred
-wherever it is exact, since it is what a transpiled twin of the circuit will contain.
+wherever it is exact, since it is what the circuit will contain once it is transpiled.
 """
 
 from __future__ import annotations
@@ -73,7 +73,7 @@ def _known(ops: list[Op]) -> bool:
 
 
 def _rephased(ops: list[Op], actual: Matrix, wanted: Matrix) -> list[Op] | None:
-    """`ops`, if a global phase is all that parts their `actual` matrix from the `wanted` one."""
+    """`ops`, if their `actual` matrix differs from the `wanted` one only by a global phase."""
     angle = cmath.phase(np.vdot(actual, wanted))
     error = np.linalg.norm(actual * cmath.exp(1j * angle) - wanted, 2)
     return ops + phase(angle) if error <= _EXACT else None
@@ -84,7 +84,7 @@ class Gates:
 
     def __init__(self, expand: Callable[[QuantumCircuit], list[Op]]) -> None:
         self._expand = expand
-        # By identity. Each entry holds its gate, so that the identity is never reused.
+        # Keyed by `id`. Each entry holds its gate, so that no other object gets that `id`.
         self._seen: dict[int, tuple[Any, list[Op]]] = {}
         self._wide_xs: dict[int, list[Op]] = {}
 
@@ -275,7 +275,7 @@ class Gates:
         return [opaque(f"qiskit.isometry{Describer().value(parts)}", range(qubits))]
 
     def _checked(self, gate: Any, own: list[Op]) -> list[Op]:
-        """The gate's definition where it is seen to do just what `own` does, and else `own`."""
+        """The gate's definition if it checks out as equal to `own`, and otherwise `own`."""
         if (qubits := gate.num_qubits) > _CONTROL_QUBITS:
             return own
         ops = self._expand(gate.definition)
@@ -284,7 +284,7 @@ class Gates:
 
 
 def _with_columns(ops: list[Op], columns: Matrix, correctable: bool) -> list[Op] | None:
-    """`ops` if their matrix opens with these columns; else, if allowed, a unitary that does."""
+    """`ops` if these are its matrix's first columns; else, if allowed, a corrected unitary."""
     rows, count = columns.shape
     actual = evolve(ops, np.eye(rows, count, dtype=np.complex128))
     if (exact := _rephased(ops, actual, columns)) is not None or not correctable:

@@ -100,7 +100,7 @@ class Lowering:
         if kind is Store:
             return self._opaque("store", [step.lvalue, step.rvalue], step, [], positions)
         if kind in (BreakLoopOp, ContinueLoopOp):
-            # As a variable would, so that a jump on no qubits is not taken for a phase.
+            # Marked as using a variable, so that a jump on no qubits is not taken for a phase.
             return [opaque(f"qiskit.{step.name}", (), [_VARIABLES])]
         if not bits:
             return self._gates.ops(step)

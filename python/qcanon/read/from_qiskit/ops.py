@@ -1,6 +1,6 @@
 """Operations in the form that the core takes, and two more for global phases.
 
-Phases are carried along because a control turns them into gates. They go only at the very end.
+Phases are carried along because a control turns them into gates. They are dropped at the end.
 """
 
 from __future__ import annotations

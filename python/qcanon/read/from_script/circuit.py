@@ -216,7 +216,7 @@ def _check_arguments(method: str, arguments: list[object], operands: int, angles
 def _broadcast(
     name: str, method: str, angles: tuple[float, ...], operands: list[Sequence[int]]
 ) -> _Call:
-    """Lists go in step. As in Qiskit, only a two-qubit gate repeats a lone operand."""
+    """Lists of operands are zipped. As in Qiskit, only a two-qubit gate repeats a lone one."""
     lengths = [len(operand) for operand in operands]
     call = _Call(name, angles, operands, max(lengths))
     allowed = (1, call.times) if len(operands) == 2 else (call.times,)

@@ -97,7 +97,7 @@ def overlap(finders: Iterable[tuple[str, ...]]) -> tuple[Overlap, ...]:
 
 
 def _traits(whole: Confusion, breakdowns: Mapping[str, dict[str, Confusion]]) -> tuple[Trait, ...]:
-    """Ranked by how much more of the missed than of the found they cover."""
+    """The traits that are more common among missed mutants than found ones, most so first."""
 
     def excess(trait: Trait) -> float:
         return trait.share_of_misses - (trait.share_of_found or 0)

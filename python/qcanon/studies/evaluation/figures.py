@@ -99,7 +99,7 @@ class Score:
 
 @dataclass(frozen=True)
 class Overlap:
-    """The number of true positives that these found and no other did."""
+    """The number of true positives that all of `found_by` found, and no other run did."""
 
     found_by: tuple[str, ...]
     count: int

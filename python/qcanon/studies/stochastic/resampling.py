@@ -102,7 +102,7 @@ class Experiment:
         return self._risks[runs]
 
     def intervals(self, runs: list[int]) -> dict[int, Interval]:
-        """The 95% bootstrap interval of each risk: how much it owes to these very samples."""
+        """The 95% bootstrap interval of each risk: how far other samples could move it."""
         risks = []
         for _ in range(_RESAMPLES):
             baseline, candidate = (self._random.choice(arm, len(arm)) for arm in self._values)

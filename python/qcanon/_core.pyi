@@ -3,7 +3,7 @@
 Every fault in the input is raised as `qcanon.errors.QcanonError`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from typing import Any, TypeAlias, final
 
@@ -29,7 +29,10 @@ _Condition: TypeAlias = tuple[Sequence[tuple[int, bool]], bool]
 _Op: TypeAlias = tuple[str, Sequence[int], Sequence[float], Sequence[int], _Condition | None]
 # A path, or a name with a file's content, a circuit, or the QcanonError that converting it raised.
 _Input: TypeAlias = str | PathLike[str] | tuple[str, bytes | Circuit | Exception]
+# A position in the original, how many operations go from there, and those that take their place.
+_Edit: TypeAlias = tuple[int, int, Sequence[_Op]]
 # Reads any file but OpenQASM 2, given its format ("qasm3", "qpy" or "script"), path and content.
+# It is called on the thread that called the core.
 _Reader: TypeAlias = Callable[[str, str, bytes], Circuit]
 
 GATES: dict[str, tuple[int, int]]
@@ -66,6 +69,9 @@ class Corpus:
     def __new__(
         cls, inputs: Sequence[_Input], original: _Input | None, reader: _Reader
     ) -> Corpus: ...
+    @staticmethod
+    def of_edits(name: str, original: Circuit, mutants: Iterable[Sequence[_Edit]]) -> Corpus:
+        """One program, whose mutants are never written out. Each is named by its number."""
     def __len__(self) -> int:
         """The number of mutants."""
     def programs(self) -> list[tuple[str, str | None, int]]:
@@ -83,11 +89,15 @@ class Corpus:
 @final
 class Table:
     def __new__(cls, columns: dict[str, Sequence[str]]) -> Table:
-        """The inverse of `texts`. Columns that the core does not know are kept, after its own."""
+        """The inverse of `texts`. Columns that the core does not know are kept. A `class` may be
+        any label, with "0" for the original's: the classes are numbered afresh."""
     @staticmethod
     def joined(tables: Sequence[Table]) -> Table:
         """The rows of tables that have the same columns, one table after another."""
-    def columns(self) -> list[str]: ...
+    def record(self, corpus: Corpus, options: str) -> None:
+        """Fills in the columns that say of what run these are the results."""
+    def columns(self) -> dict[str, str]:
+        """The kind of each column, in order: "text", "word", "integer" or "real"."""
     def __len__(self) -> int: ...
     def texts(self, column: str) -> list[str]:
         """A column as text, with "" where it is empty."""

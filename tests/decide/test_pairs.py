@@ -135,13 +135,15 @@ def test_different_measurements_are_a_witness(compare_texts, level):
 
 
 @pytest.mark.parametrize("level", ["unitary", "state"])
-def test_a_renamed_circuit_is_never_distinct_under_relabelling(compare_texts, level):
+def test_relabelling_finds_the_renaming_and_no_other(compare_texts, level):
     """Compiling first changes the hash, and the qubits as numbered do differ."""
     for seed in range(10):
         gates = random_gates(Random(seed), 3, 12, generic_angle)
-        other = compiled(program(3, renamed(gates, [2, 0, 1])), ["u3", "cx"], 1)
-        result = compare_texts(program(3, gates), other, level=level, relabel=True)
-        assert result.verdict != "distinct", other
+        nudged = [*gates, Gate("ry", (1e-6,), (0,)), Gate("rx", (1e-6,), (0,))]
+        for source, verdict in ((gates, "equivalent"), (nudged, "distinct")):
+            other = compiled(program(3, renamed(source, [2, 0, 1])), ["u3", "cx"], 0)
+            result = compare_texts(program(3, gates), other, level=level, relabel=True)
+            assert result.verdict == verdict, other
 
 
 @every_level

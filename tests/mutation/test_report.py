@@ -119,6 +119,8 @@ def test_advice_without_the_files(corpus):
 def test_a_separate_original(corpus):
     original = next(corpus.rglob("ghz_2_qubits.qasm")).rename(corpus.parent / "bell.qasm")
     results = qcanon.dedup(corpus, original=original)
+    assert all(one.witness for one in qcanon.report(results).survivors)
+    original = original.rename(corpus.parent / "moved.qasm")
     assert not any(one.witness for one in qcanon.report(results).survivors)
     assert all(one.witness for one in qcanon.report(results, original=original).survivors)
 
@@ -142,3 +144,15 @@ def test_the_page_never_replaces_an_input(write):
     result = CliRunner().invoke(main, ["report", results, "-o", results])
     assert result.exit_code == 2
     assert "both an input and an output" in result.stderr
+
+
+def test_results_lead_back_to_their_original_and_options(write, tmp_path):
+    head = 'OPENQASM 2.0; include "qelib1.inc"; qreg q[1];'
+    original, mutant = write(head + "h q;", "a/p.qasm"), write(head + "x q;", "b/m.qasm")
+    options = {"tolerance": 3.3e-7, "measurements": "all", "level": "outcome"}
+    results = qcanon.dedup(mutant, original=original, **options)
+    assert list(results["original"]) == [str(original)]
+    assert "measurements=all tolerance=3.3e-07" in results["options"][0]
+    results.write(tmp_path / "results.csv")
+    (survivor,) = qcanon.report(tmp_path / "results.csv").survivors
+    assert survivor.witness.probability_a == pytest.approx(0.5)

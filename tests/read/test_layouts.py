@@ -221,4 +221,5 @@ def test_rows_do_not_depend_on_jobs_or_packing(folder, archive, rows_of):
     for jobs in (2, 7):
         assert rows_of(shuffled, jobs=jobs) == rows
     loose = rows_of(folder(files))
-    assert [row | {"path": ""} for row in loose] == [row | {"path": ""} for row in rows]
+    nowhere = {"path": "", "original": ""}
+    assert [row | nowhere for row in loose] == [row | nowhere for row in rows]

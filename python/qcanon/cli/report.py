@@ -13,7 +13,7 @@ _PATH = click.Path(readable=False)
 @click.command("report")
 @click.argument("results", type=_PATH)
 @click.option("--kills", type=_PATH, help="A table of program,mutant,killed, or QMutBench's.")
-@click.option("--original", type=_PATH, help="The file that dedup was given as --original.")
+@click.option("--original", type=_PATH, help="The original, if it is not where the results say.")
 @click.option("--survivors", default=DEFAULT_SURVIVORS, metavar="N", help="How many to list.")
 @click.option("-o", "--output", type=_PATH, help="Write the HTML here.  [default: only sum up]")
 def command(

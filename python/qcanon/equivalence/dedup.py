@@ -19,15 +19,14 @@ from qcanon.options import (
     check_resources,
 )
 from qcanon.read.sources import Source, Sources
+from qcanon.results.run import options_text
 from qcanon.results.table import Results
-from qcanon.transpiler.classes import classify
 from qcanon.transpiler.configuration import configurations
-from qcanon.transpiler.survey import survey
-from qcanon.transpiler.tasks import Executor
-from qcanon.transpiler.verify import check_claims
 
 if TYPE_CHECKING:
     from distributed import Client
+
+    from qcanon.transpiler.tasks import Executor
 
 
 def _refuse(**options: object) -> None:
@@ -109,8 +108,11 @@ def dedup(
 
     equivalence = Equivalence(Level(level), relabel, Measurements(measurements), tolerance)
     if transpile or method == Method.TBE:
-        # Not at the top, where every command's start-up would pay for `subprocess`.
+        # Not at the top, where every command's start-up would pay for them.
+        from qcanon.transpiler.classes import classify
         from qcanon.transpiler.resuming import executing
+        from qcanon.transpiler.survey import survey
+        from qcanon.transpiler.verify import check_claims
 
         chosen = configurations(basis, optimization_level, seed, coupling)
         inputs = Inputs.of(corpus, original, as_files=True)
@@ -142,5 +144,6 @@ def dedup(
 
             settings = Settings(equivalence, Method(method), float(budget), memory)
             table = dedup_in_shards(inputs, opened, settings, checkpoint, client, jobs, progress)
+    table.record(opened, options_text(equivalence, Method(method), transpile, budget, memory))
     paired = any(path is not None for _, path, _ in opened.programs())
     return Results(table, Level(level), paired, time.perf_counter() - start, jobs or 0)

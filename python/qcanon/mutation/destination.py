@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import TypeAlias
 
 from qcanon.errors import QcanonError
 from qcanon.results.output import atomic_write
@@ -21,21 +21,15 @@ Put: TypeAlias = Callable[[str, bytes], None]
 
 
 @contextmanager
-def zipped(file: BinaryIO) -> Iterator[Put]:
+def _archive(path: str) -> Iterator[Put]:
     """An archive whose bytes depend on its files alone, since they all carry one date."""
-    with zipfile.ZipFile(file, "w") as archive:
+    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
 
         def put(name: str, content: bytes) -> None:
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o644 << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED, compresslevel=1)
 
-        yield put
-
-
-@contextmanager
-def _archive(path: str) -> Iterator[Put]:
-    with atomic_write(path) as file, zipped(file) as put:
         yield put
 
 

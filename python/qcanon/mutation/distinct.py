@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import os
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from qcanon import _core
 from qcanon.errors import QcanonError
-from qcanon.mutation.destination import zipped
 from qcanon.mutation.qasm import Program
 from qcanon.mutation.space import Space
 from qcanon.options import Method
-from qcanon.read.readers import read_foreign
 from qcanon.verdicts import Verdict
 
 # Sampling gives up after this many draws for each mutant wanted, but never before `_LEAST_DRAWS`.
@@ -47,19 +43,13 @@ class DistinctFilter:
         """The first of each class that is proved to differ from the original, up to `most`."""
         if not numbers:
             return Selection([])
-        # The candidates wait on disk, since those of a long circuit can outgrow the memory.
-        with tempfile.TemporaryDirectory(prefix="qcanon-") as folder:
-            path = os.path.join(folder, "candidates.zip")
-            with open(path, "wb") as file, zipped(file) as put:
-                for index, number in enumerate(numbers):
-                    put(f"{index:09}.qasm", program.text(space.edits(number)))
-            corpus = _core.Corpus([path], ("original.qasm", program.text()), read_foreign)
-            table = _core.dedup(
-                corpus, self.options, Method.FULL, self.budget, self.memory, self.jobs, None
-            )
-            del corpus
+        mutants = ([edit.for_core() for edit in space.edits(number)] for number in numbers)
+        corpus = _core.Corpus.of_edits("original", program.circuit, mutants)
+        table = _core.dedup(
+            corpus, self.options, Method.FULL, self.budget, self.memory, self.jobs, None
+        )
         if errors := table.errors(1):
-            raise QcanonError("invalid", errors[0].removeprefix("original.qasm: "))
+            raise QcanonError("invalid", errors[0].removeprefix("original: "))
 
         kept: dict[str, int] = {}
         equivalent = duplicates = unknown = 0

@@ -33,6 +33,10 @@ class Edit(NamedTuple):
     removed: int
     op: Op | None
 
+    def for_core(self) -> tuple[int, int, list[Op]]:
+        """The edit as the core takes it."""
+        return self.at, self.removed, [self.op] if self.op else []
+
 
 def angle_text(angle: float) -> str:
     """An expression that evaluates to exactly this number: a fraction of pi if a short one does."""
@@ -69,6 +73,7 @@ class Program:
     """
 
     def __init__(self, circuit: _core.Circuit) -> None:
+        self.circuit = circuit
         self.qubits, self.bits = circuit.qubits, circuit.bits
         self.ops = [Op(*op) for op in circuit.ops()]
         if any(op.name.startswith("opaque:") for op in self.ops):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import os
-import threading
 from typing import TYPE_CHECKING
 
 from qcanon import _core
@@ -14,9 +13,6 @@ from qcanon.read.text import decode, is_qasm3, is_script
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
-
-# The core calls from many threads, and the OpenQASM 3 parser shares its caches between calls.
-_LOCK = threading.Lock()
 
 
 def _read_qasm3(text: str, folder: str | None) -> QuantumCircuit:
@@ -59,13 +55,12 @@ def load_qiskit(content: bytes, folder: str) -> QuantumCircuit:
 
 def read_foreign(format: str, path: str, content: bytes) -> _core.Circuit:
     """Reads a file that is not OpenQASM 2. `format` is `qasm3`, `qpy` or `script`."""
-    with _LOCK:
-        if format == "script":
-            return read_script(decode(content)).to_core()
+    if format == "script":
+        return read_script(decode(content)).to_core()
 
-        from qcanon.read.from_qiskit import convert
+    from qcanon.read.from_qiskit import convert
 
-        if format == "qpy":
-            return convert(_read_qpy(content))
-        folder = os.path.dirname(path) if os.path.isfile(path) else None
-        return convert(_read_qasm3(decode(content), folder))
+    if format == "qpy":
+        return convert(_read_qpy(content))
+    folder = os.path.dirname(path) if os.path.isfile(path) else None
+    return convert(_read_qasm3(decode(content), folder))

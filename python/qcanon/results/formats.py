@@ -17,17 +17,12 @@ from qcanon import _core
 from qcanon.errors import QcanonError
 from qcanon.results.output import atomic_write
 
-_NUMBERS: dict[str, type[float]] = {
-    "distance": float,
-    **dict.fromkeys(("class", "position", "qubits", "depth"), int),
-}
+_NUMBERS: dict[str, type[float]] = {"integer": int, "real": float}
 
 
 def _values(table: _core.Table, column: str) -> Sequence[str | float | None]:
-    texts = table.texts(column)
-    if column not in _NUMBERS:
-        return texts
-    return [_NUMBERS[column](text) if text else None for text in texts]
+    texts, number = table.texts(column), _NUMBERS.get(table.columns()[column])
+    return texts if number is None else [number(text) if text else None for text in texts]
 
 
 def _write_json_lines(table: _core.Table, file: BinaryIO) -> None:
@@ -41,10 +36,10 @@ def _write_parquet(table: _core.Table, file: BinaryIO) -> None:
     import pyarrow
     from pyarrow import parquet
 
-    types = {int: pyarrow.int64(), float: pyarrow.float64(), None: pyarrow.string()}
+    types = {"integer": pyarrow.int64(), "real": pyarrow.float64()}
     arrays = {
-        column: pyarrow.array(_values(table, column), types[_NUMBERS.get(column)])
-        for column in table.columns()
+        column: pyarrow.array(_values(table, column), types.get(kind, pyarrow.string()))
+        for column, kind in table.columns().items()
     }
     parquet.write_table(pyarrow.table(arrays), file)
 

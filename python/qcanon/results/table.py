@@ -226,6 +226,16 @@ class Results:
         """The depth of each mutant's original."""
         return self["depth"]
 
+    @property
+    def original(self) -> NDArray[np.object_]:
+        """Where each mutant's original was read."""
+        return self["original"]
+
+    @property
+    def options(self) -> NDArray[np.object_]:
+        """The options of the run, other than the level."""
+        return self["options"]
+
     def unique(self) -> list[str]:
         """The path, or name, of the first member of each class that is left to test."""
         return self._table.unique()

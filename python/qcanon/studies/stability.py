@@ -25,13 +25,14 @@ from qcanon.read.sources import Source, Sources
 from qcanon.read.tables import escape
 from qcanon.results.output import atomic_write
 from qcanon.transpiler.configuration import Configuration, configurations
-from qcanon.transpiler.survey import Survey, survey
-from qcanon.transpiler.tasks import Executor
 from qcanon.verdicts import Verdict
 from qcanon.versions import qiskit_version
 
 if TYPE_CHECKING:
     from distributed import Client
+
+    from qcanon.transpiler.survey import Survey
+    from qcanon.transpiler.tasks import Executor
 
 DEFAULT_SEEDS = 20
 DEFAULT_RUNS = (1, 3, 5, 10)
@@ -223,8 +224,9 @@ def stability(
     Raises:
         QcanonError: If no circuit has an original, or an option is out of range.
     """
-    # Not at the top, where every command's start-up would pay for `subprocess`.
+    # Not at the top, where every command's start-up would pay for them.
     from qcanon.transpiler.resuming import executing
+    from qcanon.transpiler.survey import survey
 
     _core.Options(level, relabel, measurements, tolerance)
     check_resources(0, _core.DEFAULT_MEMORY, jobs)

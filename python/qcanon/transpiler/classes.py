@@ -48,7 +48,6 @@ def _failure(runs: Sequence[_Run], circuit: int | None, path: str) -> str:
 def _fill(columns: dict[str, list[str]], program: Program, runs: list[_Run], no_match: str) -> None:
     labels = _components(runs)
     paired = program.original is not None
-    classes = {labels[None]: 0} if paired else {}
     broken = "" if program.original is None else _failure(runs, None, program.original)
     for mutant, row in enumerate(program.rows):
         if mutant not in labels:
@@ -58,9 +57,10 @@ def _fill(columns: dict[str, list[str]], program: Program, runs: list[_Run], no_
         if error := _failure(runs, mutant, columns["path"][row]) or broken:
             cells.update(verdict=Verdict.ERROR, detail=error)
         else:
-            number = classes.setdefault(labels[mutant], len(classes) + (not paired))
-            cells["class"] = str(number)
-            if number == 0:
+            matches = paired and labels[mutant] == labels[None]
+            # The table turns these labels into numbers.
+            cells["class"] = "0" if matches else f"component {labels[mutant]}"
+            if matches:
                 same = (n for n, h in enumerate(hashes) if h and h == runs[n][None].hash)
                 matched = " ".join(str(n + 1) for n in same)
                 cells.update(verdict=Verdict.EQUIVALENT, proof=Proof.TRANSPILER, matched=matched)

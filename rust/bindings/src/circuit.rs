@@ -1,10 +1,10 @@
-//! Circuits, options and canonical forms.
+//! Circuits and options.
 
 use std::sync::Arc;
 
 use pyo3::prelude::*;
 use qcanon_core::circuit::{self, Bit, Condition, Gate, GateOp, Op, Opaque, Qubit};
-use qcanon_core::{Code, Error, canon, limits};
+use qcanon_core::{Code, Error, Word, limits};
 
 use crate::errors::raise;
 
@@ -15,14 +15,15 @@ pub struct Options(pub qcanon_core::Options);
 impl Options {
     #[new]
     fn new(level: &str, relabel: bool, measurements: &str, tolerance: f64) -> PyResult<Self> {
-        let (level, measurements) = (level.parse().map_err(raise)?, measurements.parse().map_err(raise)?);
+        let (level, measurements) =
+            (Word::named(level).map_err(raise)?, Word::named(measurements).map_err(raise)?);
         qcanon_core::Options { level, relabel, measurements, tolerance }.checked().map(Self).map_err(raise)
     }
 }
 
-type OpTuple<Q> = (String, Vec<Q>, Vec<f64>, Vec<Bit>, Option<(Vec<(Bit, bool)>, bool)>);
+pub type OpTuple<Q> = (String, Vec<Q>, Vec<f64>, Vec<Bit>, Option<(Vec<(Bit, bool)>, bool)>);
 
-fn from_tuple((name, qubits, angles, bits, condition): OpTuple<usize>) -> qcanon_core::Result<Op> {
+pub fn from_tuple((name, qubits, angles, bits, condition): OpTuple<usize>) -> qcanon_core::Result<Op> {
     let qubits: Vec<_> =
         qubits.into_iter().map(|qubit| Qubit::try_from(qubit).unwrap_or(Qubit::MAX)).collect();
     let fits = |gate: &Gate| (gate.record().qubits, gate.record().angles) == (qubits.len(), angles.len());
@@ -84,42 +85,5 @@ impl Circuit {
 
     fn ops(&self) -> Vec<OpTuple<Qubit>> {
         self.0.ops.iter().map(to_tuple).collect()
-    }
-}
-
-type VertexTuple = (u32, Option<String>, Vec<String>, Option<f64>);
-
-#[pyclass(frozen, module = "qcanon._core")]
-pub struct Canonical(canon::Canonical);
-
-#[pymethods]
-impl Canonical {
-    #[new]
-    fn new(py: Python<'_>, circuit: &Circuit, options: &Options) -> Self {
-        Self(py.detach(|| canon::Canonical::new(&circuit.0, &options.0)))
-    }
-
-    fn hash(&self) -> String {
-        self.0.hash().to_string()
-    }
-
-    fn encoded(&self) -> Vec<u8> {
-        self.0.bytes()
-    }
-
-    fn text(&self) -> String {
-        self.0.text()
-    }
-
-    fn nodes(&self) -> Vec<VertexTuple> {
-        self.0
-            .vertices()
-            .into_iter()
-            .map(|vertex| (vertex.layer, vertex.label, vertex.paulis, vertex.angle))
-            .collect()
-    }
-
-    fn edges(&self, py: Python<'_>) -> Vec<(usize, usize)> {
-        py.detach(|| self.0.edges())
     }
 }

@@ -3,7 +3,8 @@
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use qcanon_core::circuit::{Bit, Circuit, Op};
-use qcanon_core::decide::{Budget, Comparison, Witness};
+use qcanon_core::decide::{Comparison, Witness};
+use qcanon_core::{Budget, Word};
 
 macro_rules! dict {
     ($py:expr, $($key:ident: $value:expr),+ $(,)?) => {{
@@ -23,7 +24,7 @@ pub fn to_dict<'py>(
     let edit = match found.edit {
         None => None,
         Some(edit) => Some(
-            dict!(py, position: edit.at, removed: statements(&a.ops[edit.at..][..edit.removed]), added: statements(&edit.added)),
+            dict!(py, position: edit.at, removed: statements(&a.ops[edit.range()]), added: statements(&edit.added)),
         ),
     };
     let witness = match found.witness {
@@ -53,9 +54,9 @@ pub fn to_dict<'py>(
     };
     Ok(dict!(py,
         verdict: found.verdict.name(),
-        proof: found.finding.ok().map(|finding| finding.proof.name()),
-        distance: found.finding.ok().and_then(|finding| finding.distance),
-        detail: found.finding.err().map(|obstacle| obstacle.detail(budget)).unwrap_or_default(),
+        proof: found.bounds.ok().map(|bounds| bounds.proof.name()),
+        distance: found.bounds.ok().and_then(|bounds| bounds.distance),
+        detail: found.bounds.err().map(|obstacle| obstacle.detail(budget)).unwrap_or_default(),
         hash_a: found.hashes[0].to_string(),
         hash_b: found.hashes[1].to_string(),
         agree_at: found.agree_at.map(|level| level.name()),

@@ -1,15 +1,18 @@
 //! Corpora, and the reading of single circuits.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use qcanon_core::circuit;
-use qcanon_core::corpus::{self, Entry, Format, Input, Place, Program};
+use qcanon_core::mutants::{Edit, Mutant};
+use qcanon_core::read::corpus::{self, Entry, Input, Place, Program};
+use qcanon_core::{Error, circuit};
 
-use crate::circuit::Circuit;
+use crate::circuit::{Circuit, OpTuple, from_tuple};
 use crate::errors::{from_exception, raise};
+use crate::reader::call_reader;
+use crate::threads::Watch;
 
 fn to_input(input: &Bound<'_, PyAny>) -> PyResult<Input> {
     let Ok((name, content)) = input.extract::<(String, Bound<'_, PyAny>)>() else {
@@ -25,31 +28,46 @@ fn to_input(input: &Bound<'_, PyAny>) -> PyResult<Input> {
     Ok(Input::Entry(Entry { path: name.into(), place }))
 }
 
-/// A Python function as a reader that any thread may call.
-pub fn to_reader(
-    reader: &Py<PyAny>,
-) -> impl Fn(Format, &str, &[u8]) -> qcanon_core::Result<circuit::Circuit> + Sync {
-    move |format, path, content| {
-        Python::attach(|py| {
-            let read = || -> PyResult<_> {
-                let circuit = reader.bind(py).call1((format.name(), path, content))?;
-                Ok(circuit::Circuit::clone(&circuit.cast::<Circuit>()?.get().0))
-            };
-            read().map_err(|error| from_exception(error.value(py)))
-        })
-    }
-}
+/// Up to this size, a file is read sooner than anyone could press Ctrl-C, unless Python reads it.
+const QUICK_BYTES: u64 = 1 << 20;
 
 fn read_entry(py: Python<'_>, entry: &Entry, reader: &Py<PyAny>) -> PyResult<Circuit> {
-    py.detach(|| entry.circuit(&to_reader(reader), None))
-        .map(|circuit| Circuit(Arc::new(circuit)))
-        .map_err(raise)
+    let is_quick = match &entry.place {
+        Place::File(path) => path.metadata().is_ok_and(|file| file.len() <= QUICK_BYTES),
+        place => matches!(place, Place::Circuit(_)),
+    };
+    let circuit = if is_quick {
+        let stop = OnceLock::new();
+        let here = |format, path: &str, content: &[u8]| {
+            let read = Python::attach(|py| call_reader(reader.bind(py), format, path, content));
+            read.unwrap_or_else(|exception| Err(Error::unreadable(path, stop.get_or_init(|| exception))))
+        };
+        let circuit = py.detach(|| entry.circuit(&here));
+        stop.into_inner().map_or(Ok(circuit), Err)?
+    } else {
+        Watch { reader: Some(reader), ..Watch::default() }.run(py, |reader| entry.circuit(reader))?
+    };
+    circuit.map(|circuit| Circuit(Arc::new(circuit))).map_err(raise)
 }
 
 #[pyfunction]
 pub fn read(input: &Bound<'_, PyAny>, reader: Py<PyAny>) -> PyResult<Circuit> {
     let (py, input) = (input.py(), to_input(input)?);
     read_entry(py, &py.detach(|| input.into_entry()), &reader)
+}
+
+/// A position, how many operations go from there, and those that take their place.
+type EditTuple = (usize, usize, Vec<OpTuple<usize>>);
+
+fn to_mutant(original: &circuit::Circuit, edits: Vec<EditTuple>) -> qcanon_core::Result<Mutant> {
+    let edit = |(at, removed, added): EditTuple| {
+        Ok(Edit {
+            at,
+            removed,
+            added: added.into_iter().map(from_tuple).collect::<qcanon_core::Result<_>>()?,
+        })
+    };
+    Mutant::checked(original, edits.into_iter().map(edit).collect::<qcanon_core::Result<_>>()?)
 }
 
 #[pyclass(frozen, module = "qcanon._core")]
@@ -81,7 +99,20 @@ impl Corpus {
     ) -> PyResult<Self> {
         let inputs = inputs.iter().map(to_input).collect::<PyResult<_>>()?;
         let original = original.as_ref().map(to_input).transpose()?.map(Input::into_entry);
-        Ok(Self { inner: py.detach(|| corpus::Corpus::open(inputs, original)).map_err(raise)?, reader })
+        let inner = Watch::default().run(py, |_| corpus::Corpus::open(inputs, original))?.map_err(raise)?;
+        Ok(Self { inner, reader })
+    }
+
+    #[staticmethod]
+    fn of_edits(name: &str, original: &Circuit, mutants: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let mutant =
+            |edits: PyResult<Bound<'_, PyAny>>| to_mutant(&original.0, edits?.extract()?).map_err(raise);
+        let inner = corpus::Corpus::of_mutants(
+            name,
+            original.0.clone(),
+            mutants.try_iter()?.map(mutant).collect::<PyResult<_>>()?,
+        );
+        Ok(Self { inner, reader: mutants.py().None() })
     }
 
     fn __len__(&self) -> usize {
@@ -126,7 +157,7 @@ impl Corpus {
     fn digests(&self, py: Python<'_>, program: usize) -> PyResult<Vec<Option<String>>> {
         let Program { original, mutants, .. } = self.program(program)?;
         let entries = std::iter::once(original.as_ref()).chain(mutants.iter().map(Some));
-        let reader = to_reader(&self.reader);
-        Ok(py.detach(|| entries.map(|entry| Some(format!("{:032x}", entry?.digest(&reader)?))).collect()))
+        Watch { reader: Some(&self.reader), ..Watch::default() }
+            .run(py, |reader| entries.map(|entry| Some(format!("{:032x}", entry?.digest(reader)?))).collect())
     }
 }

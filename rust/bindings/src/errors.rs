@@ -9,14 +9,14 @@ pyo3::import_exception!(qcanon.errors, QcanonError);
 #[expect(clippy::boxed_local, reason = "the core boxes its errors")]
 pub fn raise(error: Box<Error>) -> PyErr {
     let (line, column) = error.position.unzip();
-    QcanonError::new_err((error.code.name(), error.message, error.path, line, column))
+    QcanonError::new_err((<&str>::from(error.code), error.message, error.path, line, column))
 }
 
 /// An exception as the error of one file.
 pub fn from_exception(exception: &Bound<'_, PyAny>) -> Box<Error> {
     let fields = || -> PyResult<Box<Error>> {
         let name: String = exception.getattr("code")?.extract()?;
-        let code = Code::ALL.into_iter().find(|code| code.name() == name).unwrap_or(Code::Invalid);
+        let code = name.parse().unwrap_or(Code::Invalid);
         let number = |name: &str| exception.getattr(name)?.extract::<Option<usize>>();
         let position = number("line")?.zip(number("column")?.or(Some(1)));
         let (message, path) =

@@ -2,18 +2,21 @@
 //!
 //! `python/qcanon/_core.pyi` documents what is here.
 
+mod canonical;
 mod circuit;
 mod comparison;
 mod corpus;
 mod errors;
+mod reader;
 mod run;
 mod table;
+mod threads;
 
 use std::collections::BTreeMap;
 
 use pyo3::prelude::*;
+use qcanon_core::Budget;
 use qcanon_core::circuit::Gate;
-use qcanon_core::decide::Budget;
 
 /// A mutant takes a few dozen short-lived vectors, on which this is much quicker than the system allocator.
 #[global_allocator]
@@ -28,7 +31,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     )?;
     module.add("DEFAULT_BUDGET", Budget::DEFAULT.work)?;
     module.add("DEFAULT_MEMORY", Budget::DEFAULT.memory)?;
-    module.add_class::<circuit::Canonical>()?;
+    module.add_class::<canonical::Canonical>()?;
     module.add_class::<circuit::Circuit>()?;
     module.add_class::<circuit::Options>()?;
     module.add_class::<corpus::Corpus>()?;

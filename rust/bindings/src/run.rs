@@ -1,59 +1,18 @@
-//! The long calls. They run on other threads, while the caller's stays free for Ctrl-C and progress.
+//! The calls that compare circuits.
 
-use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::time::Duration;
-
-use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use qcanon_core::Monitor;
-use qcanon_core::corpus::{Entry, Program};
-use qcanon_core::decide::{self, Budget};
-use qcanon_core::dedup::Job;
+use qcanon_core::dedup::{Job, Progress};
+use qcanon_core::read::corpus::{Entry, Program, Reader};
+use qcanon_core::{Budget, Word, decide};
 use rayon::prelude::*;
 
 use crate::circuit::{Circuit, Options};
-use crate::corpus::{Corpus, to_reader};
+use crate::comparison::to_dict;
+use crate::corpus::Corpus;
 use crate::errors::raise;
 use crate::table::Table;
-
-/// Room for Qiskit's readers, which recurse deeply, on top of our own frames.
-const STACK_BYTES: usize = 16 << 20;
-
-/// `jobs` threads, or for 0, one a core.
-pub fn pool(jobs: usize) -> PyResult<rayon::ThreadPool> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(STACK_BYTES).build();
-    pool.map_err(|error| PyRuntimeError::new_err(format!("cannot start {jobs} threads: {error}")))
-}
-
-/// Runs `work` on `jobs` threads, calling `tick` with the mutants done ten times a second.
-fn watch<T: Send>(
-    py: Python<'_>,
-    jobs: usize,
-    tick: impl Fn(Python<'_>, usize) -> PyResult<()> + Send,
-    work: impl FnOnce(&Monitor) -> T + Send,
-) -> PyResult<T> {
-    let pool = pool(jobs)?;
-    let monitor = &Monitor::default();
-    py.detach(move || {
-        pool.in_place_scope(|scope| {
-            let (sender, receiver) = channel();
-            scope.spawn(move |_| _ = sender.send(work(monitor)));
-            loop {
-                let result = receiver.recv_timeout(Duration::from_millis(100));
-                Python::attach(|py| py.check_signals().and_then(|()| tick(py, monitor.done())))
-                    .inspect_err(|_| monitor.stop())?;
-                match result {
-                    Ok(value) => return Ok(value),
-                    Err(RecvTimeoutError::Timeout) => {}
-                    Err(RecvTimeoutError::Disconnected) => {
-                        return Err(PyRuntimeError::new_err("a worker thread failed"));
-                    }
-                }
-            }
-        })
-    })
-}
+use crate::threads::Watch;
 
 #[pyfunction]
 #[expect(clippy::too_many_arguments, reason = "they mirror the Python function")]
@@ -68,15 +27,13 @@ pub fn dedup(
     progress: Option<Py<PyAny>>,
 ) -> PyResult<Table> {
     let budget = Budget { work: budget, memory };
-    let (method, total) = (method.parse().map_err(raise)?, corpus.inner.mutants());
-    let tick = |py: Python<'_>, done| {
-        progress.as_ref().map_or(Ok(()), |progress| progress.call1(py, (done, total)).map(drop))
+    let (method, total) = (Word::named(method).map_err(raise)?, corpus.inner.mutants());
+    let counter = &Progress::default();
+    let tick = |py: Python<'_>| {
+        progress.as_ref().map_or(Ok(()), |progress| progress.call1(py, (counter.done(), total)).map(drop))
     };
-    watch(py, jobs, tick, |monitor| {
-        Table(
-            Job { options: options.0, method, budget, reader: &to_reader(&corpus.reader), monitor }
-                .dedup(&corpus.inner),
-        )
+    Watch { jobs, reader: Some(&corpus.reader), tick: &tick }.run(py, |reader| {
+        Table(Job { options: options.0, method, budget, reader, progress: counter }.dedup(&corpus.inner))
     })
 }
 
@@ -90,31 +47,23 @@ pub fn compare<'py>(
     budget: f64,
     memory: usize,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let (method, budget) = (method.parse().map_err(raise)?, Budget { work: budget, memory });
-    let found = watch(
-        py,
-        1,
-        |_, _| Ok(()),
-        |monitor| decide::compare(&a.0, &b.0, options.0, method, budget, monitor),
-    )?;
-    crate::comparison::to_dict(py, found.map_err(raise)?, &a.0, budget)
+    let (method, budget) = (Word::named(method).map_err(raise)?, Budget { work: budget, memory });
+    let found = Watch::default().run(py, |_| decide::compare(&a.0, &b.0, options.0, method, budget))?;
+    to_dict(py, found.map_err(raise)?, &a.0, budget)
 }
 
 #[pyfunction]
 pub fn read_only(py: Python<'_>, corpus: &Corpus, jobs: usize, parse: bool) -> PyResult<usize> {
-    let reader = &to_reader(&corpus.reader);
-    let read = |program: &Program, monitor: &Monitor| {
+    let read = |program: &Program, reader: Reader| {
         let template =
             program.original.as_ref().filter(|_| parse).and_then(|entry| entry.template(reader).ok());
-        let is_read = |entry: &&Entry| {
-            if parse { entry.circuit(reader, template.as_ref()).is_ok() } else { entry.content().is_ok() }
+        let is_read = |entry: &&Entry| match &template {
+            Some(template) => entry.mutant(reader, template).is_ok(),
+            None if parse => entry.circuit(reader).is_ok(),
+            None => entry.content().is_ok(),
         };
-        program.mutants.par_iter().filter(|_| !monitor.is_stopped()).filter(is_read).count()
+        program.mutants.par_iter().filter(is_read).count()
     };
-    watch(
-        py,
-        jobs,
-        |_, _| Ok(()),
-        |monitor| corpus.inner.programs.par_iter().map(|program| read(program, monitor)).sum(),
-    )
+    Watch { jobs, reader: Some(&corpus.reader), ..Watch::default() }
+        .run(py, |reader| corpus.inner.programs.par_iter().map(|program| read(program, reader)).sum())
 }

@@ -4,15 +4,16 @@ use std::collections::{BTreeMap, HashSet};
 
 use pyo3::exceptions::{PyKeyError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PyString};
+use pyo3::types::{IntoPyDict, PyDict, PyList, PyString};
 use qcanon_core::Verdict;
-use qcanon_core::dedup;
+use qcanon_core::results;
 
+use crate::corpus::Corpus;
 use crate::errors::raise;
-use crate::run::pool;
+use crate::threads::pool;
 
-#[pyclass(frozen, module = "qcanon._core")]
-pub struct Table(pub dedup::Table);
+#[pyclass(module = "qcanon._core")]
+pub struct Table(pub results::Table);
 
 #[pymethods]
 impl Table {
@@ -26,7 +27,7 @@ impl Table {
             .iter()
             .map(|(name, cells)| Ok((name.extract()?, cells.extract()?)))
             .collect::<PyResult<_>>()?;
-        dedup::Table::from_columns(columns).map(Self).map_err(raise)
+        results::Table::from_columns(columns).map(Self).map_err(raise)
     }
 
     #[staticmethod]
@@ -38,21 +39,28 @@ impl Table {
         Ok(Self(joined))
     }
 
-    fn columns(&self) -> Vec<&str> {
-        self.0.columns().collect()
+    fn record(&mut self, corpus: &Corpus, options: String) {
+        self.0.options = options;
+        for (section, program) in self.0.sections.iter_mut().zip(&corpus.inner.programs) {
+            section.original = program.original.as_ref().map(|entry| entry.path.to_string());
+        }
+    }
+
+    fn columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        self.0.columns().map(|column| (column.name(), <&str>::from(column.kind()))).into_py_dict(py)
     }
 
     fn texts<'py>(&self, py: Python<'py>, column: &str) -> PyResult<Bound<'py, PyList>> {
         let column = self
             .0
             .columns()
-            .position(|name| name == column)
+            .find(|found| found.name() == column)
             .ok_or_else(|| PyKeyError::new_err(column.to_owned()))?;
         let (texts, mut text) = (PyList::empty(py), String::new());
         let mut last = PyString::new(py, "");
-        for (index, place) in self.0.rows().enumerate() {
+        for place in self.0.places() {
             text.clear();
-            self.0.write_cell(&mut text, index, place, column);
+            column.write(&mut text, &place);
             // Runs of one value share one object.
             if last != text.as_str() {
                 last = PyString::new(py, &text);
@@ -100,7 +108,7 @@ impl Table {
     }
 
     fn write_csv(&self, write: &Bound<'_, PyAny>, jobs: usize) -> PyResult<()> {
-        self.0.write_csv(&pool(jobs)?, |piece| {
+        self.0.write_csv(&pool(jobs, Default::default())?, |piece| {
             write.py().check_signals()?;
             write.call1((piece,)).map(drop)
         })

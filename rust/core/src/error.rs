@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-/// The kind of a fault. Its [`name`](Code::name) is stable across releases.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The kind of a fault. Its name in lower case is stable across releases.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Code {
     /// A file could not be read or written.
     Io,
@@ -17,24 +18,6 @@ pub enum Code {
     Corpus,
     /// An option is out of range, or does not suit the circuit.
     Option,
-}
-
-impl Code {
-    /// Every code.
-    pub const ALL: [Self; 6] =
-        [Self::Io, Self::Syntax, Self::Invalid, Self::Limit, Self::Corpus, Self::Option];
-
-    /// The code as programs see it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Io => "io",
-            Self::Syntax => "syntax",
-            Self::Invalid => "invalid",
-            Self::Limit => "limit",
-            Self::Corpus => "corpus",
-            Self::Option => "option",
-        }
-    }
 }
 
 /// A fault in the input. It prints as `path:line:column: message`, leaving out what is not known.

@@ -1,28 +1,54 @@
 //! Canonical forms, hashes and equivalence decisions for quantum circuits.
 //!
 //! ```text
-//! corpus → qasm → circuit → canon → decide → dedup
+//! read → mutants → canon → decide → group → results
+//!                            ↑
+//!                           sim
 //! ```
 //!
+//! [`dedup`] runs that pipeline. A module uses only those declared before it here, which `tests/layers.rs` checks.
 //! Nothing here knows of Python. The one promise that outranks all others is that `equivalent` is never false.
 
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
-pub mod canon;
-pub mod circuit;
-pub mod corpus;
-pub mod decide;
-pub mod dedup;
 mod error;
+
+pub mod interrupt;
+
 pub mod limits;
-mod monitor;
+
 mod options;
-mod pauli;
-pub mod qasm;
+
 mod verdict;
 
+mod budget;
+
+mod random;
+
+mod sum;
+
+pub mod circuit;
+
+mod pauli;
+
+pub mod mutants;
+
+pub mod read;
+
+pub mod canon;
+
+mod sim;
+
+mod group;
+
+pub mod decide;
+
+pub mod results;
+
+pub mod dedup;
+
+pub use budget::{Budget, Obstacle};
 pub use error::{Code, Error, Result};
-pub use monitor::Monitor;
-pub use options::{Level, Measurements, Options};
+pub use options::{Level, Measurements, Options, Word};
 pub use verdict::{Method, Proof, Verdict};

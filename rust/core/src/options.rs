@@ -1,60 +1,64 @@
 //! What "equivalent" is to mean.
 
+use std::str::FromStr;
+
+use strum::{EnumString, IntoStaticStr, VariantNames};
+
 use crate::error::{Code, Error, Result};
 
-/// Declares an enum whose variants are spelled as words in options and results.
-macro_rules! named_enum {
-    ($(#[$doc:meta])* $name:ident, $what:literal { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)+ }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum $name { $($(#[$variant_doc])* $variant,)+ }
+/// An enum whose variants are spelled as words in options and results.
+pub trait Word: Copy + Into<&'static str> + FromStr + VariantNames {
+    /// What a message calls it.
+    const WHAT: &str;
 
-        impl $name {
-            /// The word for it.
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $word,)+ }
-            }
-        }
+    /// The word for it.
+    fn name(self) -> &'static str {
+        self.into()
+    }
 
-        impl std::str::FromStr for $name {
-            type Err = Box<$crate::Error>;
-
-            fn from_str(word: &str) -> $crate::Result<Self> {
-                match word {
-                    $($word => Ok(Self::$variant),)+
-                    _ => Err($crate::Error::new(
-                        $crate::Code::Option,
-                        format!("unknown {} '{word}'; choose from {}", $what, [$($word),+].join(", ")),
-                    )),
-                }
-            }
-        }
-    };
-}
-pub(crate) use named_enum;
-
-named_enum! {
-    /// What two circuits must share. Each level implies those after it.
-    Level, "level" {
-        /// The operator, up to global phase.
-        Unitary = "unitary",
-        /// The final state from |0…0⟩, up to global phase.
-        State = "state",
-        /// The distribution of the classical bits from |0…0⟩.
-        Outcome = "outcome",
+    /// The variant for a word, or an error that lists the choices.
+    fn named(word: &str) -> Result<Self> {
+        word.parse().map_err(|_| {
+            let choices = Self::VARIANTS.join(", ");
+            Error::new(Code::Option, format!("unknown {} '{word}'; choose from {choices}", Self::WHAT))
+        })
     }
 }
 
-named_enum! {
-    /// What becomes of a circuit's final measurements.
-    Measurements, "choice of measurements" {
-        /// They stay as written.
-        Keep = "keep",
-        /// They are dropped.
-        Ignore = "ignore",
-        /// They are replaced by qubit i into bit i.
-        All = "all",
-    }
+/// What two circuits must share. Each level implies those after it.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr, VariantNames,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum Level {
+    /// The operator, up to global phase.
+    Unitary,
+    /// The final state from |0…0⟩, up to global phase.
+    State,
+    /// The distribution of the classical bits from |0…0⟩.
+    Outcome,
+}
+
+impl Word for Level {
+    const WHAT: &str = "level";
+}
+
+/// What becomes of a circuit's final measurements.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr, VariantNames,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum Measurements {
+    /// They stay as written.
+    Keep,
+    /// They are dropped.
+    Ignore,
+    /// They are replaced by qubit i into bit i.
+    All,
+}
+
+impl Word for Measurements {
+    const WHAT: &str = "choice of measurements";
 }
 
 /// The question that a hash or a verdict answers.

@@ -24,15 +24,6 @@ def _is_sound(row: Row) -> bool:
     return row[_VERDICT] != Verdict.ERROR
 
 
-def _renumbered(classes: Sequence[str], hashes: Sequence[str]) -> list[str]:
-    """Classes by hash, from 1 in order of appearance. The original's stays 0."""
-    numbers: dict[str, str] = {}
-    return [
-        label if label in ("", "0") else numbers.setdefault(hash, str(len(numbers) + 1))
-        for label, hash in zip(classes, hashes, strict=True)
-    ]
-
-
 class Program:
     """The rows of one program. `table` is set when all are there."""
 
@@ -107,7 +98,9 @@ class Program:
         columns["program"] = [self._name] * self._count
         columns["path"] = self._corpus.paths(self._number)
         if not self._whole:
-            columns["class"] = _renumbered(columns["class"], columns["hash"])
+            # Each shard numbered its own classes. The table numbers them again, by their hashes.
+            labels = zip(columns["class"], columns["hash"], strict=True)
+            columns["class"] = [label if label in ("", "0") else hash for label, hash in labels]
         self.table = _core.Table(columns)
         # A table holds its rows in a fraction of the memory.
         self._rows, self._keys = {}, []

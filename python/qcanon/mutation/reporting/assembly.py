@@ -47,7 +47,7 @@ def report(
         output: Where to write the report as HTML, if anywhere.
         kills: A table of `program,mutant,killed`, or of the QMutBench study's columns. Mutants
             that it does not record are left out of the scores.
-        original: The one given to `dedup`, if any. Results do not say where it is.
+        original: The one given to `dedup`, if it is not where the results say.
         survivors: How many to list. Each is compared with its original again, within a fixed
             budget, if both are still found; otherwise its advice rests on its distance.
 

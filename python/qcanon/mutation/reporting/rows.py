@@ -11,7 +11,7 @@ from qcanon.read.tables import Table
 from qcanon.results.reading import TableSource, level_of, table_of, verdicts_of
 from qcanon.verdicts import Verdict
 
-_COLUMNS = ("path", "level", "hash", "class", "proof", "distance")
+_COLUMNS = ("path", "level", "hash", "class", "proof", "distance", "original", "options")
 _EDIT_COLUMNS = ("operator", "gate", "position", "edit")
 _LONG_NUMBER = re.compile(r"-?\d{1,3}\.\d{7,}(?:e-\d+)?")
 

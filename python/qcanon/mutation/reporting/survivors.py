@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from qcanon.equivalence.comparison import MeasurementsWitness, OutcomeWitness, Witness
 from qcanon.equivalence.explain import ROUNDING_DISTANCE, told_apart
 from qcanon.mutation.reporting.rows import Rows, readable
-from qcanon.mutation.reporting.witnesses import Evidence, gather
+from qcanon.mutation.reporting.witnesses import Evidence, Recorded, gather
 from qcanon.options import Level
 from qcanon.read.sources import Source
 from qcanon.verdicts import Verdict
@@ -121,8 +121,8 @@ def choose(
 ) -> list[Survivor]:
     """The best `most` of the classes with these first rows."""
     chosen = _ranked(rows, leaders, sizes)[:most]
-    paths, hashes = rows.table.texts("path"), rows.table.texts("hash")
-    wanted = {paths[row]: hashes[row] for row in chosen if paths[row]}
+    paths, cells = rows.table.texts("path"), list(map(rows.table.texts, Recorded._fields))
+    wanted = [Recorded(*(column[row] for column in cells)) for row in chosen if paths[row]]
     folder = os.path.dirname(rows.table.path)
     evidence = gather(wanted, rows.level, folder, original) if rows.level and wanted else {}
     programs, mutants, edits, positions = map(

@@ -1,13 +1,13 @@
 """Compares survivors with their originals again, where the files can still be found.
 
-Results state their level but not their other options. The hash covers those, so finding the
-options that give a row's hash both recovers them and shows that the file is unchanged.
+Results record their original and their options. A mutant that still has its row's hash under those
+options is the file that was judged.
 """
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
@@ -16,15 +16,14 @@ from typing import NamedTuple
 from qcanon import _core
 from qcanon.equivalence.comparison import Comparison, InputWitness
 from qcanon.errors import QcanonError
-from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, Method
+from qcanon.options import DEFAULT_TOLERANCE, Equivalence, Level, Measurements, Method
 from qcanon.read.readers import read_foreign
 from qcanon.read.sources import Source, to_input
+from qcanon.results.run import equivalence_of
 
 BUDGET = 2e7
 """The work for one comparison, in amplitude updates."""
 _MEMORY = 256
-_MOST_SEARCHES = 3
-_TOLERANCES = dict.fromkeys([DEFAULT_TOLERANCE, *(float(f"1e-{n}") for n in range(2, 13))])
 
 
 class Evidence(NamedTuple):
@@ -35,13 +34,13 @@ class Evidence(NamedTuple):
     """Whether counts can show a difference that was found at another level."""
 
 
-class _Settings(NamedTuple):
-    tolerance: float
-    relabel: bool
-    measurements: Measurements
+class Recorded(NamedTuple):
+    """The cells of a survivor's row that lead back to its run."""
 
-    def at(self, level: Level) -> _core.Options:
-        return _core.Options(level, self.relabel, self.measurements, self.tolerance)
+    path: str
+    hash: str
+    original: str
+    options: str
 
 
 def _holders(path: str) -> list[str]:
@@ -81,34 +80,50 @@ def _pairs(
                         yield path, circuit, corpus.circuit(program, member)
 
 
-def _compare(a: _core.Circuit, b: _core.Circuit, level: Level, settings: _Settings) -> Comparison:
-    fields = _core.compare(a, b, settings.at(level), Method.FULL, BUDGET, _MEMORY)
-    return Comparison._from_core(fields, level)
+def _compare(a: _core.Circuit, b: _core.Circuit, equivalence: Equivalence) -> Comparison:
+    fields = _core.compare(a, b, _core.Options(*equivalence), Method.FULL, BUDGET, _MEMORY)
+    return Comparison._from_core(fields, equivalence.level)
 
 
-def _evidence(a: _core.Circuit, b: _core.Circuit, level: Level, settings: _Settings) -> Evidence:
-    at_level = _compare(a, b, level, settings)
-    if level is Level.OUTCOME or not isinstance(at_level.witness, InputWitness | None):
+def _evidence(a: _core.Circuit, b: _core.Circuit, equivalence: Equivalence) -> Evidence:
+    at_level = _compare(a, b, equivalence)
+    if equivalence.level is Level.OUTCOME or not isinstance(at_level.witness, InputWitness | None):
         return Evidence(at_level, None)
-    if settings.measurements is not Measurements.ALL:
+    counting = equivalence._replace(level=Level.OUTCOME)
+    if equivalence.measurements is not Measurements.ALL:
         measures = any(op[0] == "measure" for op in a.ops())
-        settings = settings._replace(measurements=Measurements("keep" if measures else "all"))
-    return Evidence(at_level, _compare(a, b, Level.OUTCOME, settings))
+        counting = counting._replace(measurements=Measurements("keep" if measures else "all"))
+    return Evidence(at_level, _compare(a, b, counting))
+
+
+def _candidates(level: Level, options: str) -> list[Equivalence]:
+    """What the row's run meant by equivalent. A file without `options` may have any usual ones."""
+    if options:
+        return [equivalence_of(level, options)]
+    tolerances = dict.fromkeys([DEFAULT_TOLERANCE, *(float(f"1e-{n}") for n in range(2, 13))])
+    usual = product(tolerances, (False, True), Measurements)
+    return [Equivalence(level, relabel, kept, tolerance) for tolerance, relabel, kept in usual]
+
+
+def _original_file(recorded: str, folder: str) -> str | None:
+    """The original, if it is a file of its own. One in an archive is found beside its mutants."""
+    return next(filter(os.path.isfile, (recorded, os.path.join(folder, recorded))), None)
 
 
 def gather(
-    hashes: Mapping[str, str], level: Level, folder: str, original: Source | None
+    rows: Iterable[Recorded], level: Level, folder: str, original: Source | None
 ) -> dict[str, Evidence]:
-    """The evidence for each mutant, given by path, that is found and still has its hash."""
-    every = [_Settings(*one) for one in product(_TOLERANCES, (False, True), Measurements)]
-    settings, searches, found = every[0], 0, {}
-    for path, a, b in _pairs(hashes, folder, original):
-        with suppress(QcanonError):
-            for one in [settings, *(every if searches < _MOST_SEARCHES else ())]:
-                if _core.Canonical(b, one.at(level)).hash() == hashes[path]:
-                    settings = one
-                    found[path] = _evidence(a, b, level, settings)
-                    break
-            else:
-                searches += 1
+    """The evidence for each mutant that is found and still has its hash, by its path."""
+    by_original: dict[str | None, dict[str, Recorded]] = {}
+    for row in rows:
+        file = _original_file(row.original, folder) if original is None else None
+        by_original.setdefault(file, {})[row.path] = row
+    found = {}
+    for file, by_path in by_original.items():
+        for path, a, b in _pairs(by_path, folder, file or original):
+            with suppress(ValueError):
+                for equivalence in _candidates(level, by_path[path].options):
+                    if _core.Canonical(b, _core.Options(*equivalence)).hash() == by_path[path].hash:
+                        found[path] = _evidence(a, b, equivalence)
+                        break
     return found

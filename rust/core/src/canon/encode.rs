@@ -2,35 +2,11 @@
 //! before it, so no two forms share an encoding.
 
 use super::form::{Ending, Form};
-use super::word::Item;
-use crate::circuit::{Angle, Readout};
-use crate::options::Options;
-use crate::pauli::{Pauli, Phased};
-
-/// Cells of equal width, a power of two, into which angles are rounded.
-#[derive(Clone, Copy)]
-pub struct Grid {
-    shift: u32,
-}
-
-impl Grid {
-    /// Two words of `length` items that agree cell by cell are within length · width / 2 of each other, and that
-    /// is held to half of the hash radius.
-    pub fn new(length: usize, options: &Options) -> Self {
-        let widest = Angle::from_radians(options.hash_radius() / length.max(1) as f64);
-        Self { shift: widest.units().max(1).ilog2() }
-    }
-
-    /// Boundaries lie a third of a cell off the dyadic multiples of π, where the common angles are.
-    pub fn cell(self, angle: Angle) -> i64 {
-        (angle.units() + (1 << self.shift) / 3) >> self.shift
-    }
-
-    /// An angle within a cell.
-    pub fn rounded(self, angle: Angle) -> Angle {
-        Angle::from_units(self.cell(angle) << self.shift)
-    }
-}
+use super::grid::Grid;
+use super::hash::SCHEME;
+use crate::circuit::Readout;
+use crate::options::{Options, Word};
+use crate::pauli::{Item, Pauli, Phased};
 
 struct Writer(Vec<u8>);
 
@@ -76,7 +52,7 @@ impl Writer {
 pub fn encode<P: Pauli>(form: &Form<P>, options: &Options) -> Vec<u8> {
     let mut writer = Writer(Vec::with_capacity(1024 + 24 * form.items.len()));
     let relabel = if options.renames_qubits() { "relabel" } else { "" };
-    [super::SCHEME, options.level.name(), options.measurements.name(), relabel]
+    [SCHEME, options.level.name(), options.measurements.name(), relabel]
         .into_iter()
         .for_each(|word| writer.text(word));
     writer.0.extend_from_slice(&options.tolerance.to_le_bytes());
@@ -85,7 +61,7 @@ pub fn encode<P: Pauli>(form: &Form<P>, options: &Options) -> Vec<u8> {
         Item::Rotation(rotation) => {
             writer.0.push(b'R');
             writer.pauli(&rotation.axis);
-            writer.0.extend_from_slice(&grid.cell(rotation.angle).to_le_bytes());
+            writer.0.extend_from_slice(&grid.bin(rotation.angle).to_le_bytes());
         }
         Item::Node(node) => {
             writer.0.push(b'N');

@@ -7,16 +7,9 @@
 
 use smallvec::SmallVec;
 
-use super::Ledger;
-use crate::circuit::{Angle, Gate, GateOp, Op, Operands, Turn};
-use crate::pauli::ones;
-
-/// What the fold is given.
-#[derive(Clone, Copy)]
-pub enum Step<'a> {
-    Op(&'a Op),
-    Turn(Turn, &'a Operands),
-}
+use crate::circuit::{Angle, Gate, GateOp, Op, PauliRotation};
+use crate::interrupt;
+use crate::pauli::{ErrorBudget, Step, ones};
 
 /// The coordinates along X, Z and Y, so that a Pauli letter less one is an index.
 #[derive(Clone, Copy)]
@@ -27,7 +20,7 @@ struct Bloch {
 }
 
 const ZERO_STATE: Bloch = Bloch { vector: [0.0, 1.0, 0.0], drift: 0.0 };
-const DRIFT_PER_TURN: f64 = 4.0 * f64::EPSILON;
+const DRIFT_PER_ROTATION: f64 = 4.0 * f64::EPSILON;
 
 impl Bloch {
     fn rotate(&mut self, letter: u8, angle: Angle) {
@@ -37,7 +30,7 @@ impl Bloch {
                 [(0.0, 1.0), (1.0, 0.0), (0.0, -1.0), (-1.0, 0.0)][usize::from(quarters)]
             }
             _ => {
-                self.drift += DRIFT_PER_TURN;
+                self.drift += DRIFT_PER_ROTATION;
                 libm::sincos(angle.radians())
             }
         };
@@ -46,21 +39,21 @@ impl Bloch {
     }
 
     /// Whether the two differ only by noise, which is then booked.
-    fn matches(&self, other: &Self, ledger: &mut Ledger) -> bool {
+    fn matches(&self, other: &Self, budget: &mut ErrorBudget) -> bool {
         let gap: f64 = self.vector.iter().zip(other.vector).map(|(a, b)| (a - b).abs()).sum();
-        gap <= ledger.noise && ledger.spend(2.0 * (gap + self.drift + other.drift))
+        gap <= budget.noise && budget.spend(2.0 * (gap + self.drift + other.drift))
     }
 
     /// If this is an eigenstate of `letter`, whether the eigenvalue is −1.
     #[inline]
-    fn eigenvalue(&mut self, letter: u8, ledger: &mut Ledger) -> Option<bool> {
+    fn eigenvalue(&mut self, letter: u8, budget: &mut ErrorBudget) -> Option<bool> {
         let axis = usize::from(letter - 1);
         if self.vector[axis].abs() < 0.5 {
             return None;
         }
         let mut pole = Self { vector: [0.0; 3], drift: 0.0 };
         pole.vector[axis] = self.vector[axis].signum();
-        self.matches(&pole, ledger).then(|| {
+        self.matches(&pole, budget).then(|| {
             *self = pole;
             pole.vector[axis] < 0.0
         })
@@ -70,18 +63,23 @@ impl Bloch {
 struct Tracker<'a> {
     states: Vec<Option<Bloch>>,
     steps: Vec<Step<'a>>,
-    turns: SmallVec<[Turn; 32]>,
-    ledger: Ledger,
+    rotations: SmallVec<[PauliRotation; 32]>,
+    budget: ErrorBudget,
 }
 
-/// Steps that take |0…0⟩ to the same state as `ops`, up to global phase and `ledger`'s allowance.
-pub fn drop_idle<'a>(qubits: usize, ops: &'a [Op], ledger: Ledger) -> Vec<Step<'a>> {
+/// Steps that take |0…0⟩ to the same state as `ops`, up to global phase and `budget`'s allowance.
+pub fn drop_idle<'a>(qubits: usize, ops: &[&'a Op], budget: &mut ErrorBudget) -> Vec<Step<'a>> {
     let steps = Vec::with_capacity(ops.len() + qubits);
-    let mut tracker =
-        Tracker { states: vec![Some(ZERO_STATE); qubits], steps, turns: SmallVec::new(), ledger };
-    for (index, op) in ops.iter().enumerate() {
+    let mut tracker = Tracker {
+        states: vec![Some(ZERO_STATE); qubits],
+        steps,
+        rotations: SmallVec::new(),
+        budget: *budget,
+    };
+    for (index, &op) in ops.iter().enumerate() {
+        interrupt::poll();
         if index.is_power_of_two() && tracker.states.iter().all(Option::is_none) {
-            tracker.steps.extend(ops[index..].iter().map(Step::Op));
+            tracker.steps.extend(ops[index..].iter().copied().map(Step::Op));
             break;
         }
         if op.qubits().iter().all(|qubit| tracker.states[usize::from(*qubit)].is_none()) {
@@ -91,6 +89,7 @@ pub fn drop_idle<'a>(qubits: usize, ops: &'a [Op], ledger: Ledger) -> Vec<Step<'
             tracker.steps.push(Step::Op(op));
         }
     }
+    *budget = tracker.budget;
     tracker.steps
 }
 
@@ -100,13 +99,13 @@ impl<'a> Tracker<'a> {
         if self.is_plainly_idle(gate) {
             return true;
         }
-        self.turns.clear();
-        gate.for_each_turn(|turn| self.turns.push(turn));
+        self.rotations.clear();
+        gate.for_each_rotation(|rotation| self.rotations.push(rotation));
         if let [qubit] = gate.qubits() {
             self.single_qubit(gate, usize::from(*qubit));
             return true;
         }
-        let mut changed = self.turns.is_empty();
+        let mut changed = self.rotations.is_empty();
         while (0..gate.qubits().len()).any(|operand| self.substitute(gate, operand)) {
             changed = true;
         }
@@ -125,7 +124,7 @@ impl<'a> Tracker<'a> {
             .filter_map(state)
             .any(|control| control.vector == ZERO_STATE.vector && control.drift == 0.0)
             || (gate.gate == Gate::Cswap
-                && state(1).zip(state(2)).is_some_and(|(a, b)| a.matches(b, &mut self.ledger)))
+                && state(1).zip(state(2)).is_some_and(|(a, b)| a.matches(b, &mut self.budget)))
     }
 
     /// Emits a one-qubit gate, unless as a whole it leaves the state where it was.
@@ -135,7 +134,7 @@ impl<'a> Tracker<'a> {
         if self.steps.len() > length + 1
             && before
                 .zip(self.states[qubit])
-                .is_some_and(|(before, after)| before.matches(&after, &mut self.ledger))
+                .is_some_and(|(before, after)| before.matches(&after, &mut self.budget))
         {
             self.steps.truncate(length);
             self.states[qubit] = before;
@@ -145,47 +144,50 @@ impl<'a> Tracker<'a> {
     /// Replaces an operand's letter by its eigenvalue, if it has just one letter and is in an eigenstate of it.
     fn substitute(&mut self, gate: &GateOp, operand: usize) -> bool {
         let Some(state) = &mut self.states[usize::from(gate.operands[operand])] else { return false };
-        let mut letters = self.turns.iter().map(|turn| turn.letter(operand)).filter(|letter| *letter != 0);
+        let mut letters =
+            self.rotations.iter().map(|rotation| rotation.letter(operand)).filter(|letter| *letter != 0);
         let Some(letter) = letters.next().filter(|first| letters.all(|letter| letter == *first)) else {
             return false;
         };
-        let Some(negative) = state.eigenvalue(letter, &mut self.ledger) else { return false };
+        let Some(negative) = state.eigenvalue(letter, &mut self.budget) else { return false };
         let mut kept = 0;
-        for index in 0..self.turns.len() {
-            let Turn { x, z, angle } = self.turns[index];
+        for index in 0..self.rotations.len() {
+            let PauliRotation { x, z, angle } = self.rotations[index];
             let angle = angle.signed(negative && (x | z) >> operand & 1 == 1);
-            let turn = Turn { x: x & !(1 << operand), z: z & !(1 << operand), angle };
-            let mut reachable = (self.turns[..kept].iter_mut().rev())
-                .take_while(|earlier| earlier.angle == Angle::ZERO || earlier.commutes_with(turn));
-            if let Some(earlier) = reachable.find(|earlier| (earlier.x, earlier.z) == (turn.x, turn.z)) {
+            let rotation = PauliRotation { x: x & !(1 << operand), z: z & !(1 << operand), angle };
+            let mut reachable = (self.rotations[..kept].iter_mut().rev())
+                .take_while(|earlier| earlier.angle == Angle::ZERO || earlier.commutes_with(rotation));
+            if let Some(earlier) =
+                reachable.find(|earlier| (earlier.x, earlier.z) == (rotation.x, rotation.z))
+            {
                 earlier.angle = earlier.angle + angle;
             } else {
-                self.turns[kept] = turn;
+                self.rotations[kept] = rotation;
                 kept += 1;
             }
         }
-        self.turns.truncate(kept);
-        self.turns.retain(|turn| turn.support() != 0 && turn.angle != Angle::ZERO);
+        self.rotations.truncate(kept);
+        self.rotations.retain(|rotation| rotation.support() != 0 && rotation.angle != Angle::ZERO);
         true
     }
 
     fn emit(&mut self, gate: &'a GateOp) {
-        for &turn in &self.turns {
-            let alone = turn.support().is_power_of_two();
+        for &rotation in &self.rotations {
+            let alone = rotation.support().is_power_of_two();
             let mut idle = false;
-            for operand in ones(turn.support().into()) {
+            for operand in ones(rotation.support().into()) {
                 match &mut self.states[usize::from(gate.operands[operand])] {
                     Some(state) if alone => {
-                        idle = state.eigenvalue(turn.letter(operand), &mut self.ledger).is_some();
+                        idle = state.eigenvalue(rotation.letter(operand), &mut self.budget).is_some();
                         if !idle {
-                            state.rotate(turn.letter(operand), turn.angle);
+                            state.rotate(rotation.letter(operand), rotation.angle);
                         }
                     }
                     state => *state = None,
                 }
             }
             if !idle {
-                self.steps.push(Step::Turn(turn, &gate.operands));
+                self.steps.push(Step::Rotation(rotation, &gate.operands));
             }
         }
     }

@@ -8,99 +8,79 @@
 //! most a quarter of the hash radius a circuit, and angles are rounded, for at most half of it a pair. So equal
 //! bytes mean a distance within [`Options::hash_radius`]. `docs/canonical-form.md` has the argument in full.
 
-mod blockers;
+mod build;
 mod encode;
 mod form;
+mod grid;
+mod hash;
 mod idle;
-mod ledger;
-mod parity;
+mod prefix_cache;
 mod relabel;
-mod trail;
 mod view;
-mod word;
 
-use std::fmt;
-
-pub(crate) use idle::Step;
-pub(crate) use ledger::Ledger;
-pub(crate) use parity::{Parities, flip_span};
-pub(crate) use relabel::mix;
+pub use hash::{Hash, SCHEME};
 pub use view::{Canonical, Vertex};
-pub(crate) use word::{Fold, Item};
 
 use crate::circuit::{Circuit, Split};
+use crate::mutants::Edited;
 use crate::options::Options;
-use crate::pauli::{Narrow, Wide};
+use crate::pauli::{Item, Narrow, Pauli, Wide};
 use form::Form;
-use trail::{Guide, Trail};
-
-/// The version of the canonical form. Any change to the bytes of any circuit takes a new one.
-pub const SCHEME: &str = "c1";
-
-/// XXH3-128 of a circuit's canonical bytes. It prints with its scheme, as in `c1:09af…`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Hash {
-    scheme: [u8; 2],
-    digest: [u8; 16],
-}
-
-impl Hash {
-    fn of(bytes: &[u8]) -> Self {
-        let scheme = SCHEME.as_bytes().try_into().expect("a scheme has two letters");
-        Self { scheme, digest: twox_hash::XxHash3_128::oneshot(bytes).to_be_bytes() }
-    }
-}
-
-impl fmt::Display for Hash {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [letter, number] = self.scheme.map(char::from);
-        write!(f, "{letter}{number}:{:032x}", u128::from_be_bytes(self.digest))
-    }
-}
-
-/// Reads a hash of any scheme. Hashes of two schemes are never equal.
-impl std::str::FromStr for Hash {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let read = |(scheme, digits): (&str, &str)| {
-            let digest = u128::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 32)?.to_be_bytes();
-            Some(Self { scheme: scheme.as_bytes().try_into().ok()?, digest })
-        };
-        text.split_once(':').and_then(read).ok_or("a hash is a scheme, a colon and 32 hex digits")
-    }
-}
+use prefix_cache::{Caching, PrefixCache};
 
 /// The canonical hash. Circuits with one hash are equivalent under `options`; different hashes prove nothing.
 ///
 /// ```
-/// use qcanon_core::{Options, canon::hash, qasm};
+/// use qcanon_core::{Options, canon::hash, read::qasm};
 ///
 /// let read = |text: &str| qasm::parse(text.as_bytes(), &qasm::no_includes).unwrap();
 /// let (plain, idle) = (read("qreg q[2]; sx q[0];"), read("qreg q[2]; CX q[1],q[0]; sx q[0];"));
 /// assert_eq!(hash(&plain, &Options::default()), hash(&idle, &Options::default()));
 /// ```
 pub fn hash(circuit: &Circuit, options: &Options) -> Hash {
-    hash_split(&circuit.split(options), options)
+    Hasher::new(None, *options).digest(Edited::unchanged(&circuit.split(options))).hash
 }
 
-pub(crate) fn hash_split(circuit: &Split, options: &Options) -> Hash {
-    hash_guided(circuit, options, Guide::Alone, Guide::Alone)
+/// A hash, and what it rounds away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Digest {
+    pub hash: Hash,
+    /// A checksum of the angles to their last digits, unless the form made an approximation that could show.
+    /// Circuits that share this as well as the hash are one circuit but for rounding, and so share their distances.
+    pub exact_angles: Option<u64>,
 }
 
-fn hash_guided(circuit: &Split, options: &Options, narrow: Guide<Narrow>, wide: Guide<Wide>) -> Hash {
-    Hash::of(&if circuit.qubits <= Narrow::QUBITS {
-        encode::encode(&Form::new(circuit, options, narrow), options)
-    } else {
-        encode::encode(&Form::new(circuit, options, wide), options)
-    })
+impl Digest {
+    /// Approximations up to this size are no more than a simulation's own rounding.
+    const UNSEEN: f64 = 1e-13;
+    /// The bits of an angle, 1.1e-14 rad in all, that the checksum leaves out.
+    const NOISE_BITS: u32 = 15;
+
+    fn of<P: Pauli>(form: &Form<P>, options: &Options) -> Self {
+        let checksum = form.items.iter().fold(0u64, |checksum, (_, item)| {
+            let Item::Rotation(rotation) = item else { return checksum };
+            // As in the grid, the boundaries lie off the dyadic multiples of π.
+            let digits = (rotation.angle.units() + (1 << Self::NOISE_BITS) / 3) >> Self::NOISE_BITS;
+            (checksum.rotate_left(23) ^ digits as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        });
+        let exact_angles = (form.moved <= Self::UNSEEN).then_some(checksum);
+        Self { hash: Hash::of(&encode::encode(form, options)), exact_angles }
+    }
+
+    fn new(circuit: Edited, options: &Options, narrow: Caching<Narrow>, wide: Caching<Wide>) -> Self {
+        if circuit.qubits <= Narrow::QUBITS {
+            Self::of(&Form::new(circuit, options, narrow), options)
+        } else {
+            Self::of(&Form::new(circuit, options, wide), options)
+        }
+    }
 }
 
-/// Hashes circuits as [`hash`] does, but sooner where they resemble an original.
+/// Hashes circuits, and sooner where they resemble an original.
 pub(crate) struct Hasher {
     options: Options,
-    narrow: Trail<Narrow>,
-    wide: Trail<Wide>,
+    narrow: PrefixCache<Narrow>,
+    wide: PrefixCache<Wide>,
     /// The original's own hash.
     pub original: Option<Hash>,
 }
@@ -108,13 +88,14 @@ pub(crate) struct Hasher {
 impl Hasher {
     pub fn new(original: Option<&Split>, options: Options) -> Self {
         let (mut narrow, mut wide) = Default::default();
-        let original = original
-            .map(|original| hash_guided(original, &options, Guide::Lay(&mut narrow), Guide::Lay(&mut wide)));
+        let original = original.map(Edited::unchanged).map(|original| {
+            Digest::new(original, &options, Caching::Fill(&mut narrow), Caching::Fill(&mut wide)).hash
+        });
         Self { options, narrow, wide, original }
     }
 
-    pub fn hash(&self, circuit: &Split) -> Hash {
-        hash_guided(circuit, &self.options, Guide::Follow(&self.narrow), Guide::Follow(&self.wide))
+    pub fn digest(&self, circuit: Edited) -> Digest {
+        Digest::new(circuit, &self.options, Caching::Use(&self.narrow), Caching::Use(&self.wide))
     }
 }
 
@@ -124,6 +105,7 @@ mod tests {
     use crate::Level;
     use crate::circuit::Op;
     use crate::circuit::tests::random_gates;
+    use crate::mutants::Mutant;
 
     #[test]
     fn resuming_gives_the_hash_of_the_plain_path() {
@@ -148,7 +130,9 @@ mod tests {
                     Op::Gate(random_gates(&mut random, qubits, 1)[0])
                 };
                 mutant.ops.splice(at..at + random.usize(..2), random.bool().then_some(added));
-                assert_eq!(hasher.hash(&mutant.split(&options)), hash(&mutant, &options));
+                let split = original.split(&options);
+                let edits = Mutant::between(&original, &mutant).split(&original, &split, &options);
+                assert_eq!(hasher.digest(edits.of(&split)).hash, hash(&mutant, &options));
             }
         }
     }

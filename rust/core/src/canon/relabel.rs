@@ -7,24 +7,17 @@
 use smallvec::{SmallVec, smallvec};
 use twox_hash::XxHash3_128;
 
-use super::encode::Grid;
 use super::form::{Ending, Form};
-use super::word::Item;
-use crate::pauli::{Pauli, Phased, column_count, x_column, z_column};
+use super::grid::Grid;
+use crate::interrupt;
+use crate::pauli::{Item, Pauli, Phased, column_count, x_column, z_column};
+use crate::random::mix;
 
 /// Letters that any search may visit, and passes over the whole form that it may make besides.
 const FIRST_CREDIT: usize = 1 << 26;
 const PASSES: usize = 24;
 /// Ties that may be broken one within another, which bounds the stack.
 const DEEPEST: usize = 512;
-
-/// A bijection that scatters its input (SplitMix64's finaliser).
-pub fn mix(value: u64) -> u64 {
-    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let value = (value ^ value >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    value ^ value >> 31
-}
 
 /// Paulis in a fixed order, with all else that is known of them in a colour.
 struct Edge<P> {
@@ -120,7 +113,7 @@ fn edges<P: Pauli>(form: &Form<P>, grid: Grid) -> Vec<Edge<P>> {
     let mut edges = Vec::with_capacity(form.items.len() + 32);
     edges.extend(form.items.iter().map(|(layer, item)| match item {
         Item::Rotation(rotation) => {
-            let colour = mix(u64::from(*layer)).wrapping_add(grid.cell(rotation.angle) as u64);
+            let colour = mix(u64::from(*layer)).wrapping_add(grid.bin(rotation.angle) as u64);
             Edge { colour, parts: smallvec![rotation.axis.clone()] }
         }
         Item::Node(node) => {
@@ -167,6 +160,7 @@ struct Search<P> {
 impl<P: Pauli> Search<P> {
     /// A number for each column that depends only on its letter and its qubit's rank.
     fn values(&mut self, ranks: &[usize]) -> Vec<u64> {
+        interrupt::poll();
         self.credit = self.credit.saturating_sub(self.pass);
         let mut values = vec![0; self.columns];
         for (qubit, rank) in self.active.iter().zip(ranks) {
@@ -183,8 +177,8 @@ impl<P: Pauli> Search<P> {
 
     /// Splits ranks by the first `edges` edges until nothing changes, and says whether all then differ.
     fn refine(&mut self, ranks: &mut [usize], edges: usize) -> bool {
-        let mut cells = 0;
-        while self.credit > 0 && cells < ranks.len() {
+        let mut classes = 0;
+        while self.credit > 0 && classes < ranks.len() {
             let values = self.values(ranks);
             let mut sums = vec![0u64; self.columns];
             for edge in &self.edges[..edges] {
@@ -203,25 +197,25 @@ impl<P: Pauli> Search<P> {
                 .map(|(vertex, qubit)| ((ranks[vertex], key(*qubit)), vertex))
                 .collect();
             order.sort_unstable();
-            let (before, mut rank) = (std::mem::take(&mut cells), 0);
-            for cell in order.chunk_by(|a, b| a.0 == b.0) {
-                cell.iter().for_each(|(_, vertex)| ranks[*vertex] = rank);
-                (rank, cells) = (rank + cell.len(), cells + 1);
+            let (before, mut rank) = (std::mem::take(&mut classes), 0);
+            for class in order.chunk_by(|a, b| a.0 == b.0) {
+                class.iter().for_each(|(_, vertex)| ranks[*vertex] = rank);
+                (rank, classes) = (rank + class.len(), classes + 1);
             }
-            if cells == before {
+            if classes == before {
                 break;
             }
         }
-        cells == ranks.len()
+        classes == ranks.len()
     }
 
-    /// Whether every permutation of `cell` is an automorphism. A transposition and a cycle generate them all.
-    fn is_symmetric(&mut self, cell: &[usize]) -> bool {
+    /// Whether every permutation of `class` is an automorphism. A transposition and a cycle generate them all.
+    fn is_symmetric(&mut self, class: &[usize]) -> bool {
         let identity: Vec<_> = (0..self.active.len()).collect();
         let certificate = self.certificate(&identity);
-        [2, cell.len()].into_iter().all(|length| {
+        [2, class.len()].into_iter().all(|length| {
             let mut moved = identity.clone();
-            (0..length).for_each(|k| moved[cell[k]] = cell[(k + 1) % length]);
+            (0..length).for_each(|k| moved[class[k]] = class[(k + 1) % length]);
             self.certificate(&moved) == certificate
         })
     }
@@ -229,26 +223,26 @@ impl<P: Pauli> Search<P> {
     /// Visits the leaves below a choice of vertices. Gives the depth to return to, if an automorphism shows
     /// that the rest of this subtree has been seen.
     fn explore(&mut self, mut ranks: Vec<usize>, path: &mut Vec<usize>) -> Option<usize> {
-        let cell = loop {
+        let class = loop {
             if self.refine(&mut ranks, self.edges.len()) || self.credit == 0 || path.len() == DEEPEST {
                 return self.leaf(&ranks, path);
             }
             let mut sorted = ranks.clone();
             sorted.sort_unstable();
             let tied = sorted.windows(2).find(|pair| pair[0] == pair[1]).expect("some rank is shared")[0];
-            let cell: Vec<_> = (0..ranks.len()).filter(|vertex| ranks[*vertex] == tied).collect();
-            if !self.is_symmetric(&cell) {
-                break cell;
+            let class: Vec<_> = (0..ranks.len()).filter(|vertex| ranks[*vertex] == tied).collect();
+            if !self.is_symmetric(&class) {
+                break class;
             }
-            cell.iter().enumerate().for_each(|(k, vertex)| ranks[*vertex] += k);
+            class.iter().enumerate().for_each(|(k, vertex)| ranks[*vertex] += k);
         };
         let mut seen = vec![false; ranks.len()];
-        for &chosen in &cell {
+        for &chosen in &class {
             if seen[chosen] {
                 continue;
             }
             let mut next = ranks.clone();
-            cell.iter().filter(|vertex| **vertex != chosen).for_each(|vertex| next[*vertex] += 1);
+            class.iter().filter(|vertex| **vertex != chosen).for_each(|vertex| next[*vertex] += 1);
             path.push(chosen);
             let back_to = self.explore(next, path);
             path.pop();

@@ -1,13 +1,15 @@
 //! The canonical form for people: as text, and as the nodes and edges of its DAG.
 
-use super::Hash;
-use super::encode::{Grid, encode};
+use super::encode::encode;
 use super::form::{Ending, Form};
-use super::trail::Guide;
-use super::word::Item;
+use super::grid::Grid;
+use super::hash::Hash;
+use super::prefix_cache::Caching;
 use crate::circuit::Circuit;
+use crate::interrupt;
+use crate::mutants::Edited;
 use crate::options::Options;
-use crate::pauli::{Pauli, Phased, Wide};
+use crate::pauli::{Item, Pauli, Phased, Wide};
 
 /// A circuit's canonical form, open to inspection.
 pub struct Canonical {
@@ -30,7 +32,10 @@ pub struct Vertex {
 impl Canonical {
     /// The form of `circuit`.
     pub fn new(circuit: &Circuit, options: &Options) -> Self {
-        Self { form: Form::new(&circuit.split(options), options, Guide::Alone), options: *options }
+        Self {
+            form: Form::new(Edited::unchanged(&circuit.split(options)), options, Caching::Off),
+            options: *options,
+        }
     }
 
     /// The canonical bytes.
@@ -71,6 +76,7 @@ impl Canonical {
                 || a.bits().iter().any(|bit| b.bits().contains(bit))
         };
         (0..items.len())
+            .inspect(|_| interrupt::poll())
             .flat_map(|later| (0..later).map(move |earlier| (earlier, later)))
             .filter(depend)
             .collect()

@@ -6,6 +6,8 @@ use std::ops::{Index, IndexMut, Mul};
 
 use smallvec::{SmallVec, smallvec};
 
+use crate::sum::{RUN, Sum, sum};
+
 /// A complex amplitude.
 pub type Complex = num_complex::Complex64;
 
@@ -96,9 +98,22 @@ impl Matrix {
     }
 }
 
+/// Σ `term(a, b)`, with rounding within [`crate::sum::rounding`].
+#[inline(always)]
+fn sum_of(a: &[Complex], b: &[Complex], term: impl Fn(Complex, Complex) -> Complex + Copy) -> Complex {
+    if a.len() <= RUN {
+        return plain_sum_of(a, b, term);
+    }
+    let mut sum = Sum::default();
+    for (a, b) in a.chunks(RUN).zip(b.chunks(RUN)) {
+        sum += plain_sum_of(a, b, term);
+    }
+    sum.total()
+}
+
 /// Σ `term(a, b)`, in four partial sums that the compiler can keep in one SIMD register.
 #[inline(always)]
-fn sum_of(a: &[Complex], b: &[Complex], term: impl Fn(Complex, Complex) -> Complex) -> Complex {
+fn plain_sum_of(a: &[Complex], b: &[Complex], term: impl Fn(Complex, Complex) -> Complex) -> Complex {
     let ((a_pairs, a_rest), (b_pairs, b_rest)) = (a.as_chunks::<2>(), b.as_chunks::<2>());
     let mut sums = [ZERO; 2];
     for (a, b) in a_pairs.iter().zip(b_pairs) {
@@ -131,7 +146,7 @@ pub fn phase_of(value: Complex) -> Complex {
 /// left at the distances that matter.
 pub fn distance_up_to_phase(a: &[Complex], b: &[Complex]) -> f64 {
     let phase = phase_of(inner(a, b));
-    a.iter().zip(b).map(|(a, b)| (b - phase * a).norm_sqr()).sum::<f64>().sqrt()
+    sum(a.iter().zip(b).map(|(a, b)| (b - phase * a).norm_sqr())).sqrt()
 }
 
 impl Index<(usize, usize)> for Matrix {

@@ -7,8 +7,8 @@ mod angle;
 mod gates;
 pub mod matrix;
 mod readout;
+mod rotation;
 mod tidy;
-mod turn;
 
 use std::fmt::{self, Write};
 use std::sync::Arc;
@@ -16,8 +16,8 @@ use std::sync::Arc;
 pub use angle::Angle;
 pub use gates::{Angles, Gate, Record};
 pub use readout::{Readout, Split};
-pub(crate) use tidy::{Tidy, tidy};
-pub use turn::Turn;
+pub use rotation::PauliRotation;
+pub(crate) use tidy::{Tidy, tidied, tidy};
 
 use crate::error::{Code, Error, Result, counted};
 use crate::limits;
@@ -307,6 +307,11 @@ impl Circuit {
         }
         depths.into_iter().max().unwrap_or(0)
     }
+}
+
+/// The gates of a list that has nothing else.
+pub(crate) fn only_gates<'a>(ops: impl IntoIterator<Item = &'a Op>) -> Option<Vec<GateOp>> {
+    ops.into_iter().map(|op| op.as_gate().copied()).collect()
 }
 
 /// The position of a qubit that also stands earlier in the list.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Bit, Circuit, Gate, Op, Qubit, tidy};
+use super::{Bit, Circuit, Gate, Op, Qubit, tidied};
 use crate::options::{Level, Measurements, Options};
 
 /// The final measurements: each bit, in rising order, with the qubit that is measured into it.
@@ -17,6 +17,9 @@ pub struct Split<'a> {
     pub body: Cow<'a, [Op]>,
     /// The final measurements, as the options leave them.
     pub readout: Readout,
+    /// Whether the circuit is known to be the body followed by nothing but measurements, with none in the body.
+    /// Then no other edit of the body can change which measurements are final.
+    pub measures_last: bool,
 }
 
 impl Circuit {
@@ -25,7 +28,7 @@ impl Circuit {
         let mut split = Split::new(self.qubits, &self.ops);
         // What follows a measurement may cancel, or be a swap that is written as three cx.
         if split.body.iter().any(|op| matches!(op, Op::Measure(..))) {
-            let ops = tidy(self.qubits, &self.ops).into_ops();
+            let ops = tidied(self.qubits, &self.ops);
             let Split { body, readout, .. } = Split::new(self.qubits, &ops);
             if readout.len() > split.readout.len() {
                 (split.body, split.readout) = (body.into_owned().into(), readout);
@@ -46,7 +49,8 @@ impl Circuit {
 impl<'a> Split<'a> {
     /// A measurement is final if nothing later uses its bit, and only swaps and final measurements its qubit.
     fn new(qubits: usize, ops: &'a [Op]) -> Self {
-        let mut remaining = ops.iter().filter(|op| matches!(op, Op::Measure(..))).count();
+        let measurements = ops.iter().filter(|op| matches!(op, Op::Measure(..))).count();
+        let mut remaining = measurements;
         let mut readout = Readout::with_capacity(remaining);
         let mut finals = Vec::with_capacity(remaining);
         // Where each qubit ends up, for as long as it is left alone.
@@ -90,7 +94,8 @@ impl<'a> Split<'a> {
                 ops.iter().enumerate().filter(|(index, _)| finals.pop_if(|next| next == index).is_none());
             Cow::Owned(kept.map(|(_, op)| op.clone()).collect())
         };
-        Self { qubits, body, readout }
+        let measures_last = matches!(body, Cow::Borrowed(_)) && finals.len() == measurements;
+        Self { qubits, body, readout, measures_last }
     }
 
     /// Whether any classical bit may be written.
@@ -102,7 +107,7 @@ impl<'a> Split<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::qasm::tests::circuit;
+    use crate::read::qasm::tests::circuit;
 
     fn split(body: &str) -> (usize, Readout) {
         let circuit = circuit(3, body);

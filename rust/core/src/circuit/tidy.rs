@@ -3,34 +3,32 @@
 //! Dropping idle gates sees gates as written, so this first removes the differences that routing and padding
 //! make. Each wire keeps a stack of its operations, and a cancellation uncovers the one below.
 
-use std::borrow::Cow;
-
 use super::{Gate, GateOp, Op, Qubit};
 
 /// Operations on wires, which are named after the qubit that they start on.
-pub struct Tidy<'a> {
-    pub ops: Cow<'a, [Op]>,
+pub struct Tidy {
+    /// The operations, unless they are those that were given.
+    pub rewritten: Option<Vec<Op>>,
     /// The wire that ends on each qubit.
     pub wires: Vec<Qubit>,
 }
 
-impl Tidy<'_> {
-    /// The same operations on qubits: without the padding, and followed by swaps that do the renaming.
-    pub fn into_ops(self) -> Vec<Op> {
-        let (mut ops, mut wires) = (self.ops.into_owned(), self.wires);
-        ops.retain(|op| op.as_gate().is_none_or(|gate| gate.gate != Gate::Id));
-        // Undoing the renaming by swaps gives the swaps that make it, last one first.
-        let length = ops.len();
-        for qubit in 0..wires.len() {
-            while usize::from(wires[qubit]) != qubit {
-                let other = wires[qubit];
-                ops.push(Op::Gate(GateOp::new(Gate::Swap, &[qubit as Qubit, other], &[])));
-                wires.swap(qubit, other.into());
-            }
+/// The tidied operations on qubits: without what cancelled, and followed by swaps that do the renaming.
+pub fn tidied(qubits: usize, ops: &[Op]) -> Vec<Op> {
+    let Tidy { rewritten, mut wires } = tidy(qubits, &ops.iter().collect::<Vec<_>>());
+    let mut ops = rewritten.unwrap_or_else(|| ops.to_vec());
+    ops.retain(|op| op.as_gate().is_none_or(|gate| gate.gate != Gate::Id));
+    // Undoing the renaming by swaps gives the swaps that make it, last one first.
+    let length = ops.len();
+    for qubit in 0..wires.len() {
+        while usize::from(wires[qubit]) != qubit {
+            let other = wires[qubit];
+            ops.push(Op::Gate(GateOp::new(Gate::Swap, &[qubit as Qubit, other], &[])));
+            wires.swap(qubit, other.into());
         }
-        ops[length..].reverse();
-        ops
     }
+    ops[length..].reverse();
+    ops
 }
 
 const NONE: u32 = u32::MAX;
@@ -73,7 +71,7 @@ impl Stacks {
 }
 
 /// Whether no rule of [`tidy`] applies, which is the usual case and needs no copy to see.
-fn is_tidy(qubits: usize, body: &[Op]) -> bool {
+fn is_tidy(qubits: usize, body: &[&Op]) -> bool {
     let mut top = vec![usize::MAX; qubits];
     body.iter().enumerate().all(|(index, op)| {
         let (mut last, mut on_all) = (None, true);
@@ -90,10 +88,10 @@ fn is_tidy(qubits: usize, body: &[Op]) -> bool {
 }
 
 /// Tidies a body. A cancelled gate leaves an `id` in its place.
-pub fn tidy(qubits: usize, body: &[Op]) -> Tidy<'_> {
+pub fn tidy(qubits: usize, body: &[&Op]) -> Tidy {
     let mut wires: Vec<_> = (0..qubits).map(|qubit| qubit as Qubit).collect();
     if is_tidy(qubits, body) {
-        return Tidy { ops: body.into(), wires };
+        return Tidy { rewritten: None, wires };
     }
     let (ops, below) = (Vec::with_capacity(body.len()), Vec::with_capacity(body.len()));
     let mut stacks = Stacks { ops, below, top: vec![NONE; qubits] };
@@ -126,5 +124,5 @@ pub fn tidy(qubits: usize, body: &[Op]) -> Tidy<'_> {
         }
         if stays { stacks.stack_newest() } else { _ = stacks.ops.pop() }
     }
-    Tidy { ops: stacks.ops.into(), wires }
+    Tidy { rewritten: Some(stacks.ops), wires }
 }

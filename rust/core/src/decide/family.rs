@@ -1,361 +1,234 @@
-//! Decides all the mutants of one original together.
-//!
-//! The work is per original wherever it can be. A sweep reads every small edit for next to nothing, so each such
-//! mutant gets its own distance. What costs a simulation of its own is done once for each hash group.
+//! An original with the mutants whose hash is not its own, and what has been proved of each so far.
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::budget::{Attempt, Obstacle};
-use super::classes::{Link, match_prints};
-use super::engine::{Dense, Engine, Print, Reading, is_clifford};
-use super::finding::Finding;
-use super::outcome::{self, are_parallel, probes, table};
-use super::pair::Judge;
-use super::sweep::{DENSE_QUBITS, sweep};
-use super::window::{Edit, Window, only_gates};
-use crate::circuit::matrix::Complex;
-use crate::circuit::{Gate, GateOp, Qubit, Readout, Split};
-use crate::options::{Level, Options};
-use crate::verdict::{Proof, Verdict};
+use super::bounds::Bounds;
+use super::problem::{Context, Pair, Problem, Relation};
+use super::window::Window;
+use crate::budget::{Attempt, Obstacle};
+use crate::circuit::{GateOp, Split, only_gates};
+use crate::group::{Link, match_fingerprints};
+use crate::mutants::SplitMutant;
+use crate::options::Level;
+use crate::sim::Fingerprint;
+use crate::verdict::Verdict;
 
-/// Up to this width, every mutant is simulated whole at `outcome`, and prints are taken at `unitary`.
-const WHOLE_QUBITS: usize = 14;
-/// Gaussian prints that agree to this share of the tolerance prove their states within [`PRINT_RADIUS`] of it.
-/// States further apart come as close with a probability below (PRINT_GAP / PRINT_RADIUS)⁵ = 3.2e-14.
-const PRINT_GAP: f64 = 1.0 / 4000.0;
-const PRINT_RADIUS: f64 = 1.0 / 8.0;
-/// The share of the budget for a wide mutant whose state differs while no probe sees its outcomes differ. A
-/// program can have hundreds, and few yield to more work.
-const LEFTOVER_SHARE: f64 = 1.0 / 16.0;
+/// The share of the memory that the windows of one sweep may take.
+const WINDOWS_SHARE: f64 = 1.0 / 4.0;
 
-/// A mutant, as it differs from its original.
-pub struct Mutant {
-    pub qubits: usize,
-    pub edit: Edit,
-    /// Its readout, if that is not the original's.
-    pub readout: Option<Readout>,
+/// One mutant of a family.
+pub struct Member {
+    /// Its hash group. Groups are numbered in the order of their first members.
+    group: usize,
+    /// See [`crate::canon::Digest`].
+    exact_angles: Option<u64>,
+    qubits: usize,
+    /// The position of its first edit.
+    pub at: usize,
+    /// The most gates that its window can have.
+    window_gates: usize,
+    keeps_readout: bool,
+    /// Its edits, unless they were too large to keep, and have to be read again.
+    mutant: Option<SplitMutant>,
 }
 
-impl Mutant {
-    pub fn new(original: &Split, mutant: Split) -> Self {
-        let edit = Edit::between(&original.body, &mutant.body).before_its_double(&original.body);
+impl Member {
+    pub fn new(original: &Split, mutant: SplitMutant, exact_angles: Option<u64>, keep: bool) -> Self {
+        let span = mutant.edits.span(&original.body);
         Self {
+            group: 0,
+            exact_angles,
             qubits: mutant.qubits,
-            edit,
-            readout: Some(mutant.readout).filter(|readout| *readout != original.readout),
+            at: span.start,
+            window_gates: 2 * span.len() + mutant.edits.added(),
+            keeps_readout: mutant.readout.is_none(),
+            mutant: keep.then_some(mutant),
         }
+    }
+
+    pub fn in_group(self, group: usize) -> Self {
+        Self { group, ..self }
+    }
+
+    /// What it shares with just those members that are the same circuit, but for rounding.
+    fn identity(&self) -> Option<(usize, u64)> {
+        self.exact_angles.map(|angles| (self.group, angles))
     }
 }
 
-/// An original with the mutants whose hash is not its own.
+/// Reads a member again. It fails if the file no longer holds what was hashed.
+type Reread<'a> = &'a (dyn Fn(usize) -> Option<SplitMutant> + Sync);
+
+/// Members are known by their positions.
 pub struct Family<'a> {
-    judge: Judge<'a>,
-    original: &'a Split<'a>,
-    mutants: &'a [Mutant],
-    /// Each mutant's hash group.
-    groups: &'a [usize],
-    qubits: usize,
-    /// Whether a sweep has read each mutant's window.
-    swept: Vec<bool>,
-    findings: Vec<Attempt<Finding>>,
-    links: Vec<Link>,
+    pub context: Context,
+    pub original: &'a Split<'a>,
+    /// The original's body, if it has nothing but gates.
+    pub gates: Option<Vec<GateOp>>,
+    /// The width of the widest circuit.
+    pub qubits: usize,
+    pub members: &'a [Member],
+    reread: Reread<'a>,
+    /// Whether each member's window has been examined.
+    pub window_seen: Vec<bool>,
+    /// Each member's distance from the original. It is open while this is [`Obstacle::NotTried`].
+    pub bounds: Vec<Attempt<Bounds>>,
+    /// Members that are proved close to one another.
+    pub links: Vec<Link>,
 }
 
 impl<'a> Family<'a> {
-    /// Each mutant's finding against the original, and the links found among the mutants.
-    pub fn decide(
-        judge: Judge<'a>,
-        original: &'a Split,
-        mutants: &'a [Mutant],
-        groups: &'a [usize],
-    ) -> (Vec<Attempt<Finding>>, Vec<Link>) {
-        let qubits = mutants.iter().map(|mutant| mutant.qubits).fold(original.qubits, usize::max);
-        let findings = vec![Err(Obstacle::NotTried); mutants.len()];
-        let mut family = Self {
-            judge,
+    pub fn new(context: Context, original: &'a Split, members: &'a [Member], reread: Reread<'a>) -> Self {
+        Self {
+            context,
             original,
-            mutants,
-            groups,
-            qubits,
-            swept: vec![false; mutants.len()],
-            findings,
+            gates: only_gates(original.body.iter()),
+            qubits: members.iter().map(|member| member.qubits).fold(original.qubits, usize::max),
+            members,
+            reread,
+            window_seen: vec![false; members.len()],
+            bounds: vec![Err(Obstacle::NotTried); members.len()],
             links: Vec::new(),
-        };
-        if let Some(gates) = only_gates(original.body.iter()) {
-            family.together(&gates);
-        }
-        family.by_groups(|family, leaders| {
-            leaders.par_iter().with_max_len(1).map(|mutant| family.alone(*mutant)).collect()
-        });
-        (family.findings, family.links)
-    }
-
-    /// Decides a mutant that nothing shared could settle.
-    fn alone(&self, mutant: usize) -> Attempt<Finding> {
-        let (Judge { options, meter }, circuit) = (self.judge, self.circuit(mutant));
-        if options.level != Level::Outcome || !self.swept[mutant] {
-            return self.judge.pair(self.original, &circuit);
-        }
-        let meter =
-            meter.at_most(if self.qubits > DENSE_QUBITS { meter.work * LEFTOVER_SHARE } else { meter.work });
-        outcome::compare(self.original, &circuit, options.tolerance, meter).map(|(finding, _)| finding)
-    }
-
-    fn circuit(&self, mutant: usize) -> Split<'static> {
-        let Mutant { qubits, edit, readout } = &self.mutants[mutant];
-        let readout = readout.as_ref().unwrap_or(&self.original.readout).clone();
-        Split { qubits: *qubits, body: Cow::Owned(edit.applied(&self.original.body)), readout }
-    }
-
-    fn is_open(&self, mutant: usize) -> bool {
-        self.findings[mutant] == Err(Obstacle::NotTried)
-    }
-
-    fn is_equivalent(&self, mutant: usize) -> bool {
-        self.findings[mutant]
-            .is_ok_and(|finding| finding.verdict(self.judge.options.tolerance) == Verdict::Equivalent)
-    }
-
-    /// Keeps a finding that proves a verdict. Anything else leaves the mutant open.
-    fn offer(&mut self, mutant: usize, finding: Finding) {
-        if let Ok(finding) = finding.decisive(self.judge.options.tolerance) {
-            self.findings[mutant] = Ok(finding);
         }
     }
 
-    /// The open mutants that have a window which a sweep should read, and those windows.
-    fn windows(&self, only_small: bool) -> (Vec<usize>, Vec<Window>) {
-        let candidates = (0..self.mutants.len())
-            .into_par_iter()
-            .with_min_len(4096)
-            .filter(|mutant| self.is_open(*mutant) && self.mutants[*mutant].readout.is_none());
-        let windows = candidates.filter_map(|mutant| {
-            Some((mutant, Window::new(&self.original.body, &self.mutants[mutant].edit)?))
-        });
-        windows.filter(|(_, window)| window.is_small() || !only_small).unzip()
+    /// The original's gates, for the checkers that are scheduled only where it has nothing else.
+    pub fn gates(&self) -> &[GateOp] {
+        self.gates.as_deref().expect("the original is static")
     }
 
-    fn together(&mut self, gates: &[GateOp]) {
-        let Options { level, tolerance, .. } = self.judge.options;
-        let measured: foldhash::HashSet<_> = self.original.readout.iter().map(|(_, qubit)| qubit).collect();
-        let all_measured = measured.len() == self.qubits;
-        // If a renaming or the measurement may yet hide a difference, a window's distance is only an upper bound.
-        let exact = level != Level::Outcome && (all_measured || !self.judge.options.renames_qubits());
-        let (members, windows) = self.windows(level != Level::State || self.qubits > DENSE_QUBITS);
-        let findings = if level == Level::Unitary {
-            self.operators(gates, &members, windows)
-        } else {
-            self.states(gates, &members, &windows)
-        };
-        for (mutant, finding) in members.into_iter().zip(findings) {
-            self.swept[mutant] = finding.is_ok();
-            match finding {
-                Ok(finding) => self.offer(mutant, if exact { finding } else { finding.upper_bound() }),
-                // The sweep has tried every engine, so all that is left is the window on its own.
-                Err(obstacle) if level == Level::State && exact => {
-                    let alone = Window::new(&self.original.body, &self.mutants[mutant].edit)
-                        .map(|window| self.judge.by_spectrum(&window));
-                    self.findings[mutant] = alone
-                        .and_then(|found| found.ok()?.upper_bound().decisive(tolerance).ok())
-                        .ok_or(obstacle);
+    pub fn mutant(&self, member: usize) -> Attempt<Cow<'a, SplitMutant>> {
+        match &self.members[member].mutant {
+            Some(mutant) => Ok(Cow::Borrowed(mutant)),
+            None => (self.reread)(member).map(Cow::Owned).ok_or(Obstacle::Changed),
+        }
+    }
+
+    pub fn measures_every_qubit(&self) -> bool {
+        self.original.readout.iter().map(|(_, qubit)| qubit).collect::<HashSet<_>>().len() == self.qubits
+    }
+
+    /// What a window's distance says of its mutant's. A renaming or a measurement may yet hide a difference.
+    pub fn window_relation(&self) -> Relation {
+        let options = self.context.options;
+        let is_pinned = self.measures_every_qubit() || !options.renames_qubits();
+        if options.level != Level::Outcome && is_pinned { Relation::Equal } else { Relation::AtMost }
+    }
+
+    fn open(&self) -> impl Iterator<Item = usize> {
+        (0..self.members.len()).filter(|member| self.bounds[*member] == Err(Obstacle::NotTried))
+    }
+
+    /// Keeps bounds that prove a verdict. Any others leave the member open.
+    pub fn offer(&mut self, member: usize, bounds: Bounds) {
+        if let Ok(bounds) = bounds.decisive(self.context.options.tolerance) {
+            self.bounds[member] = Ok(bounds);
+        }
+    }
+
+    /// The open members that measure as the original does, in batches whose windows fit in memory together.
+    pub fn batches(&self) -> Vec<Vec<usize>> {
+        let room = (self.context.meter.bytes * WINDOWS_SHARE) as usize;
+        let (mut batches, mut held) = (Vec::<Vec<usize>>::new(), usize::MAX);
+        for member in self.open().filter(|member| self.members[*member].keeps_readout) {
+            let bytes = self.members[member].window_gates * size_of::<GateOp>();
+            held = held.saturating_add(bytes);
+            match batches.last_mut() {
+                Some(batch) if held <= room => batch.push(member),
+                _ => {
+                    batches.push(vec![member]);
+                    held = bytes;
                 }
-                Err(_) => {}
             }
         }
-        if level != Level::Outcome {
+        batches
+    }
+
+    /// Those of a batch that have a window, or with `only_small` a small one, and their windows.
+    pub fn windows(&self, batch: &[usize], only_small: bool) -> (Vec<usize>, Vec<Window>) {
+        let window = |member: &usize| {
+            let window = Window::new(&self.original.body, &self.mutant(*member).ok()?.edits)?;
+            (window.operator.is_small() || !only_small).then_some((*member, window))
+        };
+        let gates: usize = batch.iter().map(|member| 1 + self.members[*member].window_gates).sum();
+        batch.par_iter().with_min_len((8192 * batch.len() / gates.max(1)).max(1)).filter_map(window).unzip()
+    }
+
+    /// Has `decide` bound the first open member of each hash group, and passes its verdict on to the others.
+    ///
+    /// A member is decided itself where the group's radius leaves its verdict in doubt. It shares a distance only
+    /// with a member that is the same circuit to the last digits, and is otherwise given its own.
+    pub fn by_groups(&mut self, mut decide: impl FnMut(&Self, &[usize]) -> Vec<Attempt<Bounds>>) {
+        let (options, members) = (self.context.options, self.members);
+        let mut leader_of = HashMap::default();
+        let (leaders, followers): (Vec<_>, Vec<_>) = self
+            .open()
+            .partition(|member| *leader_of.entry(members[*member].group).or_insert(*member) == *member);
+        if leaders.is_empty() {
             return;
         }
-        let clifford = gates.iter().all(is_clifford);
-        if self.qubits > WHOLE_QUBITS && all_measured && !clifford {
-            let (members, windows) = self.windows(true);
-            let bounds = probes::lower_bounds(self.qubits, gates, &windows, tolerance, self.judge.meter)
-                .unwrap_or_default();
-            members
-                .into_iter()
-                .zip(bounds)
-                .for_each(|(mutant, low)| self.offer(mutant, Finding::at_least(low, Proof::Simulation)));
+        leaders.iter().zip(decide(self, &leaders)).for_each(|(leader, bounds)| self.bounds[*leader] = bounds);
+
+        let mut first_copy: HashMap<_, _> =
+            leaders.iter().filter_map(|leader| Some((members[*leader].identity()?, *leader))).collect();
+        let (mut on_their_own, mut copies) = (Vec::new(), Vec::new());
+        for member in followers {
+            let led = self.bounds[leader_of[&members[member].group]];
+            self.bounds[member] =
+                led.and_then(|bounds| bounds.widened(options.hash_radius()).decisive(options.tolerance));
+            if self.bounds[member] == Err(Obstacle::Borderline) {
+                on_their_own.push(member);
+            } else if led.is_ok_and(|bounds| bounds.distance.is_some()) {
+                match members[member].identity().map(|identity| *first_copy.entry(identity).or_insert(member))
+                {
+                    Some(first) if first != member => copies.push((member, first)),
+                    _ => on_their_own.push(member),
+                }
+            }
         }
-        if self.qubits <= if clifford { WHOLE_QUBITS } else { DENSE_QUBITS } {
-            let mut prints = Vec::new();
-            self.by_groups(|family, leaders| {
-                let tables = family.tables(gates, leaders).unwrap_or_else(|| vec![None; leaders.len()]);
-                prints.extend(
-                    leaders
-                        .iter()
-                        .zip(&tables)
-                        .filter_map(|(mutant, found)| Some((*mutant, found.as_ref()?.1))),
-                );
-                tables
-                    .into_iter()
-                    .map(|found| {
-                        found
-                            .and_then(|(finding, _)| finding.decisive(tolerance).ok())
-                            .ok_or(Obstacle::NotTried)
-                    })
-                    .collect()
-            });
-            self.link_prints(prints, |_| None);
+        if !on_their_own.is_empty() {
+            for (member, own) in on_their_own.iter().zip(decide(self, &on_their_own)) {
+                if own.is_ok() || self.bounds[*member].is_err() {
+                    self.bounds[*member] = own;
+                }
+            }
+        }
+        for (member, first) in copies {
+            let distance = self.bounds[first].ok().and_then(|bounds| bounds.distance);
+            self.bounds[member] = self.bounds[member].map(|bounds| Bounds { distance, ..bounds });
         }
     }
 
-    fn states(&mut self, gates: &[GateOp], members: &[usize], windows: &[Window]) -> Vec<Attempt<Finding>> {
-        let tolerance = self.judge.options.tolerance;
-        let readings = sweep(gates, windows, tolerance, self.judge.meter);
-        let mut drifts = vec![0.0; self.mutants.len()];
-        let read = || {
-            members.iter().zip(&readings).filter_map(|(mutant, reading)| Some((*mutant, (*reading).ok()?)))
-        };
-        read().for_each(|(mutant, reading)| drifts[mutant] = reading.drift);
-        let apart = || read().filter(|(_, reading)| reading.distance + reading.error > tolerance);
-        for (mutant, Reading { twin, drift, .. }) in apart() {
-            self.links.extend(
-                twin.map(|(other, gap)| (members[other], mutant, gap + drift + drifts[members[other]])),
-            );
-        }
-        let prints = apart().filter_map(|(mutant, reading)| Some((mutant, reading.print?))).collect();
-        self.link_prints(prints, |(a, b, gap)| {
-            (gap <= PRINT_GAP * tolerance).then(|| PRINT_RADIUS * tolerance + drifts[a] + drifts[b])
-        });
-        readings
-            .into_iter()
-            .map(|reading| {
-                reading.map(|reading| Finding::computed(reading.distance, reading.error, Proof::Window))
-            })
-            .collect()
-    }
-
-    fn operators(
+    /// Links members whose fingerprints match, on the bound that `proved` gives or else by comparing the two.
+    pub fn link(
         &mut self,
-        gates: &[GateOp],
-        members: &[usize],
-        mut windows: Vec<Window>,
-    ) -> Vec<Attempt<Finding>> {
-        // The same few gates are added everywhere, so most windows have been seen before, on other qubits.
-        let mut known = HashMap::default();
-        let findings: Vec<_> = (windows.iter().map(|window| window.within(&window.qubits)))
-            .map(|window| {
-                let key: Vec<_> = window
-                    .gates
-                    .iter()
-                    .map(|gate| (gate.gate, gate.adjoint, gate.operands, gate.angles.map(f64::to_bits)))
-                    .collect();
-                *known.entry(key).or_insert_with(|| self.judge.by_spectrum(&window))
-            })
-            .collect();
-        if self.qubits <= WHOLE_QUBITS {
-            // Operators that agree on a generic input are worth comparing.
-            let mut random = fastrand::Rng::with_seed(0);
-            let input = (0..self.qubits as Qubit)
-                .map(|qubit| GateOp::new(Gate::U, &[qubit], &[1.0 + random.f64(), 6.0 * random.f64()]));
-            let gates: Vec<_> = input.chain(gates.iter().copied()).collect();
-            windows.iter_mut().for_each(|window| window.at += self.qubits);
-            let tolerance = self.judge.options.tolerance;
-            let readings = members.iter().zip(sweep(&gates, &windows, tolerance, self.judge.meter));
-            let prints = readings.filter_map(|(mutant, reading)| {
-                Some((*mutant, reading.ok().filter(|reading| reading.distance > tolerance)?.print?))
-            });
-            self.link_prints(prints.collect(), |_| None);
-        }
-        findings
-    }
-
-    /// Each mutant's total variation from the original, and a print of its distribution. Mutants are taken in
-    /// the order of their edits, so that they share the simulation of the prefix.
-    fn tables(&self, gates: &[GateOp], mutants: &[usize]) -> Option<Vec<Option<(Finding, Print)>>> {
-        let (meter, readout) = (self.judge.meter, &self.original.readout);
-        let start = Dense::new(self.qubits, &meter).ok().filter(|_| are_parallel(readout, readout))?;
-        let mut last = start.clone();
-        last.apply_all(gates, &mut meter.clone()).ok()?;
-        let expected = table::probabilities(&last, readout);
-        let mut random = fastrand::Rng::with_seed(0);
-        let weights: Vec<_> = expected.iter().map(|_| [(); 3].map(|()| random.f64())).collect();
-        let examine = |prefix: &Dense, mutant: &Mutant| {
-            let own = mutant.readout.as_ref().unwrap_or(readout);
-            let (mut state, mut meter) = (prefix.clone(), meter);
-            are_parallel(readout, own).then_some(())?;
-            mutant
-                .edit
-                .tail(&self.original.body)
-                .try_for_each(|op| state.apply(op.as_gate()?, &mut meter).ok())?;
-            let (mut variation, mut sums) = (0.0, [0.0; 3]);
-            for ((p, q), weights) in
-                table::probabilities(&state, own).into_iter().zip(&expected).zip(&weights)
-            {
-                variation += (p - q).abs() / 2.0;
-                (0..3).for_each(|k| sums[k] += p * weights[k]);
-            }
-            let finding = Finding::computed(
-                variation,
-                table::rounding(&state) + table::rounding(&last),
-                Proof::Simulation,
-            );
-            Some((finding, Print { space: 0, amplitudes: sums.map(Complex::from) }))
-        };
-        let mut order: Vec<_> = mutants.iter().map(|mutant| &self.mutants[*mutant]).enumerate().collect();
-        order.sort_by_key(|(_, mutant)| mutant.edit.at);
-        let mut found: Vec<_> = (order.par_chunks(128).with_max_len(1).flat_map_iter(|chunk| {
-            let (mut prefix, mut applied) = (start.clone(), 0);
-            chunk.iter().map(move |(index, mutant)| {
-                let advanced = prefix.apply_all(
-                    &gates[std::mem::replace(&mut applied, mutant.edit.at)..mutant.edit.at],
-                    &mut meter.clone(),
-                );
-                (*index, advanced.ok().and_then(|()| examine(&prefix, mutant)))
-            })
-        }))
-        .collect();
-        found.sort_unstable_by_key(|(index, _)| *index);
-        Some(found.into_iter().map(|(_, found)| found).collect())
-    }
-
-    /// Has `decide` judge the first open member of each group, and passes its finding on to the others. Those
-    /// for whom the group's radius leaves the verdict or the distance in doubt are then judged themselves.
-    fn by_groups(&mut self, mut decide: impl FnMut(&Self, &[usize]) -> Vec<Attempt<Finding>>) {
-        let options = self.judge.options;
-        let open: Vec<_> = (0..self.mutants.len()).filter(|mutant| self.is_open(*mutant)).collect();
-        let mut leader_of = HashMap::default();
-        let (leaders, followers): (Vec<_>, Vec<_>) = open
-            .into_iter()
-            .partition(|mutant| *leader_of.entry(self.groups[*mutant]).or_insert(*mutant) == *mutant);
-        let mut settle = |family: &mut Self, mutants: &[usize]| {
-            if !mutants.is_empty() {
-                mutants
-                    .iter()
-                    .zip(decide(family, mutants))
-                    .for_each(|(mutant, finding)| family.findings[*mutant] = finding);
-            }
-        };
-        settle(self, &leaders);
-        let mut doubtful = Vec::new();
-        for mutant in followers {
-            let led = self.findings[leader_of[&self.groups[mutant]]];
-            self.findings[mutant] =
-                led.and_then(|finding| finding.widened(options.hash_radius()).decisive(options.tolerance));
-            let blurred = options.tolerance > Options::default().tolerance
-                && led.is_ok_and(|finding| finding.distance.is_some());
-            doubtful
-                .extend((blurred || self.findings[mutant] == Err(Obstacle::Borderline)).then_some(mutant));
-        }
-        settle(self, &doubtful);
-    }
-
-    /// Links mutants whose prints match, on the bound that `proved` gives or else by comparing the two.
-    fn link_prints(&mut self, mut prints: Vec<(usize, Print)>, proved: impl Fn(Link) -> Option<f64>) {
-        prints.retain(|(mutant, _)| !self.is_equivalent(*mutant));
-        let (mut seen, mut unproved) = (foldhash::HashSet::default(), Vec::new());
-        for (a, b, gap) in match_prints(prints, self.judge.options.tolerance) {
+        mut fingerprints: Vec<(usize, Fingerprint)>,
+        proved: impl Fn(Link) -> Option<f64>,
+    ) {
+        let tolerance = self.context.options.tolerance;
+        let is_equivalent = |bounds: Bounds| bounds.verdict(tolerance) == Verdict::Equivalent;
+        fingerprints.retain(|(member, _)| !self.bounds[*member].is_ok_and(is_equivalent));
+        let (mut seen, mut unproved) = (HashSet::default(), Vec::new());
+        for (a, b, gap) in match_fingerprints(fingerprints, tolerance) {
+            let groups = (self.members[a].group, self.members[b].group);
             match proved((a, b, gap)) {
-                _ if self.groups[a] == self.groups[b] => {}
+                _ if groups.0 == groups.1 => {}
                 Some(bound) => self.links.push((a, b, bound)),
-                None => unproved.extend(seen.insert((self.groups[a], self.groups[b])).then_some((a, b))),
+                None => unproved.extend(seen.insert(groups).then_some((a, b))),
             }
         }
+        let circuit =
+            |member: usize| self.mutant(member).ok().map(|mutant| mutant.of(self.original).to_split());
         let confirm = |(a, b): (usize, usize)| {
-            let (first, second) = (self.circuit(a), self.circuit(b));
-            Some((a, b, self.judge.pair(&first, &second).ok()?.high))
+            let (first, second) = (circuit(a)?, circuit(b)?);
+            Some((
+                a,
+                b,
+                self.context.decide(&Problem::Pair(Pair::between(&first, &second))).ok()?.bounds.high,
+            ))
         };
         let confirmed: Vec<_> = unproved.into_par_iter().with_max_len(1).filter_map(confirm).collect();
         self.links.extend(confirmed);

@@ -1,27 +1,25 @@
 //! Decides what hashing leaves open.
 //!
-//! Every procedure here gives bounds on a distance, with its rounding and truncation inside them, and a verdict
-//! follows only if both bounds lie on one side of the tolerance. `docs/deciding.md` describes the route.
+//! A *checker* takes a [`problem`] and gives either [`Bounds`] on a distance, with rounding and truncation inside
+//! them, or a smaller problem. A verdict follows only if both bounds lie on one side of the tolerance. The
+//! [`schedule`] says which checker is tried when. The [`shared`] checkers serve all the mutants of one original at
+//! once. `docs/deciding.md` describes the methods.
 
-mod budget;
-mod classes;
+mod bounds;
+mod checkers;
 mod compare;
-mod engine;
+mod event;
 mod family;
-mod finding;
-mod miter;
-mod outcome;
-mod pair;
-mod spectrum;
+mod problem;
+mod schedule;
+mod shared;
 mod sweep;
 mod window;
+mod witness;
 
-pub(crate) use budget::Meter;
-pub use budget::{Budget, Obstacle};
-pub(crate) use classes::representatives;
-pub use compare::{Comparison, Witness, check_original, compare};
-pub(crate) use family::{Family, Mutant};
-pub use finding::Finding;
-pub use outcome::Event;
-pub(crate) use pair::Judge;
-pub use window::Edit;
+pub use bounds::Bounds;
+pub use compare::{Comparison, check_original, compare};
+pub use event::Event;
+pub(crate) use family::{Family, Member};
+pub(crate) use schedule::{context, decide_family};
+pub use witness::Witness;

@@ -1,17 +1,24 @@
-//! One pass over a circuit that reads every window at its own cut, on the first engine that can.
+//! One pass over a circuit that tries every window on the state that reaches it, with the first simulator that can.
 
-use super::budget::{Attempt, Meter, Obstacle};
-use super::engine::{Dense, Engine, Lanes, Reading, Roaming, Stabiliser, is_clifford};
-use super::window::{Window, position, support};
+use super::window::Window;
+use crate::budget::{Attempt, Meter, Obstacle};
 use crate::circuit::GateOp;
 use crate::circuit::matrix::Complex;
 use crate::pauli::{Narrow, Wide};
+use crate::random::mix;
+use crate::sim::{
+    Dense, Displacement, Lanes, LazySwaps, Simulator, Stabiliser, is_clifford, position, support,
+};
 
-/// Up to this width, a dense vector is about as quick as anything, and it gives every mutant a print.
+/// Up to this width, a dense vector is about as quick as anything, and it gives every mutant a fingerprint.
 pub const DENSE_QUBITS: usize = 17;
-/// What the tableau may spend on a step of a circuit that is not Clifford, before another engine is tried.
-pub const TABLEAU_TRIAL: f64 = 2e5;
 
+/// What the tableau may spend on this many gates that are not all Clifford, before another simulator is tried.
+pub fn tableau_trial(gates: usize) -> f64 {
+    2e5 + 1e3 * gates as f64
+}
+
+/// A simulator, with the most work that it may spend on one step.
 #[derive(Clone, Copy)]
 enum Choice {
     Dense,
@@ -19,101 +26,111 @@ enum Choice {
     Mps(f64),
 }
 
-/// The engines to try, by the circuit's width and gates.
-fn choices(qubits: usize, gates: &[GateOp], windows: &[Window], meter: Meter) -> Vec<Choice> {
-    let clifford = gates.iter().all(is_clifford);
-    if qubits <= DENSE_QUBITS && !(clifford && windows.iter().all(Window::is_small)) {
-        return vec![Choice::Dense, Choice::Tableau(f64::INFINITY), Choice::Mps(f64::INFINITY)];
-    }
-    let length = gates.len() + windows.iter().map(|window| window.gates.len()).max().unwrap_or(0);
-    let dense = Dense::<Complex>::fits(qubits, &meter)
-        .map_or(f64::INFINITY, |()| Dense::<Complex>::gate_cost(qubits) * length as f64);
-    let tableau = TABLEAU_TRIAL + 1e3 * length as f64;
-    vec![Choice::Tableau(tableau), Choice::Mps(dense), Choice::Dense, Choice::Tableau(meter.work / 8.0)]
-}
-
-/// What each window does to the state that the first `window.at` of `gates` make from |0…0⟩.
-///
-/// The step from one cut to the next has the whole `meter` to spend, and so has each window.
-pub fn sweep(gates: &[GateOp], windows: &[Window], tolerance: f64, meter: Meter) -> Vec<Attempt<Reading>> {
-    let gates = &gates[..windows.iter().map(|window| window.at).max().unwrap_or(0)];
-    let used = support(gates.iter().chain(windows.iter().flat_map(|window| &window.gates)));
-    let qubits = used.len();
-    if used.last().is_some_and(|last| usize::from(*last) >= qubits) {
-        let gates: Vec<_> = gates.iter().map(|gate| gate.renamed(|qubit| position(&used, qubit))).collect();
-        return sweep(
-            &gates,
-            &windows.iter().map(|window| window.within(&used)).collect::<Vec<_>>(),
-            tolerance,
-            meter,
-        );
-    }
-    let mut readings = vec![Err(Obstacle::Work); windows.len()];
-    let mut lacked_memory = false;
-    for choice in choices(qubits, gates, windows, meter) {
-        let pass = Pass { gates, windows, tolerance, readings: &mut readings };
-        if pass.open().is_empty() {
-            break;
-        }
-        match choice {
-            Choice::Dense if windows.len() > 1 && Dense::<Lanes>::fits(qubits, &meter).is_ok() => {
-                pass.run(Dense::with_gaussian_probes(qubits, &meter), meter);
-            }
-            Choice::Dense => pass.run(Dense::<Complex>::new(qubits, &meter), meter),
-            Choice::Tableau(work) if qubits <= Narrow::QUBITS => {
-                pass.run(Ok(Stabiliser::<Narrow>::new(qubits, tolerance)), meter.at_most(work))
-            }
-            Choice::Tableau(work) => {
-                pass.run(Ok(Stabiliser::<Wide>::new(qubits, tolerance)), meter.at_most(work))
-            }
-            Choice::Mps(work) => {
-                pass.run(Ok(Roaming::new(qubits, tolerance)), meter.at_most(work));
-                lacked_memory = readings.iter().any(|reading| matches!(reading, Err(Obstacle::Memory)));
-            }
-        }
-    }
-    // The matrix-product state is the engine that more budget helps most, so its limit is the one to name.
-    let obstacle = if lacked_memory { Obstacle::Memory } else { Obstacle::Work };
-    readings.into_iter().map(|reading| reading.map_err(|_| obstacle)).collect()
-}
-
-/// One engine's turn at the windows that are still open.
-pub struct Pass<'a> {
+/// Windows on one circuit.
+#[derive(Clone, Copy)]
+pub struct Sweep<'a> {
     pub gates: &'a [GateOp],
     pub windows: &'a [Window],
     pub tolerance: f64,
-    pub readings: &'a mut [Attempt<Reading>],
+    /// The step from one window's position to the next has all of this to spend, and so has each window.
+    pub meter: Meter,
+    /// Whether fingerprints are worth paying for.
+    pub fingerprints: bool,
 }
 
-impl Pass<'_> {
-    fn open(&self) -> Vec<usize> {
-        let is_open = |index: &usize| {
-            !self.readings[*index]
-                .is_ok_and(|reading| (reading.distance - self.tolerance).abs() > reading.error)
+impl Sweep<'_> {
+    /// What each window does to the state that the gates before it make from |0…0⟩.
+    pub fn run(self) -> Vec<Attempt<Displacement>> {
+        let gates = &self.gates[..self.windows.iter().map(|window| window.at).max().unwrap_or(0)];
+        let used = support(gates.iter().chain(self.windows.iter().flat_map(|window| &window.operator.gates)));
+        let mut found = if used.last().is_some_and(|last| usize::from(*last) >= used.len()) {
+            let gates: Vec<_> =
+                gates.iter().map(|gate| gate.renamed(|qubit| position(&used, qubit))).collect();
+            let within = |window: &Window| Window { at: window.at, operator: window.operator.within(&used) };
+            let windows: Vec<_> = self.windows.iter().map(within).collect();
+            Sweep { gates: &gates, windows: &windows, ..self }.run_on(used.len())
+        } else {
+            Sweep { gates, ..self }.run_on(used.len())
         };
-        let mut open: Vec<_> = (0..self.windows.len()).filter(is_open).collect();
-        open.sort_by_key(|index| self.windows[*index].at);
-        open
+        // A sweep over other qubits has other probes.
+        let space = used.iter().fold(0, |space, qubit| mix(space ^ u64::from(*qubit)));
+        found
+            .iter_mut()
+            .flatten()
+            .flat_map(|moved| &mut moved.fingerprint)
+            .for_each(|one| one.space ^= space);
+        found
     }
 
-    pub fn run(self, mut engine: Attempt<impl Engine>, meter: Meter) {
+    /// The simulators to try, by the circuit's width and gates.
+    fn choices(&self, qubits: usize) -> Vec<Choice> {
+        let operators = || self.windows.iter().map(|window| &window.operator);
+        let suits_tableau =
+            self.gates.iter().all(is_clifford) && operators().all(|operator| operator.is_small());
+        if qubits <= DENSE_QUBITS && !suits_tableau {
+            return vec![Choice::Dense, Choice::Tableau(f64::INFINITY), Choice::Mps(f64::INFINITY)];
+        }
+        let length = self.gates.len() + operators().map(|operator| operator.gates.len()).max().unwrap_or(0);
+        let dense = Dense::<Complex>::fits(qubits, &self.meter)
+            .map_or(f64::INFINITY, |()| Dense::<Complex>::gate_cost(qubits) * length as f64);
+        let last_try = Choice::Tableau(self.meter.work / 8.0);
+        vec![Choice::Tableau(tableau_trial(length)), Choice::Mps(dense), Choice::Dense, last_try]
+    }
+
+    fn run_on(self, qubits: usize) -> Vec<Attempt<Displacement>> {
+        let Self { tolerance, meter, .. } = self;
+        let limited = |work: f64| Self { meter: meter.at_most(work), ..self };
+        let mut found = vec![Err(Obstacle::Work); self.windows.len()];
+        let mut lacked_memory = false;
+        for choice in self.choices(qubits) {
+            match choice {
+                _ if !found.iter().any(|moved| self.is_open(moved)) => break,
+                Choice::Dense if self.fingerprints && Dense::<Lanes>::fits(qubits, &meter).is_ok() => {
+                    self.pass(Dense::with_gaussian_probes(qubits, &meter), &mut found);
+                }
+                Choice::Dense => self.pass(Dense::<Complex>::new(qubits, &meter), &mut found),
+                Choice::Tableau(work) if qubits <= Narrow::QUBITS => {
+                    limited(work).pass(Ok(Stabiliser::<Narrow>::new(qubits, tolerance)), &mut found);
+                }
+                Choice::Tableau(work) => {
+                    limited(work).pass(Ok(Stabiliser::<Wide>::new(qubits, tolerance)), &mut found)
+                }
+                Choice::Mps(work) => {
+                    limited(work).pass(Ok(LazySwaps::new(qubits, tolerance)), &mut found);
+                    lacked_memory = found.iter().any(|moved| matches!(moved, Err(Obstacle::Memory)));
+                }
+            }
+        }
+        // More budget helps the matrix-product state most, so its limit is the one to name.
+        let obstacle = if lacked_memory { Obstacle::Memory } else { Obstacle::Work };
+        found.into_iter().map(|moved| moved.map_err(|_| obstacle)).collect()
+    }
+
+    fn is_open(&self, moved: &Attempt<Displacement>) -> bool {
+        !moved.is_ok_and(|moved| (moved.distance - self.tolerance).abs() > moved.error)
+    }
+
+    /// Takes one simulator through the circuit, for the windows that `found` leaves open.
+    pub fn pass(&self, mut simulator: Attempt<impl Simulator>, found: &mut [Attempt<Displacement>]) {
+        let mut open: Vec<_> = (0..self.windows.len()).filter(|index| self.is_open(&found[*index])).collect();
+        open.sort_by_key(|index| self.windows[*index].at);
         let mut applied = 0;
-        for cut in self.open().chunk_by(|a, b| self.windows[*a].at == self.windows[*b].at) {
-            let at = self.windows[cut[0]].at;
-            engine = engine.and_then(|mut engine| {
-                engine.apply_all(&self.gates[applied..at], &mut meter.clone()).map(|()| engine)
+        for here in open.chunk_by(|a, b| self.windows[*a].at == self.windows[*b].at) {
+            let at = self.windows[here[0]].at;
+            simulator = simulator.and_then(|mut simulator| {
+                simulator.apply_all(&self.gates[applied..at], &mut self.meter.clone()).map(|()| simulator)
             });
             applied = at;
-            let windows: Vec<_> = cut.iter().map(|index| &self.windows[*index]).collect();
-            let readings = match &engine {
-                Ok(engine) => engine.read(&windows, &self.gates[..at], meter),
-                Err(obstacle) => vec![Err(*obstacle); cut.len()],
+            let operators: Vec<_> = here.iter().map(|index| &self.windows[*index].operator).collect();
+            let displacements = match &simulator {
+                Ok(simulator) => simulator.displace(&operators, &self.gates[..at], self.meter),
+                Err(obstacle) => vec![Err(*obstacle); here.len()],
             };
-            for (index, reading) in cut.iter().zip(readings) {
-                if reading.is_ok() || self.readings[*index].is_err() {
-                    self.readings[*index] = reading.map(|reading| Reading {
-                        twin: reading.twin.map(|(k, gap)| (cut[k], gap)),
-                        ..reading
+            for (index, moved) in here.iter().zip(displacements) {
+                if moved.is_ok() || found[*index].is_err() {
+                    found[*index] = moved.map(|moved| Displacement {
+                        twin: moved.twin.map(|(k, gap)| (here[k], gap)),
+                        ..moved
                     });
                 }
             }

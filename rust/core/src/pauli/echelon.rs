@@ -1,6 +1,7 @@
 //! Gaussian elimination over GF(2), on rows that may carry more than their bits.
 
 use super::{Pauli, Phased};
+use crate::interrupt;
 
 /// Something that can be eliminated by its bits, and carries the rest along.
 pub trait Row: Clone {
@@ -80,6 +81,7 @@ impl<R: Row> Echelon<R> {
 
     #[inline]
     fn reduce_from(&self, row: &mut R, mut from: usize) {
+        interrupt::poll();
         loop {
             let pivot_in = |(index, word): (usize, u64)| {
                 let allowed = if index == from / 64 { u64::MAX << (from % 64) } else { u64::MAX };

@@ -4,7 +4,7 @@
 //! Clifford gates so far. Appending a gate touches only the rows of its own qubits.
 
 use super::{Pauli, Phased, ones, x_column, z_column};
-use crate::circuit::{Gate, GateOp, Operands, Turn};
+use crate::circuit::{Gate, GateOp, Operands, PauliRotation};
 
 /// The Clifford gates of a circuit so far.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -33,24 +33,31 @@ impl<P: Pauli> Frame<P> {
         &self.rows[qubit.into()][Z]
     }
 
-    /// C†PC, for the axis P of a turn on `operands`.
+    /// C†PC, for the axis P of a rotation on `operands`.
     #[inline]
-    pub fn pull_back(&self, turn: Turn, operands: &Operands) -> Phased<P> {
-        let mut image = Phased { pauli: P::default(), phase: (turn.x & turn.z).count_ones() as u8 & 3 };
-        ones(turn.x.into()).for_each(|k| image.multiply(&self.rows[usize::from(operands[k])][X]));
-        ones(turn.z.into()).for_each(|k| image.multiply(&self.rows[usize::from(operands[k])][Z]));
+    pub fn pull_back(&self, rotation: PauliRotation, operands: &Operands) -> Phased<P> {
+        let mut image =
+            Phased { pauli: P::default(), phase: (rotation.x & rotation.z).count_ones() as u8 & 3 };
+        ones(rotation.x.into()).for_each(|k| image.multiply(&self.rows[usize::from(operands[k])][X]));
+        ones(rotation.z.into()).for_each(|k| image.multiply(&self.rows[usize::from(operands[k])][Z]));
         image
     }
 
-    /// Appends whole quarter turns about the axis A of `turn`, whose pull-back is `image`.
+    /// Appends whole quarter turns about the axis A of `rotation`, whose pull-back is `image`.
     ///
     /// A quarter turn takes each P that anticommutes with A to iAP.
     #[inline]
-    pub fn quarter_turns(&mut self, turn: Turn, operands: &Operands, image: &Phased<P>, quarters: u8) {
+    pub fn quarter_turns(
+        &mut self,
+        rotation: PauliRotation,
+        operands: &Operands,
+        image: &Phased<P>,
+        quarters: u8,
+    ) {
         if quarters == 0 {
             return;
         }
-        for (mask, letter) in [(turn.z, X), (turn.x, Z)] {
+        for (mask, letter) in [(rotation.z, X), (rotation.x, Z)] {
             for k in ones(mask.into()) {
                 let row = &mut self.rows[usize::from(operands[k])][letter];
                 if quarters != 2 {
@@ -95,15 +102,15 @@ mod tests {
             let mut qubits = [0, 1, 2];
             random.shuffle(&mut qubits);
             let op = GateOp::new(gate, &qubits[..gate.record().qubits], &[]);
-            let turn_by_turn = |frame: &mut Frame<Narrow>| {
-                op.for_each_turn(|turn| {
-                    let image = frame.pull_back(turn, &op.operands);
-                    frame.quarter_turns(turn, &op.operands, &image, turn.angle.split_quarters().0);
+            let by_rotations = |frame: &mut Frame<Narrow>| {
+                op.for_each_rotation(|rotation| {
+                    let image = frame.pull_back(rotation, &op.operands);
+                    frame.quarter_turns(rotation, &op.operands, &image, rotation.angle.split_quarters().0);
                 });
             };
-            turn_by_turn(&mut plain);
+            by_rotations(&mut plain);
             if !quick.shortcut(&op) {
-                turn_by_turn(&mut quick);
+                by_rotations(&mut quick);
             }
             assert_eq!(quick, plain);
         }

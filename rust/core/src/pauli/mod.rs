@@ -1,20 +1,28 @@
-//! Bit-packed Pauli operators, and the linear algebra over them.
+//! Bit-packed Pauli operators, the linear algebra over them, and circuits folded into rotations about them.
 //!
 //! A block is a word for 32 qubits: their X bits in the low half, their Z bits in the high half. Circuits of
 //! up to 32 qubits use one [`Narrow`] block. Wider ones use [`Wide`], which stores only the blocks that are
 //! not empty, so that a local operator costs the same at any width. The two order and encode alike.
 
+mod blockers;
 mod echelon;
+mod error_budget;
+mod fold;
 mod frame;
 mod narrow;
+mod parity;
 mod wide;
 
 use std::fmt::{Debug, Write};
 use std::hash::Hash;
 
+pub use blockers::Blockers;
 pub use echelon::Echelon;
+pub use error_budget::ErrorBudget;
+pub use fold::{Fold, Folded, Item, Step};
 pub use frame::Frame;
 pub use narrow::Narrow;
+pub use parity::{Parities, flip_span};
 pub use wide::Wide;
 
 /// The X bits of a block.

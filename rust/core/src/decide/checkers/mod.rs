@@ -1,0 +1,19 @@
+//! The checkers for one problem at a time, one to a file. The schedule says when each is tried.
+
+pub mod branches;
+pub mod cosets;
+pub mod edit_by_edit;
+pub mod folding;
+pub mod fusing;
+pub mod measurements;
+pub mod padding;
+pub mod product_inputs;
+pub mod reductions;
+pub mod renamings;
+pub mod spectrum;
+pub mod state;
+pub mod table;
+pub mod tree;
+
+#[cfg(test)]
+pub mod harness;

@@ -1,0 +1,165 @@
+//! Proves outcomes different for a whole family of mutants in one sweep, when every qubit is measured.
+//!
+//! For a few likely outcomes b of the original U, the probe U†|b⟩ goes through the gates beside the state. Its
+//! overlap with a window's image is then that mutant's amplitude at b, and no event's probability can move by
+//! more than the total variation.
+//!
+//! Wide distributions can be so flat that no single outcome moves by the tolerance. There the outcomes are drawn
+//! from the original's distribution p, so that the relative change |q(b)/p(b) − 1| has a mean of at most twice the
+//! total variation, and Markov's inequality turns several large changes into a proof.
+
+use std::collections::BTreeMap;
+
+use crate::budget::{Attempt, Meter, Obstacle};
+use crate::circuit::GateOp;
+use crate::circuit::matrix::{Complex, ONE, ZERO, weight};
+use crate::decide::bounds::Bounds;
+use crate::decide::checkers::tree::advance;
+use crate::decide::family::Family;
+use crate::decide::sweep::{DENSE_QUBITS, Sweep};
+use crate::decide::window::Window;
+use crate::sim::{Dense, Mps, PROBES, Simulator};
+use crate::verdict::Proof;
+
+pub fn check(family: &mut Family) {
+    let (tolerance, meter) = (family.context.options.tolerance, family.context.meter);
+    for batch in family.batches() {
+        let (members, windows) = family.windows(&batch, true);
+        let lower_bounds = if family.qubits <= DENSE_QUBITS {
+            on_vectors(family.qubits, family.gates(), &windows, meter)
+        } else {
+            on_chains(family.qubits, family.gates(), &windows, tolerance, meter)
+        };
+        for (member, low) in members.into_iter().zip(lower_bounds.unwrap_or_default()) {
+            family.offer(member, Bounds::at_least(low, Proof::Simulation));
+        }
+    }
+}
+
+/// The most that a set of different outcomes gains or loses, given each one's amplitudes before and after and a
+/// bound on the error of each amplitude.
+fn shift(amplitudes: impl Iterator<Item = (Complex, Complex)>, error: f64) -> f64 {
+    let (mut gained, mut lost) = (0.0, 0.0);
+    for (before, after) in amplitudes.map(|(before, after)| (before.norm_sqr(), after.norm_sqr())) {
+        let doubt = 2.0 * error * (before.sqrt() + after.sqrt() + error);
+        gained += f64::max(after - before - doubt, 0.0);
+        lost += f64::max(before - after - doubt, 0.0);
+    }
+    f64::max(gained, lost)
+}
+
+/// How many outcomes are drawn from a matrix-product state.
+const DRAWS: usize = 6;
+/// The probability with which [`sampled_shift`] may be too high.
+const RISK: f64 = 1e-13;
+
+/// A lower bound on the total variation, from the amplitudes at [`DRAWS`] independent draws.
+///
+/// At total variation t, some k of them change by x or more with a probability of at most C(DRAWS, k)·(2t/x)ᵏ, and
+/// these binomials sum to less than 2^DRAWS.
+fn sampled_shift(amplitudes: impl Iterator<Item = (Complex, Complex)>, error: f64) -> f64 {
+    let relative = |(before, after): (Complex, Complex)| {
+        shift([(before, after)].into_iter(), error) / (before.norm_sqr().sqrt() + error).powi(2)
+    };
+    let mut changes: Vec<_> = amplitudes.map(relative).collect();
+    changes.sort_by(|a, b| b.total_cmp(a));
+    let bound =
+        |(k, change): (u32, f64)| change / 2.0 * libm::pow(RISK / f64::from(1 << DRAWS), 1.0 / f64::from(k));
+    (1..).zip(changes).map(bound).fold(0.0, f64::max)
+}
+
+fn on_vectors(qubits: usize, gates: &[GateOp], windows: &[Window], meter: Meter) -> Attempt<Vec<f64>> {
+    let mut state = Dense::new(qubits, &meter)?;
+    state.apply_all(gates, &mut meter.clone())?;
+    let amplitudes = state.amplitudes();
+    // A seeded handicap keeps the choice from falling on neighbours where the distribution is flat.
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut outcomes: Vec<_> = amplitudes
+        .iter()
+        .enumerate()
+        .map(|(index, a)| (a.norm_sqr() * (1.0 + random.f64()), index))
+        .collect();
+    outcomes.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+    let mut probes = Vec::new();
+    for (_, outcome) in &outcomes[..PROBES] {
+        let mut probe = state.clone();
+        probe.amplitudes_mut().fill(ZERO);
+        probe.amplitudes_mut()[*outcome] = ONE;
+        probe.undo_all(gates, &mut meter.clone())?;
+        probes.push(probe);
+    }
+    let mut found = vec![Err(Obstacle::Work); windows.len()];
+    let simulator = Dense::with_probes(qubits, &meter, |probe, index| probes[probe].amplitudes()[index]);
+    Sweep { gates, windows, tolerance: 0.0, meter, fingerprints: true }.pass(simulator, &mut found);
+    let before = || outcomes.iter().map(|(_, outcome)| amplitudes[*outcome]);
+    let bounds = found.into_iter().map(|moved| {
+        let moved = moved.unwrap_or_default();
+        moved.fingerprint.map_or(0.0, |fingerprint| {
+            shift(before().zip(fingerprint.amplitudes), 2.0 * (probes[0].error() + moved.state_error) + 1e-13)
+        })
+    });
+    Ok(bounds.collect())
+}
+
+/// Draws an outcome, site by site, from a state whose centre is its first site.
+fn draw(state: &Mps, random: &mut fastrand::Rng) -> (Vec<bool>, Complex) {
+    let mut rest = vec![ONE];
+    let bits = (0..state.line().len()).map(|site| {
+        let [zero, one] = [0, 1].map(|bit| advance(&rest, &state.slice(site, bit)));
+        let bit = random.f64() * (weight(&zero) + weight(&one)) >= weight(&zero);
+        rest = if bit { one } else { zero };
+        bit
+    });
+    (bits.collect(), rest[0])
+}
+
+fn on_chains(
+    qubits: usize,
+    gates: &[GateOp],
+    windows: &[Window],
+    tolerance: f64,
+    meter: Meter,
+) -> Attempt<Vec<f64>> {
+    let mut last = Mps::new(qubits, tolerance);
+    last.apply_all(gates, &mut meter.clone())?;
+    last.focus(0, &mut meter.clone())?;
+    let mut random = fastrand::Rng::with_seed(0);
+    let draws: Vec<_> = (0..DRAWS).map(|_| draw(&last, &mut random)).collect();
+    let drawn: BTreeMap<_, _> = draws.iter().cloned().collect();
+    let probe_of_draw: Vec<_> =
+        draws.iter().map(|(bits, _)| drawn.range::<Vec<_>, _>(..bits).count()).collect();
+    let mut probes: Vec<_> = drawn.keys().map(|bits| last.basis_state(bits)).collect();
+    probes.iter_mut().try_for_each(|probe| probe.undo_all(gates, &mut meter.clone()))?;
+
+    let mut places = BTreeMap::<_, Vec<usize>>::new();
+    windows.iter().enumerate().for_each(|(index, window)| {
+        places.entry((window.at, &window.operator.qubits)).or_default().push(index)
+    });
+    let (mut state, mut applied, mut bounds) = (Mps::new(qubits, tolerance), 0, vec![0.0; windows.len()]);
+    for ((at, qubits), members) in places {
+        let mut meter = meter;
+        probes
+            .iter_mut()
+            .chain([&mut state])
+            .try_for_each(|chain| chain.apply_all(&gates[applied..at], &mut meter))?;
+        applied = at;
+        let transitions = probes
+            .iter()
+            .map(|probe| state.transitions(probe, qubits, &mut meter))
+            .collect::<Attempt<Vec<_>>>()?;
+        let error = last.error() + state.error() + probes.iter().map(Mps::error).fold(0.0, f64::max);
+        for index in members {
+            let matrix = windows[index].operator.matrix();
+            let after = transitions
+                .iter()
+                .map(|terms| terms.entries().iter().zip(matrix.entries()).map(|(a, b)| a * b).sum());
+            let (pairs, error): (Vec<_>, _) = (
+                drawn.values().copied().zip(after).collect(),
+                2.0 * (error + windows[index].operator.rounding()),
+            );
+            let sampled = sampled_shift(probe_of_draw.iter().map(|probe| pairs[*probe]), error) - error;
+            bounds[index] = shift(pairs.into_iter(), error).max(sampled);
+        }
+    }
+    Ok(bounds)
+}

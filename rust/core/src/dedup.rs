@@ -1,0 +1,243 @@
+//! The main job: read each mutant, hash it, group the hashes, and decide what is left.
+//!
+//! Programs run side by side on the current `rayon` pool, and so do the mutants of each. No result depends on
+//! which thread did what.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::budget::{Attempt, Budget, Meter, Obstacle};
+use crate::canon::{Digest, Hash, Hasher};
+use crate::circuit::{Circuit, Op, Split};
+use crate::decide::{self, Bounds, Family, Member, check_original};
+use crate::error::Result;
+use crate::group::{Link, Numbering, representatives};
+use crate::mutants::{Change, Mutant, SplitMutant};
+use crate::options::Options;
+use crate::read::corpus::{Corpus, Entry, Program, Reader};
+use crate::read::qasm::Template;
+use crate::results::{Row, Section, Table};
+use crate::verdict::{Method, Proof, Verdict};
+
+/// The most mutants that a thread reads in one go. Left to itself, `rayon` cuts a program into a few pieces for
+/// each thread, and the others wait while the slowest finishes its last.
+const PIECE_MUTANTS: usize = 256;
+/// Edits that add no more operations than this take about as much memory as their row, and are always kept.
+const FEW_OPERATIONS: usize = 8;
+
+/// Lets another thread watch a run.
+#[derive(Debug, Default)]
+pub struct Progress {
+    /// Each mutant counts once when it is read, and once more when it has its row.
+    halves: AtomicUsize,
+}
+
+impl Progress {
+    /// How many mutants' worth of work is finished.
+    pub fn done(&self) -> usize {
+        self.halves.load(Relaxed) / 2
+    }
+}
+
+/// Everything about a run but its corpus.
+pub struct Job<'a> {
+    /// What "equivalent" is to mean.
+    pub options: Options,
+    /// How far to go for a verdict.
+    pub method: Method,
+    /// What each decision may cost.
+    pub budget: Budget,
+    /// Reads the formats that the core does not.
+    pub reader: Reader<'a>,
+    /// Follows the run.
+    pub progress: &'a Progress,
+}
+
+impl Job<'_> {
+    /// One row for each mutant. A file that cannot be read costs its own row, or if it is an original, the
+    /// verdicts of its mutants.
+    pub fn dedup(&self, corpus: &Corpus) -> Table {
+        let sections =
+            corpus.programs.par_iter().with_max_len(1).map(|program| self.section(program)).collect();
+        Table { level: self.options.level, options: String::new(), sections, extra: Vec::new() }
+    }
+
+    fn original(&self, entry: &Entry) -> Result<Template> {
+        let template = entry.template(self.reader)?;
+        check_original(&template.circuit().split(&self.options), &self.options)
+            .map_err(|error| error.in_file(&entry.path))?;
+        Ok(template)
+    }
+
+    fn section(&self, program: &Program) -> Section {
+        let mut section = Section { program: program.name.clone(), ..Section::default() };
+        match program.original.as_ref().map(|entry| self.original(entry)) {
+            Some(Ok(original)) => {
+                section.rows = self.rows(program, &original, Role::Original);
+                (section.qubits, section.depth) =
+                    (Some(original.circuit().qubits), Some(original.circuit().depth()));
+            }
+            Some(Err(error)) => {
+                section.rows = self.rows(program, &Circuit::default().into(), Role::Missing);
+                section.rows.iter_mut().filter(|row| row.hash.is_some()).for_each(|row| row.fail(&error));
+            }
+            None => {
+                let first = program.mutants.iter().find_map(|entry| entry.template(self.reader).ok());
+                section.rows =
+                    self.rows(program, &first.unwrap_or_else(|| Circuit::default().into()), Role::First);
+            }
+        }
+        self.progress.halves.fetch_add(section.rows.len(), Relaxed);
+        section
+    }
+
+    fn rows(&self, program: &Program, template: &Template, role: Role) -> Vec<Row> {
+        let split = template.circuit().split(&self.options);
+        let hasher = Hasher::new((role != Role::Missing).then_some(&split), self.options);
+        let base = Base { job: self, template, split: &split, hasher, role, kept_bytes: AtomicUsize::new(0) };
+        let read = program.mutants.par_iter().with_max_len(PIECE_MUTANTS).map(|entry| base.row(entry));
+        let (mut rows, members): (Vec<_>, Vec<_>) = read.unzip();
+        let open = Open::new(&rows, members, base.hasher.original);
+        let (bounds, links) =
+            base.decide(&open, |member| (&program.mutants[open.rows[member]], rows[open.rows[member]].hash));
+        let leaders =
+            representatives(&open.groups, &links, self.options.hash_radius(), self.options.tolerance);
+
+        let mut decided = open.groups.iter().zip(bounds);
+        let (mut numbering, mut details) = (Numbering::new(), HashMap::default());
+        for row in rows.iter_mut().filter(|row| row.hash.is_some()) {
+            let (group, bounds) = match row.hash == base.hasher.original {
+                true => (None, Ok(Bounds::at_most(self.options.hash_radius(), Proof::Hash))),
+                false => decided.next().map(|(group, bounds)| (Some(*group), bounds)).expect("it is open"),
+            };
+            let verdict = bounds.map_or(Verdict::Unknown, |bounds| bounds.verdict(self.options.tolerance));
+            let leader = group.filter(|_| verdict != Verdict::Equivalent).map(|group| leaders[group]);
+            if role == Role::First {
+                // With no original there are no verdicts, and the first circuit's class is one like any other.
+                row.class = Some(numbering.number(Some(leader)));
+                continue;
+            }
+            (row.class, row.verdict) = (Some(numbering.number(leader.map(Some))), Some(verdict));
+            match bounds {
+                Ok(bounds) => (row.proof, row.distance) = (Some(bounds.proof), bounds.distance),
+                Err(obstacle) => {
+                    let detail =
+                        details.entry(obstacle).or_insert_with(|| obstacle.detail(self.budget).into());
+                    row.detail = Some(Arc::clone(detail));
+                }
+            }
+        }
+        rows
+    }
+}
+
+/// What the circuit is that a program's mutants are read as edits of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Original,
+    /// The first of circuits that have no original.
+    First,
+    /// An empty stand-in for an original that cannot be read.
+    Missing,
+}
+
+/// The circuit that a program's mutants are read as edits of.
+struct Base<'a> {
+    job: &'a Job<'a>,
+    template: &'a Template,
+    split: &'a Split<'a>,
+    hasher: Hasher,
+    role: Role,
+    /// The memory of the large edits that have been read so far.
+    kept_bytes: AtomicUsize,
+}
+
+impl Base<'_> {
+    fn decides(&self) -> bool {
+        self.job.method == Method::Full && self.role != Role::Missing
+    }
+
+    fn read(&self, entry: &Entry) -> Result<(SplitMutant, Digest, Option<Change>)> {
+        let original = self.template.circuit();
+        let mutant = match self.role {
+            Role::Missing => Mutant::between(original, &entry.circuit(self.job.reader)?),
+            _ => entry.mutant(self.job.reader, self.template)?,
+        };
+        let change = (self.role == Role::Original).then(|| Change::of(&original.ops, &mutant.edits));
+        let mutant = mutant.split(original, self.split, &self.job.options);
+        let digest = self.hasher.digest(mutant.of(self.split));
+        Ok((mutant, digest, change))
+    }
+
+    /// A mutant's row as far as hashing fills it in, and what deciding needs of it if the hash is not the last word.
+    fn row(&self, entry: &Entry) -> (Row, Option<Member>) {
+        self.job.progress.halves.fetch_add(1, Relaxed);
+        let mut row = Row::new(entry.path.clone());
+        let Ok((mutant, digest, change)) = self.read(entry).inspect_err(|error| row.fail(error)) else {
+            return (row, None);
+        };
+        (row.hash, row.change) = (Some(digest.hash), change);
+        let member = (self.decides() && row.hash != self.hasher.original).then(|| {
+            let keep = self.has_room_for(&mutant);
+            Member::new(self.split, mutant, digest.exact_angles, keep)
+        });
+        (row, member)
+    }
+
+    /// Large edits are kept only while they fit the memory limit. The others are read again when they are needed.
+    fn has_room_for(&self, mutant: &SplitMutant) -> bool {
+        let (added, bytes) = (mutant.edits.added(), mutant.edits.added() * size_of::<Op>());
+        added <= FEW_OPERATIONS
+            || self.kept_bytes.fetch_add(bytes, Relaxed) + bytes <= self.job.budget.bytes() / 2
+    }
+
+    /// The bounds on each open mutant, and the links among them. `source` gives a mutant's entry and its hash.
+    fn decide<'e>(
+        &self,
+        open: &Open,
+        source: impl Fn(usize) -> (&'e Entry, Option<Hash>) + Sync,
+    ) -> (Vec<Attempt<Bounds>>, Vec<Link>) {
+        if !self.decides() {
+            return (vec![Err(Obstacle::NotTried); open.rows.len()], Vec::new());
+        }
+        let reread = |member: usize| {
+            let (entry, hash) = source(member);
+            self.read(entry)
+                .ok()
+                .filter(|(_, digest, _)| Some(digest.hash) == hash)
+                .map(|(mutant, ..)| mutant)
+        };
+        let context = decide::context(self.job.options, Meter::new(self.job.budget));
+        let mut family = Family::new(context, self.split, &open.members, &reread);
+        decide::decide_family(&mut family);
+        (family.bounds, family.links)
+    }
+}
+
+/// The mutants whose hash is not the original's.
+#[derive(Default)]
+struct Open {
+    rows: Vec<usize>,
+    /// The hash group of each, numbered as they first appear.
+    groups: Vec<usize>,
+    /// The same mutants, if they are to be decided.
+    members: Vec<Member>,
+}
+
+impl Open {
+    fn new(rows: &[Row], members: Vec<Option<Member>>, original: Option<Hash>) -> Self {
+        let (mut open, mut group_of) = (Self::default(), HashMap::default());
+        for (index, (row, member)) in rows.iter().zip(members).enumerate() {
+            let Some(hash) = row.hash.filter(|_| row.hash != original) else { continue };
+            let next = group_of.len();
+            let group = *group_of.entry(hash).or_insert(next);
+            open.rows.push(index);
+            open.groups.push(group);
+            open.members.extend(member.map(|member| member.in_group(group)));
+        }
+        open
+    }
+}

@@ -1,0 +1,124 @@
+//! A mutant as it was read, and as hashing and deciding see it: with its final measurements split off.
+
+use std::borrow::Cow;
+
+use super::edit::{Edit, Edits};
+use crate::circuit::{Circuit, Op, Readout, Split};
+use crate::error::{Code, Error, Result};
+use crate::options::Options;
+
+/// A circuit, given by how it differs from an original.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mutant {
+    /// How many qubits it declares.
+    pub qubits: usize,
+    /// How many classical bits it declares.
+    pub bits: usize,
+    /// What makes its operations from the original's.
+    pub edits: Edits,
+}
+
+impl Mutant {
+    /// `circuit` as a mutant of `original`.
+    pub fn between(original: &Circuit, circuit: &Circuit) -> Self {
+        Self {
+            qubits: circuit.qubits,
+            bits: circuit.bits,
+            edits: Edits::between(&original.ops, &circuit.ops),
+        }
+    }
+
+    /// The mutant with these edits, in any order. It declares as many more bits as they write.
+    ///
+    /// Fails if they overlap, reach past the end, or add what no circuit of this width could hold.
+    pub fn checked(original: &Circuit, mut edits: Vec<Edit>) -> Result<Self> {
+        edits.sort_by_key(|edit| (edit.at, edit.removed));
+        let starts = edits.iter().skip(1).map(|edit| edit.at).chain([original.ops.len()]);
+        if edits.iter().zip(starts).any(|(edit, next)| edit.at.saturating_add(edit.removed) > next) {
+            return Err(Error::new(Code::Invalid, "edits overlap, or reach past the end of the circuit"));
+        }
+        let added: Vec<_> = edits.iter().flat_map(|edit| edit.added.iter().cloned()).collect();
+        let bits =
+            added.iter().flat_map(Op::bits).map(|bit| bit as usize + 1).fold(original.bits, usize::max);
+        Circuit::checked(original.qubits, bits, added)?;
+        Ok(Self { qubits: original.qubits, bits, edits: Edits::normalised(&original.ops, edits) })
+    }
+
+    /// The whole circuit.
+    pub fn circuit(&self, original: &Circuit) -> Circuit {
+        let ops = self.edits.apply(&original.ops, 0..original.ops.len()).cloned().collect();
+        Circuit { qubits: self.qubits, bits: self.bits, ops }
+    }
+
+    /// Splits off its final measurements. `split` is that of the `original`, under the same options.
+    pub(crate) fn split(self, original: &Circuit, split: &Split, options: &Options) -> SplitMutant {
+        let is_measurement = |op: &Op| matches!(op, Op::Measure(..));
+        let stays_before_the_measurements = self
+            .edits
+            .list()
+            .iter()
+            .all(|edit| edit.range().end <= split.body.len() && !edit.added.iter().any(is_measurement));
+        if split.measures_last && stays_before_the_measurements && self.qubits == split.qubits {
+            return SplitMutant::new(split, self.qubits, self.edits, None);
+        }
+        SplitMutant::between(split, &self.circuit(original).split(options))
+    }
+}
+
+/// A mutant, given by how its body and its final measurements differ from the original's.
+#[derive(Clone, Debug)]
+pub struct SplitMutant {
+    pub qubits: usize,
+    /// What makes its body from the original's.
+    pub edits: Edits,
+    /// Its final measurements, if they are not the original's.
+    pub readout: Option<Readout>,
+}
+
+impl SplitMutant {
+    fn new(original: &Split, qubits: usize, mut edits: Edits, readout: Option<Readout>) -> Self {
+        edits.put_double_first(&original.body);
+        Self { qubits, edits, readout }
+    }
+
+    /// `circuit` as a mutant of `original`.
+    pub fn between(original: &Split, circuit: &Split) -> Self {
+        let readout = (circuit.readout != original.readout).then(|| circuit.readout.clone());
+        Self::new(original, circuit.qubits, Edits::between(&original.body, &circuit.body), readout)
+    }
+
+    /// The circuit that it is.
+    pub fn of<'a>(&'a self, original: &'a Split) -> Edited<'a> {
+        let readout = self.readout.as_ref().unwrap_or(&original.readout);
+        Edited { qubits: self.qubits, before: &original.body, edits: Some(&self.edits), readout }
+    }
+}
+
+/// A view of a split circuit that borrows its operations from an original and from its edits.
+#[derive(Clone, Copy)]
+pub struct Edited<'a> {
+    pub qubits: usize,
+    before: &'a [Op],
+    edits: Option<&'a Edits>,
+    pub readout: &'a Readout,
+}
+
+impl<'a> Edited<'a> {
+    pub fn unchanged(circuit: &'a Split) -> Self {
+        Self { qubits: circuit.qubits, before: &circuit.body, edits: None, readout: &circuit.readout }
+    }
+
+    /// Everything but the final measurements.
+    pub fn body(&self) -> Vec<&'a Op> {
+        let Some(edits) = self.edits else { return self.before.iter().collect() };
+        let mut body = Vec::with_capacity(self.before.len() + edits.added());
+        edits.pieces(self.before, 0..self.before.len()).for_each(|piece| body.extend(piece));
+        body
+    }
+
+    /// A copy, to serve as an original in its turn.
+    pub fn to_split(self) -> Split<'static> {
+        let body = Cow::Owned(self.body().into_iter().cloned().collect());
+        Split { qubits: self.qubits, body, readout: self.readout.clone(), measures_last: false }
+    }
+}

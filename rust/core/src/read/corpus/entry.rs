@@ -1,0 +1,166 @@
+//! One circuit file, wherever it lies, and the way from it to a circuit.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::names::beside;
+use super::tar::{Delta, IncludeFiles};
+use super::zip::{Member, Zip};
+use crate::circuit::Circuit;
+use crate::error::{Error, Result};
+use crate::mutants::Mutant;
+use crate::read::{Format, decode, qasm};
+use crate::{interrupt, limits};
+
+/// Reads a file in another format than OpenQASM 2, given its path and content.
+pub type Reader<'a> = &'a (dyn Fn(Format, &str, &[u8]) -> Result<Circuit> + Sync);
+
+/// Where an entry's content is.
+#[derive(Clone)]
+pub enum Place {
+    /// In a file.
+    File(PathBuf),
+    /// In a zip archive.
+    Zip(Arc<Zip>, Member),
+    /// From a tar archive.
+    Tar(Arc<IncludeFiles>, Arc<Delta>),
+    /// In memory.
+    Bytes(Arc<[u8]>),
+    /// Already read.
+    Circuit(Arc<Circuit>),
+    /// Never written out: an original, and how this differs from it.
+    Mutant(Arc<Circuit>, Arc<Mutant>),
+    /// Nowhere, for this reason.
+    Broken(Box<Error>),
+}
+
+/// One circuit of a corpus.
+#[derive(Clone)]
+pub struct Entry {
+    /// Its path. That of an archive's member continues the archive's own.
+    pub path: Arc<str>,
+    /// Its content.
+    pub place: Place,
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let unreadable = |cause| Error::unreadable(path.display(), cause);
+    let file = File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len() as usize;
+    limits::FILE_BYTES.check(size)?;
+    let mut bytes = Vec::with_capacity(size + 1);
+    file.take(limits::FILE_BYTES.most as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    limits::FILE_BYTES.check(bytes.len()).map(|()| bytes)
+}
+
+impl Entry {
+    /// The entry for a file on disk.
+    pub fn file(path: PathBuf) -> Self {
+        Self { path: path.to_string_lossy().into(), place: Place::File(path) }
+    }
+
+    /// The entry for a path that a user named. A pipe can be read only once, so that is done now.
+    pub fn named(path: PathBuf) -> Self {
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            let place = read_file(&path).map_or_else(Place::Broken, |bytes| Place::Bytes(bytes.into()));
+            return Self { place, ..Self::file(path) };
+        }
+        Self::file(path)
+    }
+
+    /// A key of all that the circuit is read from, or `None` if that cannot be had.
+    pub fn digest(&self, reader: Reader) -> Option<u128> {
+        let has_own_include = |text: &[u8]| {
+            let text = decode(text);
+            let text = text.as_bytes();
+            let mut places = memchr::memmem::find_iter(text, "include")
+                .map(|at| text[at + "include".len()..].trim_ascii_start());
+            places.any(|rest| !rest.starts_with(b"\"qelib1.inc\"") && !rest.starts_with(b"\"stdgates.inc\""))
+        };
+        let bytes = match self.content() {
+            Ok(bytes) if !has_own_include(&bytes) => bytes,
+            _ => format!("{:?}", self.circuit(reader).ok()?).into_bytes().into(),
+        };
+        Some(twox_hash::XxHash3_128::oneshot(&bytes))
+    }
+
+    /// The bytes of the file.
+    pub fn content(&self) -> Result<Cow<'_, [u8]>> {
+        interrupt::poll();
+        match &self.place {
+            Place::File(path) => read_file(path).map(Cow::Owned),
+            Place::Zip(zip, member) => zip.read(member).map(Cow::Owned),
+            Place::Tar(_, delta) => Ok(Cow::Owned(delta.bytes())),
+            Place::Bytes(bytes) => limits::FILE_BYTES.check(bytes.len()).map(|()| Cow::Borrowed(&bytes[..])),
+            Place::Circuit(_) | Place::Mutant(..) => {
+                Err(Error::unreadable(&self.path, "it is a circuit in memory, not a file"))
+            }
+            Place::Broken(error) => Err(error.clone()),
+        }
+        .map_err(|error| error.in_file(&self.path))
+    }
+
+    /// Looks for an include file beside this one.
+    fn include(&self, name: &str) -> Result<Vec<u8>> {
+        let found = match &self.place {
+            Place::File(path) => {
+                Some(path.with_file_name(name)).filter(|path| path.is_file()).map(|path| read_file(&path))
+            }
+            Place::Zip(zip, _) => zip.read_include(&beside(&self.path, name)),
+            Place::Tar(includes, _) => includes.get(&beside(&self.path, name)).cloned().map(Ok),
+            _ => return qasm::no_includes(name),
+        };
+        let missing = || {
+            Error::new(
+                crate::Code::Io,
+                format!("cannot find the include file '{name}'; put it beside this file"),
+            )
+        };
+        found.unwrap_or_else(|| Err(missing()))
+    }
+
+    /// Reads the circuit. OpenQASM 2 text goes to `parse`, and a circuit from anywhere else to `convert`.
+    fn read_with<T>(
+        &self,
+        reader: Reader,
+        convert: impl FnOnce(Cow<Circuit>) -> T,
+        parse: impl FnOnce(&[u8], qasm::Includes) -> Result<T>,
+    ) -> Result<T> {
+        let bytes = match &self.place {
+            Place::Circuit(circuit) => return Ok(convert(Cow::Borrowed(circuit))),
+            Place::Mutant(original, mutant) => return Ok(convert(Cow::Owned(mutant.circuit(original)))),
+            _ => self.content()?,
+        };
+        match Format::detect(&self.path, &bytes) {
+            (Format::Qasm2, text) => parse(&text, &|name| self.include(name)),
+            (format, content) => reader(format, &self.path, &content).map(Cow::Owned).map(convert),
+        }
+        .map_err(|error| error.in_file(&self.path))
+    }
+
+    /// Reads the circuit.
+    pub fn circuit(&self, reader: Reader) -> Result<Circuit> {
+        self.read_with(reader, |circuit| circuit.into_owned(), qasm::parse)
+    }
+
+    /// Reads the circuit as a mutant of its program's original.
+    pub fn mutant(&self, reader: Reader, original: &qasm::Template) -> Result<Mutant> {
+        if let Place::Mutant(_, mutant) = &self.place {
+            return Ok(Mutant::clone(mutant));
+        }
+        let compared = |circuit: &Circuit| Mutant::between(original.circuit(), circuit);
+        let parse = |text: &[u8], includes: qasm::Includes| match original.resume(text) {
+            Some(mutant) => Ok(mutant),
+            None => Ok(compared(&qasm::parse(text, includes)?)),
+        };
+        self.read_with(reader, |circuit| compared(&circuit), parse)
+    }
+
+    /// Reads the circuit as a template for its mutants.
+    pub fn template(&self, reader: Reader) -> Result<qasm::Template> {
+        self.read_with(reader, |circuit| circuit.into_owned().into(), qasm::Template::new)
+    }
+}

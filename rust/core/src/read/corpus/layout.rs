@@ -1,0 +1,120 @@
+//! Pairs mutants with their originals by the QMutBench layout:
+//! `Origin_programs/X.qasm` beside `Mutated_programs/Mutants_X/*.qasm`, at any depth.
+
+use std::collections::BTreeMap;
+
+use super::entry::{Entry, Place};
+use super::names::{last_separator, stem};
+use crate::error::{Code, Error};
+
+/// An original and its mutants.
+pub struct Program {
+    /// The original's file name without its extension, or empty if there is no original.
+    pub name: String,
+    /// The original. Without one the circuits are only grouped.
+    pub original: Option<Entry>,
+    /// The mutants: files by path, then circuits in memory as they were given.
+    pub mutants: Vec<Entry>,
+}
+
+/// The folders of a path, innermost first, each with all that comes before it.
+fn folders(path: &str) -> impl Iterator<Item = (&str, &str)> + Clone {
+    let separators = path.rmatch_indices(['/', '\\']).map(|(at, _)| &path[..at]);
+    separators.map(|folder| folder.split_at(last_separator(folder).map_or(0, |at| at + 1)))
+}
+
+enum Role<'a> {
+    /// The original of this name, under this root.
+    Original(&'a str, &'a str),
+    /// A mutant of the original of this name, under this root.
+    Mutant(&'a str, &'a str),
+    Loose,
+}
+
+fn role(path: &str) -> Role<'_> {
+    let mut folders = folders(path);
+    while let Some((before, folder)) = folders.next() {
+        if folder.eq_ignore_ascii_case("Origin_programs") {
+            return Role::Original(stem(path), before);
+        }
+        if let Some((prefix, name)) = folder.split_at_checked("Mutants_".len())
+            && prefix.eq_ignore_ascii_case("Mutants_")
+            && let Some((root, _)) =
+                folders.clone().find(|(_, outer)| outer.eq_ignore_ascii_case("Mutated_programs"))
+        {
+            return Role::Mutant(name, root);
+        }
+    }
+    Role::Loose
+}
+
+/// Sorts entries into programs, by name. Circuits outside the layout make one program with no name or original.
+pub fn pair(entries: Vec<Entry>) -> Vec<Program> {
+    let mut originals = BTreeMap::<String, Vec<(String, Entry)>>::new();
+    let mut families = BTreeMap::<Option<(String, String)>, Vec<Entry>>::new();
+    let folder = |entry: &Entry| last_separator(&entry.path).unwrap_or(0);
+    let mut entries = entries.into_iter().peekable();
+    while let Some(entry) = entries.next() {
+        let path = entry.path.clone();
+        let key = match role(&path) {
+            Role::Original(name, root) => {
+                originals.entry(name.to_owned()).or_default().push((root.to_owned(), entry));
+                continue;
+            }
+            Role::Mutant(name, root) => Some((name.to_owned(), root.to_owned())),
+            Role::Loose => None,
+        };
+        let (family, shared) = (families.entry(key).or_default(), &path[..folder(&entry)]);
+        family.push(entry);
+        family.extend(std::iter::from_fn(|| entries.next_if(|next| next.path[..folder(next)] == *shared)));
+    }
+    if families.keys().all(Option::is_none) {
+        // With no mutants to pair, originals are circuits like any others.
+        families
+            .entry(None)
+            .or_default()
+            .extend(std::mem::take(&mut originals).into_values().flatten().map(|(_, entry)| entry));
+    }
+    let mut programs: Vec<Program> = Vec::new();
+    for (key, mutants) in families {
+        let original = key
+            .as_ref()
+            .map(|(name, root)| original_of(name, root, originals.get(name).map_or(&[], Vec::as_slice)));
+        let name = key.map(|(name, _)| name).unwrap_or_default();
+        match programs.last_mut() {
+            Some(last) if last.name == name && is_same(&last.original, &original) => {
+                last.mutants.extend(mutants)
+            }
+            _ => programs.push(Program { name, original, mutants }),
+        }
+    }
+    // Classes are numbered within a program, so two different originals must not share a name.
+    for namesakes in programs.chunk_by_mut(|a, b| a.name == b.name) {
+        (2..).zip(&mut namesakes[1..]).for_each(|(number, program)| program.name += &format!("#{number}"));
+    }
+    programs
+}
+
+/// Whether two originals are one file, or copies of one.
+fn is_same(a: &Option<Entry>, b: &Option<Entry>) -> bool {
+    a.as_ref()
+        .zip(b.as_ref())
+        .is_some_and(|(a, b)| a.content().is_ok_and(|content| Ok(content) == b.content()))
+}
+
+/// The original under the same root or, failing that, the only one of its name.
+fn original_of(name: &str, root: &str, candidates: &[(String, Entry)]) -> Entry {
+    let near: Vec<_> = candidates.iter().filter(|(other, _)| other == root).collect();
+    let message = match (&near[..], candidates) {
+        ([(_, only)], _) | ([], [(_, only)]) => return only.clone(),
+        (_, []) => {
+            format!("Mutants_{name} has no original; add Origin_programs/{name}.qasm, or pass --original")
+        }
+        _ => format!(
+            "Mutants_{name} has {} possible originals; keep one, or pass --original",
+            candidates.len()
+        ),
+    };
+    let path = format!("{root}Origin_programs/{name}.qasm");
+    Entry { path: path.into(), place: Place::Broken(Error::new(Code::Corpus, message)) }
+}

@@ -1,0 +1,9 @@
+//! From files, folders and archives to circuits.
+
+pub mod corpus;
+mod format;
+pub mod qasm;
+mod text;
+
+pub use format::Format;
+pub use text::decode;

@@ -1,0 +1,211 @@
+//! The state as a vector of all its amplitudes, alone or beside probes that undergo the same gates.
+//!
+//! Small subcircuits within the same qubits share one pass over the vector, which sums just the entries of the reduced
+//! transition matrix that they need. That gives a distance to half the digits, so one that comes out small is
+//! computed again from differences.
+
+use pulp::Arch;
+use rayon::prelude::*;
+
+use super::kernel::{self, Amplitude, Lanes};
+use super::simulator::{Displacement, Fingerprint, PROBES, Simulator};
+use super::subcircuit::{ROUNDING_PER_GATE, Subcircuit, covers};
+use crate::budget::{Attempt, Meter};
+use crate::circuit::matrix::{Complex, Matrix, ONE, ZERO, phase_of};
+use crate::circuit::{GateOp, Qubit};
+use crate::random::gaussian;
+use crate::sum::{self, sum};
+
+#[derive(Clone)]
+pub struct Dense<A = Complex> {
+    vector: Vec<A>,
+    /// The overlaps of the state with itself and with each probe, which no gate changes.
+    overlaps: A,
+    error: f64,
+}
+
+/// Below this, a distance is not taken from an overlap.
+const COARSE: f64 = 1e-3;
+
+impl Dense {
+    pub fn amplitudes(&self) -> &[Complex] {
+        &self.vector
+    }
+
+    pub fn amplitudes_mut(&mut self) -> &mut [Complex] {
+        &mut self.vector
+    }
+}
+
+impl Dense<Lanes> {
+    /// |0…0⟩ beside probes whose entries are independent complex normal variates.
+    pub fn with_gaussian_probes(qubits: usize, meter: &Meter) -> Attempt<Self> {
+        let mut random = fastrand::Rng::with_seed(0x70_726f_6265);
+        Self::with_probes(qubits, meter, |_, _| gaussian(&mut random))
+    }
+
+    /// |0…0⟩ beside probes whose amplitude at an index is `amplitude(probe, index)`.
+    pub fn with_probes(
+        qubits: usize,
+        meter: &Meter,
+        mut amplitude: impl FnMut(usize, usize) -> Complex,
+    ) -> Attempt<Self> {
+        let mut dense = Self::new(qubits, meter)?;
+        for (index, lanes) in dense.vector.iter_mut().enumerate() {
+            (0..PROBES).for_each(|probe| lanes.set_probe(probe, amplitude(probe, index)));
+        }
+        dense.overlaps = dense.vector[0].bra_times(ONE);
+        Ok(dense)
+    }
+}
+
+impl<A: Amplitude> Dense<A> {
+    /// The work of one gate.
+    pub fn gate_cost(qubits: usize) -> f64 {
+        (qubits as f64).exp2() * A::LANES as f64
+    }
+
+    /// Fails unless there is room for the vector and for one copy of the state.
+    pub fn fits(qubits: usize, meter: &Meter) -> Attempt<()> {
+        meter.hold((qubits as f64).exp2() * (A::LANES + 1) as f64)
+    }
+
+    pub fn new(qubits: usize, meter: &Meter) -> Attempt<Self> {
+        Self::fits(qubits, meter)?;
+        let mut vector = vec![A::default(); 1 << qubits];
+        vector[0] = A::of_state(ONE);
+        Ok(Self { overlaps: vector[0], vector, error: 0.0 })
+    }
+
+    /// A bound on the distance from the exact state.
+    pub fn error(&self) -> f64 {
+        self.error
+    }
+
+    fn displacement(&self, subcircuit: &Subcircuit, distance: f64, overlaps: A) -> Displacement {
+        let state_error = self.error + subcircuit.rounding();
+        let fingerprint = overlaps.probes().map(|amplitudes| Fingerprint { space: 0, amplitudes });
+        Displacement { distance, error: 2.0 * state_error, state_error, fingerprint, twin: None }
+    }
+
+    /// The length of the pieces in which an operation on `qubits` goes to the threads. It does not depend on
+    /// their number, so neither does any sum.
+    fn piece(qubits: &[Qubit]) -> usize {
+        qubits.iter().map(|qubit| 2 << qubit).fold((1 << 15) / A::LANES, usize::max)
+    }
+
+    /// A bound on the rounding in a sum over the whole vector.
+    fn summing_error(&self) -> f64 {
+        sum::rounding(self.vector.len())
+    }
+
+    fn displace_by_large(&self, subcircuit: &Subcircuit, mut meter: Meter) -> Attempt<Displacement> {
+        meter.afford((subcircuit.gates.len() * self.vector.len()) as f64)?;
+        let mut moved =
+            Dense { vector: self.vector.iter().map(A::state).collect(), overlaps: ONE, error: 0.0 };
+        moved.apply_all(&subcircuit.gates, &mut meter)?;
+        let pairs = || self.vector.iter().zip(&moved.vector);
+        let overlaps = sum(pairs().map(|(bra, ket)| bra.bra_times(*ket)));
+        let phase = phase_of(overlaps.state());
+        let distance = sum(pairs().map(|(a, b)| (b - phase * a.state()).norm_sqr())).sqrt();
+        let displacement = self.displacement(subcircuit, distance, overlaps);
+        Ok(Displacement { error: displacement.error + self.summing_error(), ..displacement })
+    }
+
+    fn displace_by_small(
+        &self,
+        qubits: &[Qubit],
+        subcircuits: &[&Subcircuit],
+        meter: Meter,
+    ) -> Attempt<Vec<Displacement>> {
+        let size = 1 << qubits.len();
+        meter.afford((size * self.vector.len() * A::LANES) as f64)?;
+        let mut changes: Vec<_> =
+            subcircuits.iter().map(|subcircuit| subcircuit.times(qubits, Matrix::identity(size))).collect();
+        changes.iter_mut().for_each(|change| (0..size).for_each(|k| change[(k, k)] -= ONE));
+        let all = (0..size * size).map(|k| (k / size, k % size));
+        let entries: Vec<_> =
+            all.filter(|entry| changes.iter().any(|change| change[*entry] != ZERO)).collect();
+        let span = kernel::LONGEST_SPAN.min(self.vector.len());
+        let starts: Vec<_> =
+            kernel::bases(self.vector.len(), kernel::spread(usize::MAX, qubits) | (span - 1)).collect();
+        let sums: Vec<_> = (starts.into_par_iter())
+            .map(|start| kernel::transitions(Arch::new(), &self.vector[start..], span, qubits, &entries))
+            .collect();
+        let transitions: Vec<_> =
+            (0..entries.len()).map(|k| sum(sums.iter().map(|piece| piece[k]))).collect();
+        let displacements = subcircuits.iter().zip(changes).map(|(subcircuit, mut change)| {
+            let terms = entries.iter().zip(&transitions).map(|(entry, value)| *value * change[*entry]);
+            let overlaps = if entries.len() <= sum::RUN {
+                terms.fold(self.overlaps, A::add)
+            } else {
+                self.overlaps + sum(terms)
+            };
+            // The terms' magnitudes add up to no more than the Frobenius norm of the change, and each is a sum
+            // of runs of runs.
+            let summing_error = 4.0 * (size as f64).sqrt() * self.summing_error();
+            let coarse = (2.0 - 2.0 * overlaps.state().norm_sqr().sqrt()).max(0.0).sqrt();
+            let displacement = self.displacement(subcircuit, coarse, overlaps);
+            if coarse >= COARSE {
+                return Displacement {
+                    error: 4.0 * (displacement.error + summing_error) / coarse,
+                    ..displacement
+                };
+            }
+            (0..size).for_each(|k| change[(k, k)] += ONE - phase_of(overlaps.state()));
+            let distance = kernel::image_length(&self.vector, qubits, &change);
+            Displacement { distance, error: displacement.error + summing_error, ..displacement }
+        });
+        Ok(displacements.collect())
+    }
+}
+
+impl<A: Amplitude> Simulator for Dense<A> {
+    fn apply(&mut self, gate: &GateOp, meter: &mut Meter) -> Attempt<()> {
+        meter.spend((self.vector.len() * A::LANES) as f64)?;
+        match Self::piece(gate.qubits()) {
+            piece if piece < self.vector.len() => {
+                self.vector.par_chunks_mut(piece).for_each(|piece| kernel::apply(Arch::new(), piece, gate))
+            }
+            _ => kernel::apply(Arch::new(), &mut self.vector, gate),
+        }
+        self.error += ROUNDING_PER_GATE;
+        Ok(())
+    }
+
+    fn displace(
+        &self,
+        subcircuits: &[&Subcircuit],
+        _: &[GateOp],
+        meter: Meter,
+    ) -> Vec<Attempt<Displacement>> {
+        let mut widest_first: Vec<_> = (0..subcircuits.len()).collect();
+        widest_first.sort_by_key(|index| std::cmp::Reverse(subcircuits[*index].qubits.len()));
+        // The first member of a group has all its qubits.
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        for index in widest_first {
+            let mut small = groups.iter_mut().rev().take_while(|group| subcircuits[group[0]].is_small());
+            match small.find(|group| covers(&subcircuits[group[0]].qubits, &subcircuits[index].qubits)) {
+                Some(group) => group.push(index),
+                None => groups.push(vec![index]),
+            }
+        }
+        let read_group = |members: Vec<usize>| {
+            let group: Vec<_> = members.iter().map(|index| subcircuits[*index]).collect();
+            let displacements = match group[..] {
+                [subcircuit] if !subcircuit.is_small() => {
+                    self.displace_by_large(subcircuit, meter).map(|displacement| vec![displacement])
+                }
+                _ => self.displace_by_small(&group[0].qubits, &group, meter),
+            };
+            members.into_iter().enumerate().map(move |(k, index)| {
+                (index, displacements.as_ref().map(|all| all[k]).map_err(|obstacle| *obstacle))
+            })
+        };
+        let share = (1 << 12) / self.vector.len() + 1;
+        let mut displacements: Vec<_> =
+            groups.into_par_iter().with_min_len(share).flat_map_iter(read_group).collect();
+        displacements.sort_unstable_by_key(|(index, _)| *index);
+        displacements.into_iter().map(|(_, displacement)| displacement).collect()
+    }
+}

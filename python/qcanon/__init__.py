@@ -16,7 +16,7 @@ from qcanon.equivalence.comparison import (
     compare,
 )
 from qcanon.equivalence.dedup import dedup
-from qcanon.errors import QcanonError
+from qcanon.errors import QcanonError, QcanonWarning
 from qcanon.mutation.generation import Mutants, mutate
 from qcanon.mutation.operators import Operator
 from qcanon.mutation.reporting.assembly import report
@@ -48,6 +48,7 @@ __all__ = [
     "OutcomeWitness",
     "Proof",
     "QcanonError",
+    "QcanonWarning",
     "Report",
     "Results",
     "Risk",

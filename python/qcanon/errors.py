@@ -1,4 +1,4 @@
-"""The one exception for faults in the input. The Rust core raises it too."""
+"""The one exception for faults in the input, and the one warning. The Rust core uses both."""
 
 from __future__ import annotations
 
@@ -47,3 +47,7 @@ class QcanonError(ValueError):
         if self.line is not None or self.path is not None:
             return self
         return QcanonError(self.code, self.message, None, line, column)
+
+
+class QcanonWarning(UserWarning):
+    """An input was read, but perhaps not as its author meant. The text says where, and why."""

@@ -7,6 +7,7 @@ before it needs them.
 from __future__ import annotations
 
 import traceback
+import warnings
 from typing import Any
 
 import click
@@ -19,6 +20,10 @@ from qcanon.errors import QcanonError
 from qcanon.versions import __version__
 
 
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    click.echo(f"warning: {message}", err=True)
+
+
 class _Group(click.Group):
     """Gives each failure an exit code other than 1, which is Python's and means `distinct`."""
 
@@ -28,7 +33,9 @@ class _Group(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings():
+                warnings.showwarning = _show_warning
+                return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit):
             raise
         except KeyboardInterrupt:

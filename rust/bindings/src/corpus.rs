@@ -11,7 +11,7 @@ use qcanon_core::{Error, circuit};
 
 use crate::circuit::{Circuit, OpTuple, from_tuple};
 use crate::errors::{from_exception, raise};
-use crate::reader::call_reader;
+use crate::reader::{PythonHost, Warnings, call_reader};
 use crate::threads::Watch;
 
 fn to_input(input: &Bound<'_, PyAny>) -> PyResult<Input> {
@@ -42,7 +42,9 @@ fn read_entry(py: Python<'_>, entry: &Entry, reader: &Py<PyAny>) -> PyResult<Cir
             let read = Python::attach(|py| call_reader(reader.bind(py), format, path, content));
             read.unwrap_or_else(|exception| Err(Error::unreadable(path, stop.get_or_init(|| exception))))
         };
-        let circuit = py.detach(|| entry.circuit(&here));
+        let warnings = Warnings::default();
+        let circuit = py.detach(|| entry.circuit(&PythonHost(here, &warnings)));
+        warnings.issue(py)?;
         stop.into_inner().map_or(Ok(circuit), Err)?
     } else {
         Watch { reader: Some(reader), ..Watch::default() }.run(py, |reader| entry.circuit(reader))?

@@ -4,12 +4,20 @@ use pyo3::prelude::*;
 use qcanon_core::{Code, Error};
 
 pyo3::import_exception!(qcanon.errors, QcanonError);
+pyo3::import_exception!(qcanon.errors, QcanonWarning);
 
 /// For use with `map_err`.
 #[expect(clippy::boxed_local, reason = "the core boxes its errors")]
 pub fn raise(error: Box<Error>) -> PyErr {
     let (line, column) = error.position.unzip();
     QcanonError::new_err((<&str>::from(error.code), error.message, error.path, line, column))
+}
+
+/// Issues a `QcanonWarning`.
+pub fn warn(py: Python<'_>, warning: &Error) -> PyResult<()> {
+    py.import("warnings")?
+        .call_method1("warn", (warning.to_string(), py.get_type::<QcanonWarning>()))
+        .map(drop)
 }
 
 /// An exception as the error of one file.

@@ -16,7 +16,7 @@ use qcanon_core::read::corpus::Reader;
 use qcanon_core::{Code, Error};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::reader::call_reader;
+use crate::reader::{PythonHost, Warnings, call_reader};
 
 const TICK: Duration = Duration::from_millis(100);
 /// Room for the searches that recurse.
@@ -56,7 +56,9 @@ impl Watch<'_> {
     pub fn run<T: Send>(self, py: Python<'_>, work: impl FnOnce(Reader) -> T + Send) -> PyResult<T> {
         let interrupt = Arc::new(Interrupt::default());
         let pool = pool(self.jobs, interrupt.clone())?;
-        py.detach(|| {
+        let warnings = Warnings::default();
+        let value = py.detach(|| {
+            let warnings = &warnings;
             pool.in_place_scope(|scope| {
                 let (sender, receiver) = channel();
                 scope.spawn(move |_| {
@@ -70,13 +72,14 @@ impl Watch<'_> {
                         });
                         answer.recv().unwrap_or_else(|_| Err(Error::new(Code::Io, "the run was stopped")))
                     };
-                    if let Some(value) = Interrupt::catch(|| work(&reader)) {
+                    if let Some(value) = Interrupt::catch(|| work(&PythonHost(reader, warnings))) {
                         _ = sender.send(Message::Finished(value));
                     }
                 });
                 self.serve(receiver).inspect_err(|_| interrupt.raise())
             })
-        })
+        })?;
+        warnings.issue(py).map(|()| value)
     }
 
     fn serve<T>(&self, receiver: Receiver<Message<T>>) -> PyResult<T> {

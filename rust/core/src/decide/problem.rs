@@ -132,7 +132,6 @@ impl Relation {
 }
 
 /// What a checker makes of a problem.
-#[expect(clippy::large_enum_variant, reason = "an answer is matched at once, and never stored")]
 pub enum Answer<'a> {
     /// Bounds, which need not prove a verdict.
     Found(Finding),

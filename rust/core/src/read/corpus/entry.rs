@@ -15,8 +15,30 @@ use crate::mutants::Mutant;
 use crate::read::{Format, decode, qasm};
 use crate::{interrupt, limits};
 
-/// Reads a file in another format than OpenQASM 2, given its path and content.
-pub type Reader<'a> = &'a (dyn Fn(Format, &str, &[u8]) -> Result<Circuit> + Sync);
+/// What the core needs of the program around it, to read circuits.
+pub trait Host: Sync {
+    /// Reads a file in a format that the core does not, given its path and content.
+    fn read(&self, format: Format, path: &str, content: &[u8]) -> Result<Circuit>;
+
+    /// Hears of something that was read, but perhaps not as its author meant.
+    fn warn(&self, warning: Error);
+}
+
+/// The host, as readers take it.
+pub type Reader<'a> = &'a dyn Host;
+
+/// An entry that is being read.
+struct Reading<'a>(&'a Entry, Reader<'a>);
+
+impl qasm::Surroundings for Reading<'_> {
+    fn include(&self, name: &str) -> Result<Vec<u8>> {
+        self.0.include(name)
+    }
+
+    fn warn(&self, warning: Error) {
+        self.1.warn(*Box::new(warning).in_file(&self.0.path));
+    }
+}
 
 /// Where an entry's content is.
 #[derive(Clone)]
@@ -135,8 +157,8 @@ impl Entry {
             _ => self.content()?,
         };
         match Format::detect(&self.path, &bytes) {
-            (Format::Qasm2, text) => parse(&text, &|name| self.include(name)),
-            (format, content) => reader(format, &self.path, &content).map(Cow::Owned).map(convert),
+            (Format::Qasm2, text) => parse(&text, &Reading(self, reader)),
+            (format, content) => reader.read(format, &self.path, &content).map(Cow::Owned).map(convert),
         }
         .map_err(|error| error.in_file(&self.path))
     }

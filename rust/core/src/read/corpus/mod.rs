@@ -12,7 +12,7 @@ mod zip;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use entry::{Entry, Place, Reader};
+pub use entry::{Entry, Host, Place, Reader};
 pub use layout::Program;
 pub use names::stem;
 

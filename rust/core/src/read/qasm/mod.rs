@@ -22,8 +22,23 @@ use apply::Output;
 use lex::{Scanner, show};
 use scope::Scope;
 
-/// Fetches an include file by the name that the program gives it.
-pub type Includes<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>>;
+/// The surroundings of the file that is being read.
+pub trait Surroundings {
+    /// Fetches an include file by the name that the program gives it.
+    fn include(&self, name: &str) -> Result<Vec<u8>>;
+
+    /// Hears of something that was read, but perhaps not as its author meant.
+    fn warn(&self, _warning: Error) {}
+}
+
+impl<F: Fn(&str) -> Result<Vec<u8>>> Surroundings for F {
+    fn include(&self, name: &str) -> Result<Vec<u8>> {
+        self(name)
+    }
+}
+
+/// Surroundings, as the parser takes them.
+pub type Includes<'a> = &'a dyn Surroundings;
 
 /// For text that has no folder to include from.
 pub fn no_includes(name: &str) -> Result<Vec<u8>> {
@@ -129,7 +144,7 @@ impl<'a> Parser<'a> {
             return Err(Error::new(Code::Invalid, format!("'{name}' includes itself; remove this line")));
         }
         limits::NESTING.check(self.including.len() + 1)?;
-        let bytes = (self.includes)(&name)?;
+        let bytes = self.includes.include(&name)?;
         // Opening a file is charged too, or empty files that include one another could take for ever.
         self.included_bytes += bytes.len().max(1 << 14);
         limits::FILE_BYTES.check(self.included_bytes)?;

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias, final
 __all__ = [
     "DEFAULT_BUDGET",
     "DEFAULT_MEMORY",
+    "FIRST_HIDDEN",
     "GATES",
     "Canonical",
     "Circuit",
@@ -18,25 +19,41 @@ __all__ = [
     "Table",
     "compare",
     "dedup",
+    "format_of",
+    "parse",
     "read",
     "read_only",
 ]
 
-# The bits with the value that each must have, and whether the test is negated.
-_Condition: TypeAlias = tuple[Sequence[tuple[int, bool]], bool]
+# Bits, with the value that each must have.
+_Bits: TypeAlias = Sequence[tuple[int, bool]]
+# Such bits, and whether the test is negated.
+_Condition: TypeAlias = tuple[_Bits, bool]
 # Name, qubits, angles, bits, condition. The name is a key of GATES, "measure", "reset", or
 # "opaque:" and a label. Opaque operations with one label are taken to be the same operation.
 _Op: TypeAlias = tuple[str, Sequence[int], Sequence[float], Sequence[int], _Condition | None]
+# The same, followed by None or by what the operation really is. Bodies name its qubits 0, 1, ….
+#   (gate, formulas), for a gate with parameters. A formula is a number, ("parameter", name), or
+#       "+", "*", "**" or a function, followed by formulas
+#   ("if" | "switch", [(test, body), …], default), ("while", test, body), ("rounds", bodies),
+#   ("break",), ("continue",), and ("store", type, expression), which writes the operation's bits
+# An expression is ("value", type, float or little-endian bytes), ("load", type, bits),
+# ("cast", type, expression), or an operator's sign and its operands. A type is like ("uint", 8).
+_Statement: TypeAlias = tuple[
+    str, Sequence[int], Sequence[float], Sequence[int], _Condition | None, Any
+]
 # A path, or a name with a file's content, a circuit, or the QcanonError that converting it raised.
 _Input: TypeAlias = str | PathLike[str] | tuple[str, bytes | Circuit | Exception]
 # A position in the original, how many operations go from there, and those that take their place.
 _Edit: TypeAlias = tuple[int, int, Sequence[_Op]]
-# Reads any file but OpenQASM 2, given its format ("qasm3", "qpy" or "script"), path and content.
+# Reads any file but OpenQASM, given its format ("qpy" or "script"), path and content.
 # It is called on the thread that called the core.
 _Reader: TypeAlias = Callable[[str, str, bytes], Circuit]
 
 GATES: dict[str, tuple[int, int]]
 """The library: each gate's number of qubits and of angles."""
+FIRST_HIDDEN: int
+"""Bits from this number on hold variables, and are no part of the outcome."""
 DEFAULT_BUDGET: float
 DEFAULT_MEMORY: int
 
@@ -46,7 +63,9 @@ class Options:
 
 @final
 class Circuit:
-    def __new__(cls, qubits: int, bits: int, ops: Sequence[_Op]) -> Circuit: ...
+    def __new__(
+        cls, qubits: int, bits: int, ops: Sequence[_Op | _Statement], variable_bits: int = 0
+    ) -> Circuit: ...
     @property
     def qubits(self) -> int: ...
     @property
@@ -113,6 +132,12 @@ class Table:
         """The first few different error details."""
     def write_csv(self, write: Callable[[bytes], object], jobs: int) -> None:
         """Passes the header and rows to `write`, in large pieces that `jobs` threads make."""
+
+def format_of(content: bytes) -> str:
+    """One of "qasm2", "qasm3", "qpy" and "script"."""
+
+def parse(text: str, folder: str) -> Circuit:
+    """OpenQASM of either version, with the files that it includes from a folder."""
 
 def read(input: _Input, reader: _Reader) -> Circuit: ...
 def dedup(

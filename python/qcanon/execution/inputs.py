@@ -19,7 +19,6 @@ from qcanon.read.sources import (
     to_input,
     to_path,
 )
-from qcanon.read.text import is_script
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +35,7 @@ _Entry: TypeAlias = str | _InMemory | tuple[str, bytes | QcanonError]
 def _as_file(source: Source, name: str) -> _Entry:
     """A circuit that has no path, as the name and content of a file that Qiskit can load."""
     if isinstance(source, Piped):
-        if not is_script(source.content):
+        if _core.format_of(source.content) != "script":
             return source.name, source.content
         name = source.name
         try:

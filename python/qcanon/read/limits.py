@@ -31,6 +31,5 @@ OPERATIONS = Limit(10_000_000, "operations after expansion")
 NESTING = Limit(128, "levels of nesting")
 
 # A syntax tree in Python takes hundreds of times the memory of its text.
-TREE_BYTES = Limit(4 << 20, "bytes in one script or OpenQASM 3 program")
-QASM3_STEPS = Limit(1_000_000, "OpenQASM 3 operations after expansion")
+TREE_BYTES = Limit(4 << 20, "bytes in one script")
 INTEGER_BITS = Limit(1024, "bits in one integer")

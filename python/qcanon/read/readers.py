@@ -3,22 +3,15 @@
 from __future__ import annotations
 
 import io
-import os
 from typing import TYPE_CHECKING
 
 from qcanon import _core
 from qcanon.errors import QcanonError
 from qcanon.read.from_script import read_script
-from qcanon.read.text import decode, is_qasm3, is_script
+from qcanon.read.text import decode
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
-
-
-def _read_qasm3(text: str, folder: str | None) -> QuantumCircuit:
-    from qcanon.read.from_qasm3 import read_qasm3
-
-    return read_qasm3(text, folder)
 
 
 def _read_qpy(content: bytes) -> QuantumCircuit:
@@ -35,32 +28,23 @@ def _read_qpy(content: bytes) -> QuantumCircuit:
 
 def load_qiskit(content: bytes, folder: str) -> QuantumCircuit:
     """A file of any format as Qiskit's own circuit. `folder` is searched for what it includes."""
-    from qiskit import qasm2
+    from qcanon.read import to_qiskit
 
-    if content.startswith(b"QISKIT"):
-        return _read_qpy(content)
-    text = decode(content)
-    if is_qasm3(text):
-        return _read_qasm3(text, folder if os.path.isdir(folder or ".") else None)
-    if is_script(content):
-        return read_script(text).to_qiskit()
-    # These are the settings of `QuantumCircuit.from_qasm_file`.
-    return qasm2.loads(
-        text,
-        include_path=(*([folder] if os.path.isdir(folder) else []), *qasm2.LEGACY_INCLUDE_PATH),
-        custom_instructions=qasm2.LEGACY_CUSTOM_INSTRUCTIONS,
-        custom_classical=qasm2.LEGACY_CUSTOM_CLASSICAL,
-    )
+    match _core.format_of(content):
+        case "qpy":
+            return _read_qpy(content)
+        case "script":
+            return read_script(decode(content)).to_qiskit()
+        case "qasm3":
+            return to_qiskit.from_qasm3(decode(content), folder)
+    return to_qiskit.from_qasm2(decode(content), folder)
 
 
 def read_foreign(format: str, path: str, content: bytes) -> _core.Circuit:
-    """Reads a file that is not OpenQASM 2. `format` is `qasm3`, `qpy` or `script`."""
+    """Reads a file that is not OpenQASM. `format` is `qpy` or `script`."""
     if format == "script":
         return read_script(decode(content)).to_core()
 
     from qcanon.read.from_qiskit import convert
 
-    if format == "qpy":
-        return convert(_read_qpy(content))
-    folder = os.path.dirname(path) if os.path.isfile(path) else None
-    return convert(_read_qasm3(decode(content), folder))
+    return convert(_read_qpy(content))

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, TypeAlias
 from qcanon import _core
 from qcanon.errors import QcanonError
 from qcanon.read.readers import read_foreign
-from qcanon.read.text import is_script
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
@@ -59,20 +58,10 @@ def name_of(source: Source, name: str) -> str:
     return name if is_circuit(source) else to_path(source)
 
 
-def _piped(source: Piped) -> Input:
-    # The core knows a script by its extension, and every other format by its content.
-    if not is_script(source.content):
-        return source.name, source.content
-    try:
-        return source.name, read_foreign("script", source.name, source.content)
-    except QcanonError as error:
-        return source.name, error.in_file(source.name)
-
-
 def to_input(source: Source, name: str) -> Input:
     """A path, or a converted circuit under `name`. One that cannot be converted is its error."""
     if isinstance(source, Piped):
-        return _piped(source)
+        return source.name, source.content
     if not is_circuit(source):
         return to_path(source)
 

@@ -4,13 +4,8 @@ from __future__ import annotations
 
 import io
 import json
-import re
 
-# The version line of OpenQASM 3 is optional. The core recognises the language by the same signs.
-_VERSION_3 = re.compile(
-    r'(?:\s|//.*\n)*(?:/\*|OPENQASM\s+3|include\s*"stdgates\.inc"|(?:qubit|bit|input|const)\b)'
-)
-_IMPORTS_QISKIT = re.compile(r"^(?:from|import)[ \t][\w \t,]*\bqiskit\b", re.MULTILINE)
+from qcanon import _core
 
 
 def open_text(content: bytes, *fallbacks: str) -> io.TextIOWrapper:
@@ -43,13 +38,5 @@ def decode(content: bytes) -> str:
 
 
 def is_qasm3(text: str) -> bool:
-    """Whether the text is OpenQASM 3: by its version line or, where it has none, how it opens."""
-    return _VERSION_3.match(text) is not None
-
-
-def is_script(content: bytes) -> bool:
-    """Whether a file whose name is not known is a Qiskit script."""
-    if content.startswith(b"QISKIT"):
-        return False
-    text = decode(content)
-    return _IMPORTS_QISKIT.search(text) is not None and not is_qasm3(text)
+    """Whether the core takes the text for OpenQASM 3."""
+    return _core.format_of(text.encode(errors="replace")) == "qasm3"

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use qcanon_core::circuit::{self, Bit, Condition, Gate, GateOp, Op, Opaque, Qubit};
-use qcanon_core::{Code, Error, Word, limits};
+use qcanon_core::circuit::{self, Scheme};
+use qcanon_core::{Word, limits};
 
 use crate::errors::raise;
+use crate::ops::{OpTuple, Trees, to_tuple};
 
 #[pyclass(frozen, module = "qcanon._core")]
 pub struct Options(pub qcanon_core::Options);
@@ -21,52 +22,21 @@ impl Options {
     }
 }
 
-pub type OpTuple<Q> = (String, Vec<Q>, Vec<f64>, Vec<Bit>, Option<(Vec<(Bit, bool)>, bool)>);
-
-pub fn from_tuple((name, qubits, angles, bits, condition): OpTuple<usize>) -> qcanon_core::Result<Op> {
-    let qubits: Vec<_> =
-        qubits.into_iter().map(|qubit| Qubit::try_from(qubit).unwrap_or(Qubit::MAX)).collect();
-    let fits = |gate: &Gate| (gate.record().qubits, gate.record().angles) == (qubits.len(), angles.len());
-    let op = match (name.as_str(), &qubits[..], &bits[..]) {
-        ("measure", [qubit], [bit]) => Op::Measure(*qubit, *bit),
-        ("reset", [qubit], []) => Op::Reset(*qubit),
-        _ => match (name.strip_prefix("opaque:"), Gate::named(&name).filter(fits)) {
-            (Some(label), _) => Op::Opaque(Arc::new(Opaque { label: label.to_owned(), qubits, bits })),
-            (_, Some(gate)) => Op::Gate(GateOp::new(gate, &qubits, &angles)),
-            _ => {
-                return Err(Error::new(Code::Invalid, format!("no operation '{name}' takes these operands")));
-            }
-        },
-    };
-    let Some((mut bits, negated)) = condition else { return Ok(op) };
-    bits.sort_unstable();
-    Ok(Op::If(Arc::new(Condition { bits, negated }), Arc::new(op)))
-}
-
-fn to_tuple(op: &Op) -> OpTuple<Qubit> {
-    let (name, angles) = match op {
-        Op::Gate(gate) => (gate.gate.record().name.to_owned(), &gate.angles[..gate.gate.record().angles]),
-        Op::Measure(..) => ("measure".to_owned(), &[][..]),
-        Op::Reset(_) => ("reset".to_owned(), &[][..]),
-        Op::Opaque(opaque) => (format!("opaque:{}", opaque.label), &[][..]),
-        Op::If(condition, op) => {
-            let (name, qubits, angles, bits, _) = to_tuple(op);
-            return (name, qubits, angles, bits, Some((condition.bits.clone(), condition.negated)));
-        }
-    };
-    (name, op.qubits().to_vec(), angles.to_vec(), op.bits(), None)
-}
-
 #[pyclass(frozen, module = "qcanon._core")]
 pub struct Circuit(pub Arc<circuit::Circuit>);
 
 #[pymethods]
 impl Circuit {
     #[new]
-    fn new(qubits: usize, bits: usize, ops: Vec<OpTuple<usize>>) -> PyResult<Self> {
+    #[pyo3(signature = (qubits, bits, ops, variable_bits = 0))]
+    fn new(qubits: usize, bits: usize, ops: &Bound<'_, PyAny>, variable_bits: usize) -> PyResult<Self> {
         limits::QUBITS.check(qubits).map_err(raise)?;
-        let ops = ops.into_iter().map(from_tuple).collect::<Result<_, _>>().map_err(raise)?;
-        Ok(Self(circuit::Circuit::checked(qubits, bits, ops).map_err(raise)?.into()))
+        let mut trees = Trees::default();
+        let tree = trees.block(ops, None)?;
+        let scheme = if trees.needs_c2 { Scheme::C2 } else { Scheme::C1 };
+        Ok(Self(
+            circuit::Circuit::from_tree(qubits, bits, tree, variable_bits, scheme).map_err(raise)?.into(),
+        ))
     }
 
     #[getter]
@@ -83,7 +53,7 @@ impl Circuit {
         self.0.depth()
     }
 
-    fn ops(&self) -> Vec<OpTuple<Qubit>> {
+    fn ops(&self) -> Vec<OpTuple> {
         self.0.ops.iter().map(to_tuple).collect()
     }
 }

@@ -5,12 +5,14 @@ use std::sync::{Arc, OnceLock};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
+use qcanon_core::circuit::Flattener;
 use qcanon_core::mutants::{Edit, Mutant};
 use qcanon_core::read::corpus::{self, Entry, Input, Place, Program};
 use qcanon_core::{Error, circuit};
 
-use crate::circuit::{Circuit, OpTuple, from_tuple};
+use crate::circuit::Circuit;
 use crate::errors::{from_exception, raise};
+use crate::ops::Trees;
 use crate::reader::{PythonHost, Warnings, call_reader};
 use crate::threads::Watch;
 
@@ -59,17 +61,14 @@ pub fn read(input: &Bound<'_, PyAny>, reader: Py<PyAny>) -> PyResult<Circuit> {
 }
 
 /// A position, how many operations go from there, and those that take their place.
-type EditTuple = (usize, usize, Vec<OpTuple<usize>>);
+type EditTuple<'py> = (usize, usize, Bound<'py, PyAny>);
 
-fn to_mutant(original: &circuit::Circuit, edits: Vec<EditTuple>) -> qcanon_core::Result<Mutant> {
+fn to_mutant(original: &circuit::Circuit, edits: Vec<EditTuple>) -> PyResult<Mutant> {
     let edit = |(at, removed, added): EditTuple| {
-        Ok(Edit {
-            at,
-            removed,
-            added: added.into_iter().map(from_tuple).collect::<qcanon_core::Result<_>>()?,
-        })
+        let added = Flattener::default().block(Trees::default().block(&added, None)?).map_err(raise)?;
+        Ok(Edit { at, removed, added })
     };
-    Mutant::checked(original, edits.into_iter().map(edit).collect::<qcanon_core::Result<_>>()?)
+    Mutant::checked(original, edits.into_iter().map(edit).collect::<PyResult<_>>()?).map_err(raise)
 }
 
 #[pyclass(frozen, module = "qcanon._core")]
@@ -107,8 +106,7 @@ impl Corpus {
 
     #[staticmethod]
     fn of_edits(name: &str, original: &Circuit, mutants: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let mutant =
-            |edits: PyResult<Bound<'_, PyAny>>| to_mutant(&original.0, edits?.extract()?).map_err(raise);
+        let mutant = |edits: PyResult<Bound<'_, PyAny>>| to_mutant(&original.0, edits?.extract()?);
         let inner = corpus::Corpus::of_mutants(
             name,
             original.0.clone(),

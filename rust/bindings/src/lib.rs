@@ -7,6 +7,8 @@ mod circuit;
 mod comparison;
 mod corpus;
 mod errors;
+mod formats;
+mod ops;
 mod reader;
 mod run;
 mod table;
@@ -29,6 +31,9 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
         "GATES",
         records.map(|record| (record.name, (record.qubits, record.angles))).collect::<BTreeMap<_, _>>(),
     )?;
+    module.add("FIRST_HIDDEN", qcanon_core::circuit::FIRST_HIDDEN)?;
+    module.add_function(wrap_pyfunction!(formats::format_of, module)?)?;
+    module.add_function(wrap_pyfunction!(formats::parse, module)?)?;
     module.add("DEFAULT_BUDGET", Budget::DEFAULT.work)?;
     module.add("DEFAULT_MEMORY", Budget::DEFAULT.memory)?;
     module.add_class::<canonical::Canonical>()?;

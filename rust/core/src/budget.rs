@@ -31,6 +31,10 @@ pub enum Obstacle {
     Borderline,
     /// An operation has no known effect.
     Opaque,
+    /// A gate has an unbound parameter.
+    Parameter,
+    /// A classical expression fails in a branch that can be reached.
+    Undefined,
     /// The circuits are not unitary, and their outcomes do not tell them apart.
     Dynamic,
     /// A file no longer held the same circuit when it was read again.
@@ -46,7 +50,9 @@ impl Obstacle {
             Self::Work => format!("the work limit of {:e} ran out; raise --budget", budget.work),
             Self::Memory => format!("the simulation needs more than the memory limit of {} MiB; raise --memory", budget.memory),
             Self::Borderline => "the distance is too close to the tolerance to call; change --tolerance".to_owned(),
-            Self::Opaque => "an opaque gate or unbound parameter has no known effect; define or bind it".to_owned(),
+            Self::Opaque => "an opaque gate or an input variable has no known effect; define it".to_owned(),
+            Self::Parameter => "an unbound parameter has no known effect; bind it".to_owned(),
+            Self::Undefined => "a classical expression has no value for some measured bits; look for a division by zero".to_owned(),
             Self::Dynamic => "mid-circuit measurements, resets or conditions leave no single state to compare; try --level outcome".to_owned(),
             Self::Changed => "the file changed during the run; run again".to_owned(),
             Self::NotTried => "the hashes differ; --method full decides".to_owned(),

@@ -96,7 +96,8 @@ impl Job<'_> {
 
     fn rows(&self, program: &Program, template: &Template, role: Role) -> Vec<Row> {
         let split = template.circuit().split(&self.options);
-        let hasher = Hasher::new((role != Role::Missing).then_some(&split), self.options);
+        let hasher =
+            Hasher::new((role != Role::Missing).then_some((&split, template.circuit().scheme)), self.options);
         let base = Base { job: self, template, split: &split, hasher, role, kept_bytes: AtomicUsize::new(0) };
         let read = program.mutants.par_iter().with_max_len(PIECE_MUTANTS).map(|entry| base.row(entry));
         let (mut rows, members): (Vec<_>, Vec<_>) = read.unzip();
@@ -167,8 +168,8 @@ impl Base<'_> {
             _ => entry.mutant(self.job.reader, self.template)?,
         };
         let change = (self.role == Role::Original).then(|| Change::of(&original.ops, &mutant.edits));
-        let mutant = mutant.split(original, self.split, &self.job.options);
-        let digest = self.hasher.digest(mutant.of(self.split));
+        let (scheme, mutant) = (mutant.scheme, mutant.split(original, self.split, &self.job.options));
+        let digest = self.hasher.digest(mutant.of(self.split), scheme);
         Ok((mutant, digest, change))
     }
 

@@ -21,6 +21,20 @@ pub const BITS: Limit = Limit { most: 65_536, what: "classical bits" };
 pub const OPERATIONS: Limit = Limit { most: 10_000_000, what: "operations after expansion" };
 /// The depth of parentheses, gate definitions and include files.
 pub const NESTING: Limit = Limit { most: 128, what: "levels of nesting" };
+/// The bits of one circuit's own variables and tests.
+pub const HIDDEN_BITS: Limit = Limit { most: 1 << 20, what: "bits of variables and tests" };
+/// The size of a whole number that has no declared width. It is enough to compare any register with.
+pub const INTEGER_BITS: Limit = Limit { most: BITS.most, what: "bits in one integer" };
+/// The operators in one expression over measured bits.
+pub const EXPRESSION: Limit = Limit { most: 2048, what: "operators in one expression" };
+/// The text of one expression over parameters that is not linear.
+pub const FORMULA: Limit = Limit { most: 4096, what: "characters in one formula" };
+/// The cases of one `switch`.
+pub const CASES: Limit = Limit { most: 1024, what: "cases in one switch" };
+/// The measured bits that the angles and operands of one gate depend on. It is written out once for each value.
+pub const DECIDING_BITS: Limit = Limit { most: 12, what: "measured bits that one gate depends on" };
+/// The qubits of a gate that is given by a matrix, or raised to a fractional power.
+pub const MATRIX_QUBITS: Limit = Limit { most: 8, what: "qubits in one matrix" };
 /// The memory that the members of one tar archive take, stored as differences.
 pub const ARCHIVE_BYTES: Limit = Limit { most: 1 << 30, what: "bytes of differing text in one tar archive" };
 /// How many times its own size an archive may expand to, past its first [`FILE_BYTES`].

@@ -26,11 +26,12 @@ def convert(circuit: QuantumCircuit) -> _core.Circuit:
     qubits, bits = circuit.num_qubits, circuit.num_clbits
     limits.QUBITS.check(qubits)
     limits.BITS.check(bits)
+    lowering = Lowering()
     try:
-        ops = Lowering(qubits).circuit(circuit, range(bits))
+        ops = lowering.circuit(circuit)
         ops = through_layout([op for op in ops if not op.is_phase], circuit)
     except RecursionError:
         raise QcanonError("limit", "its gates are nested too deeply; flatten them") from None
     except QiskitError as error:
         raise QcanonError("invalid", f"Qiskit cannot expand it: {error.message}") from error
-    return _core.Circuit(qubits, bits, ops)
+    return _core.Circuit(qubits, bits, ops, lowering.variables.count)

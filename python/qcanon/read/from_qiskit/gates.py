@@ -18,7 +18,6 @@ from qiskit.circuit import (
     ControlledGate,
     ControlModifier,
     InverseModifier,
-    ParameterExpression,
     library,
 )
 from qiskit.quantum_info import Clifford, Operator, SparseObservable, SparsePauliOp
@@ -29,6 +28,7 @@ from qcanon.read.from_qiskit import modifiers, synthesis
 from qcanon.read.from_qiskit.labels import Describer
 from qcanon.read.from_qiskit.library import CONTROLLED_X, NAMES, STANDARD, Matrix, evolve, matrix_of
 from qcanon.read.from_qiskit.ops import Op, check_count, opaque, permuted, phase, placed
+from qcanon.read.from_qiskit.parameters import formula_of, is_unbound
 
 # The widest matrix that is built or decomposed. It takes about 160,000 gates.
 _MATRIX_QUBITS = 8
@@ -47,11 +47,6 @@ _MULTIPLEXED_ROTATIONS = (
     library.UCRZGate,
 )
 _EXACTLY_DEFINED = {*_STANDARD_CLASSES, library.QFTGate, library.MCXGate, library.PauliGate}
-
-
-def is_unbound(value: object) -> bool:
-    """Whether a parameter has no value yet."""
-    return isinstance(value, ParameterExpression) and bool(value.parameters)
 
 
 def _angle(value: Any) -> float:
@@ -100,7 +95,10 @@ class Gates:
     def _library(self, gate: Any, name: str) -> list[Op]:
         qubits = tuple(range(gate.num_qubits))
         if any(map(is_unbound, gate.params)):
-            ops = [opaque(f"qiskit.{name}{Describer().value(gate.params)}", qubits)]
+            # Under a modifier, only the label is kept.
+            formulas = list(map(formula_of, gate.params))
+            described = opaque(f"qiskit.{name}{Describer().value(gate.params)}", qubits)
+            ops = [described._replace(detail=None if None in formulas else (name, formulas))]
         else:
             ops = [Op(name, qubits, tuple(map(_angle, gate.params)))]
         if isinstance(gate, ControlledGate):

@@ -2,7 +2,7 @@
 
 Two operations with one label are taken to be the same, so a label leaves nothing out, and a
 value that cannot be described is an error. It also holds nothing that differs between processes:
-parameters and variables go by name, bits by position, and arrays by a digest.
+parameters go by name, bits by position, and arrays by a digest.
 """
 
 from __future__ import annotations
@@ -23,9 +23,9 @@ from qiskit.circuit import (
     Parameter,
     ParameterExpression,
 )
-from qiskit.circuit.classical import expr, types
 
 from qcanon.errors import QcanonError
+from qcanon.read.from_qiskit.ops import Op
 
 # What every instruction has. Its name and parameters are described apart.
 _COMMON = frozenset(vars(Gate("gate", 1, []))) | frozenset(vars(Instruction("step", 1, 0, [])))
@@ -59,17 +59,10 @@ def _operand(value: Any) -> str:
 
 
 class Describer:
-    """Describes values, and notes the classical data that they mention.
-
-    Attributes:
-        bits: The positions of the bits mentioned so far.
-        has_variables: Whether a classical variable was mentioned.
-    """
+    """Describes values. `positions` gives the number of each classical bit."""
 
     def __init__(self, positions: Mapping[Clbit, int] | None = None) -> None:
         self._positions = positions or {}
-        self.bits: set[int] = set()
-        self.has_variables = False
 
     def operation(self, operation: Any) -> str:
         """An operation that has no definition, by its class or name and all that it holds."""
@@ -87,7 +80,7 @@ class Describer:
         return label + self.value(extras) if extras else label
 
     def value(self, value: Any) -> str:
-        """Any parameter, attribute or classical expression."""
+        """Any parameter or attribute."""
         if isinstance(value, ParameterExpression):
             return _expression(value) if value.parameters else self.value(value.numeric())
         if isinstance(value, Enum):
@@ -103,34 +96,14 @@ class Describer:
         if isinstance(value, np.ndarray | np.generic):
             return f"array:{hashlib.sha256(self.value(value.tolist()).encode()).hexdigest()}"
         if isinstance(value, Clbit):
-            self.bits.add(self._positions[value])
             return f"c[{self._positions[value]}]"
+        if isinstance(value, Op):
+            # Its label already says all that its detail does.
+            return self.value(value[:-1])
         if isinstance(value, list | tuple | ClassicalRegister):
             return f"[{','.join(map(self.value, value))}]"
         if isinstance(value, Mapping):
             pairs = (f"{self.value(key)}={self.value(item)}" for key, item in value.items())
             return f"{{{','.join(sorted(pairs))}}}"
-        if isinstance(value, types.Type):
-            return repr(value)
-        if isinstance(value, expr.Expr):
-            return self._classical(value)
         message = f"an operation holds a {type(value).__name__} and has no definition; give it one"
         raise QcanonError("invalid", message)
-
-    def _classical(self, node: Any) -> str:
-        if isinstance(node, expr.Stretch) or (isinstance(node, expr.Var) and node.standalone):
-            self.has_variables = True
-            return f"var({node.name!r},{node.type!r})"
-        fields = {
-            "Var": ("var",),
-            "Value": ("value",),
-            "Cast": ("operand",),
-            "Unary": ("operand",),
-            "Binary": ("left", "right"),
-            "Index": ("target", "index"),
-            "Range": ("start", "stop", "step"),
-        }.get(kind := type(node).__name__)
-        if fields is None:
-            raise QcanonError("invalid", f"a classical {kind} expression is not supported")
-        parts = self.value([getattr(node, field) for field in fields])
-        return f"{node.op.name if hasattr(node, 'op') else kind}{parts}:{node.type!r}"

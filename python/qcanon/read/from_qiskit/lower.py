@@ -11,6 +11,7 @@ from typing import Any
 
 from qiskit import QuantumCircuit
 from qiskit.circuit import (
+    CASE_DEFAULT,
     Barrier,
     BoxOp,
     BreakLoopOp,
@@ -27,15 +28,32 @@ from qiskit.circuit import (
     SwitchCaseOp,
     WhileLoopOp,
 )
+from qiskit.circuit.classical import expr, types
 
 from qcanon.errors import QcanonError
-from qcanon.read.from_qiskit.conditions import conditioned, negation, to_condition
+from qcanon.read.from_qiskit.classical import Variables, constant, equals_any, type_of
 from qcanon.read.from_qiskit.gates import Gates, global_phase
 from qcanon.read.from_qiskit.labels import Describer
-from qcanon.read.from_qiskit.ops import Op, check_count, opaque, placed
+from qcanon.read.from_qiskit.ops import FLOW, Op, check_count, opaque, placed
 
-# Stands for a classical variable among an operation's bits, until the outermost circuit.
-_VARIABLES = -1
+
+def _statement(qubits: int, *detail: Any, bits: Sequence[int] = ()) -> Op:
+    """Control flow, for the core to turn into a flat list."""
+    return Op(FLOW, tuple(range(qubits)), (), tuple(bits), None, detail)
+
+
+def _size(ops: Sequence[Op]) -> int:
+    """How many operations these are, with those in their bodies."""
+    size = len(ops)
+    for op in ops:
+        match op.detail:
+            case "if" | "switch", cases, default:
+                size += _size(default) + sum(_size(body) for _, body in cases)
+            case "while", _, body:
+                size += _size(body)
+            case "rounds", rounds:
+                size += sum(map(_size, rounds))
+    return size
 
 
 def _jumps(block: QuantumCircuit) -> bool:
@@ -54,24 +72,19 @@ def _jumps(block: QuantumCircuit) -> bool:
 class Lowering:
     """Lowers one outermost circuit."""
 
-    def __init__(self, qubits: int) -> None:
-        self._qubits = qubits
+    def __init__(self) -> None:
+        self.variables = Variables()
         self._gates = Gates(lambda definition: self._block(definition, ()))
 
-    def circuit(self, circuit: QuantumCircuit, bits: Sequence[int]) -> list[Op]:
-        """The operations of the outermost circuit."""
-        return [self._pinned(op) if op.bits else op for op in self._block(circuit, bits)]
-
-    def _pinned(self, op: Op) -> Op:
-        """The core has no variables, so what uses one is kept in order by taking every qubit."""
-        if _VARIABLES not in op.bits:
-            return op
-        others = sorted(set(range(self._qubits)).difference(op.qubits))
-        return op._replace(
-            name=f"{op.name} on {len(op.qubits)}",
-            qubits=(*op.qubits, *others),
-            bits=tuple(bit for bit in op.bits if bit != _VARIABLES),
-        )
+    def circuit(self, circuit: QuantumCircuit) -> list[Op]:
+        """The operations of the outermost circuit. Nothing is known of an input variable."""
+        inputs = []
+        for variable in sorted(circuit.iter_input_vars(), key=lambda variable: variable.name):
+            if not isinstance(variable.type, types.Duration):
+                kind, width = type_of(variable.type)
+                label = f"input {kind if kind == 'bool' else f'{kind}[{width}]'} {variable.name}"
+                inputs.append(opaque(label, (), self.variables.bits(variable, {})))
+        return inputs + self._block(circuit, range(circuit.num_clbits))
 
     def _block(self, block: QuantumCircuit, bits: Sequence[int]) -> list[Op]:
         if block.num_clbits != len(bits):
@@ -79,11 +92,12 @@ class Lowering:
             raise QcanonError("invalid", message)
         qubits = {qubit: index for index, qubit in enumerate(block.qubits)}
         positions = dict(zip(block.clbits, bits, strict=True))
-        ops = global_phase(block.global_phase)
+        ops, size = global_phase(block.global_phase), 0
         for instruction in block.data:
             operands = [positions[bit] for bit in instruction.clbits]
             inner = self._operation(instruction.operation, operands, positions)
-            check_count(len(ops) + len(inner))
+            size += _size(inner)
+            check_count(size)
             ops += placed(inner, [qubits[qubit] for qubit in instruction.qubits])
         return ops
 
@@ -98,10 +112,12 @@ class Lowering:
         if kind in (BoxOp, IfElseOp, ForLoopOp, WhileLoopOp, SwitchCaseOp):
             return self._flow(step, bits, positions)
         if kind is Store:
-            return self._opaque("store", [step.lvalue, step.rvalue], step, [], positions)
+            if isinstance(step.lvalue.type, types.Duration):
+                return []
+            written, kind, value = self.variables.store(step.lvalue, step.rvalue, positions)
+            return [_statement(0, "store", kind, value, bits=written)]
         if kind in (BreakLoopOp, ContinueLoopOp):
-            # Marked as using a variable, so that a jump on no qubits is not taken for a phase.
-            return [opaque(f"qiskit.{step.name}", (), [_VARIABLES])]
+            return [_statement(0, "break" if kind is BreakLoopOp else "continue")]
         if not bits:
             return self._gates.ops(step)
         if getattr(step, "definition", None) is not None:
@@ -114,53 +130,43 @@ class Lowering:
 
     def _flow(self, step: Any, bits: list[int], positions: Mapping[Clbit, int]) -> list[Op]:
         if isinstance(step, ForLoopOp):
-            return self._for(step, bits, positions)
+            return self._for(step, bits)
         if isinstance(step, BoxOp):
             return self._block(step.body, bits)
         bodies = [self._body(block, bits) for block in step.blocks]
         if isinstance(step, SwitchCaseOp):
-            cases = [values for values, _ in step.cases_specifier()]
-            return self._opaque("switch", [step.target, cases], step, bodies, positions)
+            target, cases, default = self.variables.expression(step.target, positions), [], []
+            for (values, _), body in zip(step.cases_specifier(), bodies, strict=True):
+                if CASE_DEFAULT in values:
+                    default = body
+                else:
+                    cases.append((equals_any(target, list(values)), body))
+            return [_statement(step.num_qubits, "switch", cases, default)]
+        test = self.variables.expression(step.condition, positions)
         if isinstance(step, WhileLoopOp):
-            return self._opaque("while", step.condition, step, bodies, positions)
-        if (condition := to_condition(step.condition, positions)) is not None:
-            then = conditioned(bodies[0], condition)
-            otherwise = conditioned(bodies[1] if len(bodies) > 1 else [], negation(condition))
-            if then is not None and otherwise is not None:
-                return then + otherwise
-        return self._opaque("if", step.condition, step, bodies, positions)
+            return [_statement(step.num_qubits, "while", test, bodies[0])]
+        otherwise = bodies[1] if len(bodies) > 1 else []
+        return [_statement(step.num_qubits, "if", [(test, bodies[0])], otherwise)]
 
-    def _for(self, loop: Any, bits: list[int], positions: Mapping[Clbit, int]) -> list[Op]:
+    def _for(self, loop: Any, bits: list[int]) -> list[Op]:
         values, counter, block = loop.params
-        if not isinstance(values, Sequence) or not isinstance(counter, Parameter | None):
-            return self._opaque(
-                "for", [values, counter], loop, [self._body(block, bits)], positions
-            )
+        if not isinstance(values, Sequence):
+            raise QcanonError("invalid", "a for loop must run over a range or a list of numbers")
         check_count(len(values) * max(len(block.data), 1))
-        if counter is None or counter not in block.parameters:
-            rounds = [self._body(block, bits)] * len(values)
-            check_count(sum(map(len, rounds)))
-        else:
+        if isinstance(counter, Parameter) and counter in block.parameters:
             rounds, count = [], 0
             for value in values:
                 rounds.append(self._body(block.assign_parameters({counter: value}), bits))
-                check_count(count := count + len(rounds[-1]))
+                check_count(count := count + _size(rounds[-1]))
+        else:
+            rounds = [self._body(block, bits)] * len(values)
+            check_count(sum(map(_size, rounds[:1])) * len(rounds))
+        if isinstance(counter, expr.Var):
+            kind, written = type_of(counter.type), self.variables.bits(counter, {})
+            rounds = [
+                [_statement(0, "store", kind, constant(value), bits=written), *ops]
+                for value, ops in zip(values, rounds, strict=True)
+            ]
         if _jumps(block):
-            return self._opaque("rounds", None, loop, rounds, positions)
+            return [_statement(loop.num_qubits, "rounds", rounds)]
         return [op for ops in rounds for op in ops]
-
-    def _opaque(
-        self,
-        word: str,
-        head: Any,
-        step: Any,
-        bodies: list[list[Op]],
-        positions: Mapping[Clbit, int],
-    ) -> list[Op]:
-        """One operation for a whole statement, on every bit that it reads or writes."""
-        describer = Describer(positions)
-        label = f"qiskit.{word}{describer.value([head, bodies])}"
-        bits = describer.bits | ({_VARIABLES} if describer.has_variables else set())
-        for op in (op for body in bodies for op in body):
-            bits.update(op.bits, (bit for bit, _ in (op.condition or ((),))[0]))
-        return [opaque(label, range(step.num_qubits), sorted(bits))]

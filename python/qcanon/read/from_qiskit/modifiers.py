@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from qcanon.errors import QcanonError
 from qcanon.read.from_qiskit.library import CLASSES, CONTROLLED_X, NAMES, gate_matrix
-from qcanon.read.from_qiskit.ops import OPAQUE, PHASE, Op, check_count, opaque, placed
+from qcanon.read.from_qiskit.ops import FLOW, OPAQUE, PHASE, Op, check_count, opaque, placed
 from qcanon.read.from_qiskit.synthesis import decompose, pauli_rotation
 
 # Each controlled gate as its number of controls and the gate that they control.
@@ -20,7 +20,7 @@ _WHOLES = {parts: name for name, parts in _PARTS.items()}
 
 
 def _check_modifiable(op: Op) -> None:
-    if op.bits or op.condition or op.name == "reset":
+    if op.bits or op.condition or op.name in ("reset", FLOW):
         message = "only gates can be inverted or controlled, not measurements, resets or conditions"
         raise QcanonError("invalid", message)
 

@@ -6,31 +6,34 @@ Phases are carried along because a control turns them into gates. They are dropp
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from qcanon import _core
 from qcanon.read import limits
 
 OPAQUE = "opaque:"
 PHASE = "gphase"
+FLOW = "flow"
 
 Condition: TypeAlias = tuple[tuple[tuple[int, bool], ...], bool]
 """Bits with the value that each must have, and whether the test is negated."""
 
 
 class Op(NamedTuple):
-    """A library gate, `measure`, `reset`, a phase, or `OPAQUE` and a label."""
+    """A library gate, `measure`, `reset`, a phase, `FLOW`, or `OPAQUE` and a label."""
 
     name: str
     qubits: tuple[int, ...]
     angles: tuple[float, ...] = ()
     bits: tuple[int, ...] = ()
     condition: Condition | None = None
+    detail: tuple[Any, ...] | None = None
+    """What control flow or a gate with parameters really is, as `_core.pyi` describes."""
 
     @property
     def is_phase(self) -> bool:
         """Whether it is a global phase, bound or not: it acts on no qubit and no bit."""
-        return not self.qubits and not self.bits
+        return not self.qubits and not self.bits and self.name != FLOW
 
     @property
     def is_known_unitary(self) -> bool:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from qcanon import _core
 from qcanon.read import limits
-from qcanon.read.arithmetic import calculate
+from qcanon.read.from_script.arithmetic import calculate
 from qcanon.read.from_script.values import Register, Wires, integer, invalid, number
 
 if TYPE_CHECKING:

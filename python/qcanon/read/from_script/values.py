@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from qcanon.errors import QcanonError
 from qcanon.read import limits
-from qcanon.read.arithmetic import FUNCTIONS, calculate, power
+from qcanon.read.from_script.arithmetic import FUNCTIONS, calculate, power
 
 _CONSTANTS = {"pi": math.pi, "e": math.e, "tau": math.tau}
 _CLASSES = ("QuantumCircuit", "QuantumRegister", "ClassicalRegister")

@@ -3,8 +3,7 @@
 
 use super::form::{Ending, Form};
 use super::grid::Grid;
-use super::hash::SCHEME;
-use crate::circuit::Readout;
+use crate::circuit::{Readout, Scheme};
 use crate::options::{Options, Word};
 use crate::pauli::{Item, Pauli, Phased};
 
@@ -49,10 +48,10 @@ impl Writer {
 }
 
 /// The bytes of a form, and of the options that give it its meaning.
-pub fn encode<P: Pauli>(form: &Form<P>, options: &Options) -> Vec<u8> {
+pub fn encode<P: Pauli>(form: &Form<P>, scheme: Scheme, options: &Options) -> Vec<u8> {
     let mut writer = Writer(Vec::with_capacity(1024 + 24 * form.items.len()));
     let relabel = if options.renames_qubits() { "relabel" } else { "" };
-    [SCHEME, options.level.name(), options.measurements.name(), relabel]
+    [scheme.into(), options.level.name(), options.measurements.name(), relabel]
         .into_iter()
         .for_each(|word| writer.text(word));
     writer.0.extend_from_slice(&options.tolerance.to_le_bytes());

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-/// The version of the canonical form. Any change to the bytes of any circuit takes a new one.
-pub const SCHEME: &str = "c1";
+use crate::circuit::Scheme;
 
 /// XXH3-128 of a circuit's canonical bytes. It prints with its scheme, as in `c1:09af…`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,8 +12,8 @@ pub struct Hash {
 }
 
 impl Hash {
-    pub(super) fn of(bytes: &[u8]) -> Self {
-        let scheme = SCHEME.as_bytes().try_into().expect("a scheme has two letters");
+    pub(super) fn of(scheme: Scheme, bytes: &[u8]) -> Self {
+        let scheme = <&str>::from(scheme).as_bytes().try_into().expect("a scheme has two letters");
         Self { scheme, digest: twox_hash::XxHash3_128::oneshot(bytes).to_be_bytes() }
     }
 }

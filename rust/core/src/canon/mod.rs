@@ -18,10 +18,10 @@ mod prefix_cache;
 mod relabel;
 mod view;
 
-pub use hash::{Hash, SCHEME};
+pub use hash::Hash;
 pub use view::{Canonical, Vertex};
 
-use crate::circuit::{Circuit, Split};
+use crate::circuit::{Circuit, Scheme, Split};
 use crate::mutants::Edited;
 use crate::options::Options;
 use crate::pauli::{Item, Narrow, Pauli, Wide};
@@ -38,7 +38,7 @@ use prefix_cache::{Caching, PrefixCache};
 /// assert_eq!(hash(&plain, &Options::default()), hash(&idle, &Options::default()));
 /// ```
 pub fn hash(circuit: &Circuit, options: &Options) -> Hash {
-    Hasher::new(None, *options).digest(Edited::unchanged(&circuit.split(options))).hash
+    Hasher::new(None, *options).digest(Edited::unchanged(&circuit.split(options)), circuit.scheme).hash
 }
 
 /// A hash, and what it rounds away.
@@ -56,7 +56,7 @@ impl Digest {
     /// The bits of an angle, 1.1e-14 rad in all, that the checksum leaves out.
     const NOISE_BITS: u32 = 15;
 
-    fn of<P: Pauli>(form: &Form<P>, options: &Options) -> Self {
+    fn of<P: Pauli>(form: &Form<P>, scheme: Scheme, options: &Options) -> Self {
         let checksum = form.items.iter().fold(0u64, |checksum, (_, item)| {
             let Item::Rotation(rotation) = item else { return checksum };
             // As in the grid, the boundaries lie off the dyadic multiples of π.
@@ -64,14 +64,20 @@ impl Digest {
             (checksum.rotate_left(23) ^ digits as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
         });
         let exact_angles = (form.moved <= Self::UNSEEN).then_some(checksum);
-        Self { hash: Hash::of(&encode::encode(form, options)), exact_angles }
+        Self { hash: Hash::of(scheme, &encode::encode(form, scheme, options)), exact_angles }
     }
 
-    fn new(circuit: Edited, options: &Options, narrow: Caching<Narrow>, wide: Caching<Wide>) -> Self {
+    fn new(
+        circuit: Edited,
+        scheme: Scheme,
+        options: &Options,
+        narrow: Caching<Narrow>,
+        wide: Caching<Wide>,
+    ) -> Self {
         if circuit.qubits <= Narrow::QUBITS {
-            Self::of(&Form::new(circuit, options, narrow), options)
+            Self::of(&Form::new(circuit, options, narrow), scheme, options)
         } else {
-            Self::of(&Form::new(circuit, options, wide), options)
+            Self::of(&Form::new(circuit, options, wide), scheme, options)
         }
     }
 }
@@ -86,16 +92,23 @@ pub(crate) struct Hasher {
 }
 
 impl Hasher {
-    pub fn new(original: Option<&Split>, options: Options) -> Self {
+    pub fn new(original: Option<(&Split, Scheme)>, options: Options) -> Self {
         let (mut narrow, mut wide) = Default::default();
-        let original = original.map(Edited::unchanged).map(|original| {
-            Digest::new(original, &options, Caching::Fill(&mut narrow), Caching::Fill(&mut wide)).hash
+        let original = original.map(|(original, scheme)| {
+            Digest::new(
+                Edited::unchanged(original),
+                scheme,
+                &options,
+                Caching::Fill(&mut narrow),
+                Caching::Fill(&mut wide),
+            )
+            .hash
         });
         Self { options, narrow, wide, original }
     }
 
-    pub fn digest(&self, circuit: Edited) -> Digest {
-        Digest::new(circuit, &self.options, Caching::Use(&self.narrow), Caching::Use(&self.wide))
+    pub fn digest(&self, circuit: Edited, scheme: Scheme) -> Digest {
+        Digest::new(circuit, scheme, &self.options, Caching::Use(&self.narrow), Caching::Use(&self.wide))
     }
 }
 
@@ -118,9 +131,10 @@ mod tests {
             let original = Circuit {
                 qubits,
                 bits: 1,
+                scheme: Scheme::C1,
                 ops: random_gates(&mut random, qubits, 120).into_iter().map(Op::Gate).collect(),
             };
-            let hasher = Hasher::new(Some(&original.split(&options)), options);
+            let hasher = Hasher::new(Some((&original.split(&options), Scheme::C1)), options);
             assert_eq!(hasher.original, Some(hash(&original, &options)));
             for at in 0..120 {
                 let mut mutant = original.clone();
@@ -132,7 +146,7 @@ mod tests {
                 mutant.ops.splice(at..at + random.usize(..2), random.bool().then_some(added));
                 let split = original.split(&options);
                 let edits = Mutant::between(&original, &mutant).split(&original, &split, &options);
-                assert_eq!(hasher.digest(edits.of(&split)).hash, hash(&mutant, &options));
+                assert_eq!(hasher.digest(edits.of(&split), Scheme::C1).hash, hash(&mutant, &options));
             }
         }
     }

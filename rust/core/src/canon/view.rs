@@ -5,7 +5,7 @@ use super::form::{Ending, Form};
 use super::grid::Grid;
 use super::hash::Hash;
 use super::prefix_cache::Caching;
-use crate::circuit::Circuit;
+use crate::circuit::{Circuit, Scheme};
 use crate::interrupt;
 use crate::mutants::Edited;
 use crate::options::Options;
@@ -14,6 +14,7 @@ use crate::pauli::{Item, Pauli, Phased, Wide};
 /// A circuit's canonical form, open to inspection.
 pub struct Canonical {
     form: Form<Wide>,
+    scheme: Scheme,
     options: Options,
 }
 
@@ -34,18 +35,19 @@ impl Canonical {
     pub fn new(circuit: &Circuit, options: &Options) -> Self {
         Self {
             form: Form::new(Edited::unchanged(&circuit.split(options)), options, Caching::Off),
+            scheme: circuit.scheme,
             options: *options,
         }
     }
 
     /// The canonical bytes.
     pub fn bytes(&self) -> Vec<u8> {
-        encode(&self.form, &self.options)
+        encode(&self.form, self.scheme, &self.options)
     }
 
     /// XXH3-128 of the canonical bytes.
     pub fn hash(&self) -> Hash {
-        Hash::of(&self.bytes())
+        Hash::of(self.scheme, &self.bytes())
     }
 
     /// The nodes, in canonical order.

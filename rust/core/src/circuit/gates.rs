@@ -185,6 +185,15 @@ impl Gate {
         &RECORDS[self as usize]
     }
 
+    /// The library gate that undoes it, once its angles are negated and any Euler angles put in reverse order.
+    pub fn inverse(self) -> Option<Self> {
+        match self.record().inverse {
+            Negated | Euler => Some(self),
+            Inverse::Gate(other) => Some(other),
+            NotInLibrary => None,
+        }
+    }
+
     /// The gate with this OpenQASM name.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|gate| gate.record().name == name)

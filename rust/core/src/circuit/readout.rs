@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Bit, Circuit, Gate, Op, Qubit, tidied};
+use super::{Bit, Circuit, FIRST_HIDDEN, Gate, Op, Qubit, tidied};
 use crate::options::{Level, Measurements, Options};
 
 /// The final measurements: each bit, in rising order, with the qubit that is measured into it.
@@ -68,7 +68,7 @@ impl<'a> Split<'a> {
                 Op::Measure(qubit, bit) => {
                     remaining -= 1;
                     let end = &mut ends[usize::from(*qubit)];
-                    *end = end.filter(|_| first_use(*bit));
+                    *end = end.filter(|_| first_use(*bit) && *bit < FIRST_HIDDEN);
                     first_use(*bit);
                     if let Some(end) = *end {
                         readout.push((*bit, end));
@@ -100,7 +100,7 @@ impl<'a> Split<'a> {
 
     /// Whether any classical bit may be written.
     pub fn measures_something(&self) -> bool {
-        !self.readout.is_empty() || self.body.iter().any(|op| !op.bits().is_empty())
+        !self.readout.is_empty() || self.body.iter().flat_map(Op::bits).any(|bit| bit < FIRST_HIDDEN)
     }
 }
 

@@ -55,7 +55,8 @@ fn at_level(
     let [a, b] = circuits.map(|circuit| circuit.split(&options));
     check_original(&a, &options)?;
     let hasher = Hasher::new(None, options);
-    let hashes = [&a, &b].map(|circuit| hasher.digest(Edited::unchanged(circuit)).hash);
+    let hashes = [(&a, circuits[0]), (&b, circuits[1])]
+        .map(|(split, circuit)| hasher.digest(Edited::unchanged(split), circuit.scheme).hash);
     let finding = match method {
         _ if hashes[0] == hashes[1] => {
             Ok(Finding { bounds: Bounds::at_most(options.hash_radius(), Proof::Hash), event: None })

@@ -56,6 +56,9 @@ fn name(op: &Op) -> &'static str {
         Op::Reset(_) => "reset",
         Op::If(_, op) => name(op),
         Op::Opaque(_) => "opaque",
+        Op::Symbolic(gate) => gate.gate.record().name,
+        Op::Assign(_) => "assign",
+        Op::While(_) => "while",
     }
 }
 
@@ -66,6 +69,11 @@ fn classify(removed: &[Op], added: &[Op]) -> (Operator, &'static str) {
         ([old], []) => (Operator::Remove, name(old)),
         ([Op::Gate(old)], [new @ Op::Gate(gate)])
             if (old.gate, old.operands) == (gate.gate, gate.operands) =>
+        {
+            (Operator::Angle, name(new))
+        }
+        ([Op::Symbolic(old)], [new @ Op::Symbolic(gate)])
+            if (old.gate, &old.qubits) == (gate.gate, &gate.qubits) =>
         {
             (Operator::Angle, name(new))
         }

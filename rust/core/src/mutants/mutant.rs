@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::edit::{Edit, Edits};
-use crate::circuit::{Circuit, Op, Readout, Split};
+use crate::circuit::{Circuit, Op, Readout, Scheme, Split};
 use crate::error::{Code, Error, Result};
 use crate::options::Options;
 
@@ -14,6 +14,8 @@ pub struct Mutant {
     pub qubits: usize,
     /// How many classical bits it declares.
     pub bits: usize,
+    /// The scheme that it is hashed under.
+    pub scheme: Scheme,
     /// What makes its operations from the original's.
     pub edits: Edits,
 }
@@ -24,6 +26,7 @@ impl Mutant {
         Self {
             qubits: circuit.qubits,
             bits: circuit.bits,
+            scheme: circuit.scheme,
             edits: Edits::between(&original.ops, &circuit.ops),
         }
     }
@@ -41,13 +44,18 @@ impl Mutant {
         let bits =
             added.iter().flat_map(Op::bits).map(|bit| bit as usize + 1).fold(original.bits, usize::max);
         Circuit::checked(original.qubits, bits, added)?;
-        Ok(Self { qubits: original.qubits, bits, edits: Edits::normalised(&original.ops, edits) })
+        Ok(Self {
+            qubits: original.qubits,
+            bits,
+            scheme: original.scheme,
+            edits: Edits::normalised(&original.ops, edits),
+        })
     }
 
     /// The whole circuit.
     pub fn circuit(&self, original: &Circuit) -> Circuit {
         let ops = self.edits.apply(&original.ops, 0..original.ops.len()).cloned().collect();
-        Circuit { qubits: self.qubits, bits: self.bits, ops }
+        Circuit { qubits: self.qubits, bits: self.bits, ops, scheme: self.scheme }
     }
 
     /// Splits off its final measurements. `split` is that of the `original`, under the same options.

@@ -21,6 +21,13 @@ pub enum Format {
     Script,
 }
 
+/// Whether some line imports Qiskit.
+fn imports_qiskit(text: &[u8]) -> bool {
+    let imports = |line: &[u8]| line.starts_with(b"from ") || line.starts_with(b"import ");
+    text.split(|byte| *byte == b'\n')
+        .any(|line| imports(line) && memchr::memmem::find(line, b"qiskit").is_some())
+}
+
 /// The extensions that mark a file in a folder or an archive as a circuit.
 pub const EXTENSIONS: [&str; 5] = ["qasm", "qasm2", "qasm3", "qpy", "py"];
 
@@ -43,6 +50,9 @@ impl Format {
             Self::Script
         } else if is_version_3(&text) {
             Self::Qasm3
+        } else if !EXTENSIONS.iter().any(|extension| has_extension(path, extension)) && imports_qiskit(&text)
+        {
+            Self::Script
         } else {
             Self::Qasm2
         };

@@ -3,6 +3,7 @@
 pub mod corpus;
 mod format;
 pub mod qasm;
+mod synthesis;
 mod text;
 
 pub use format::Format;

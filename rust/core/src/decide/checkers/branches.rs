@@ -1,11 +1,13 @@
 //! Distributions of dynamic circuits, by following each result of each measurement and reset on a dense vector.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::table;
 use crate::budget::{Attempt, Meter, Obstacle};
+use crate::circuit::classical::{Expression, Value};
 use crate::circuit::matrix::{ZERO, weight};
-use crate::circuit::{Bit, Gate, GateOp, Op, Qubit};
+use crate::circuit::{Bit, Condition, FIRST_HIDDEN, Gate, GateOp, Op, Qubit};
 use crate::decide::event::Tally;
 use crate::decide::problem::{Answer, Context, Finding, Outcomes};
 use crate::mutants::Edited;
@@ -36,8 +38,15 @@ impl Branch {
     /// What `op` comes to here, given the conditions on it.
     fn effective<'a>(&self, op: &'a Op) -> Option<&'a Op> {
         let Op::If(condition, op) = op else { return Some(op) };
-        let holds = condition.bits.iter().all(|(bit, value)| self.bits.has(*bit as usize) == *value);
-        self.effective(op).filter(|_| holds != condition.negated)
+        self.effective(op).filter(|_| self.meets(condition))
+    }
+
+    fn meets(&self, condition: &Condition) -> bool {
+        condition.bits.iter().all(|(bit, value)| self.bits.has(*bit as usize) == *value) != condition.negated
+    }
+
+    fn value(&self, expression: &Expression) -> Attempt<Value> {
+        expression.evaluate(&|bit| self.bits.has(bit as usize)).or(Err(Obstacle::Undefined))
     }
 
     fn projected(mut self, qubit: Qubit, value: bool) -> Self {
@@ -47,6 +56,34 @@ impl Branch {
             .for_each(|(_, amplitude)| *amplitude = ZERO);
         self
     }
+}
+
+/// One step of a circuit whose loops have been written as jumps.
+enum Step {
+    Op(Op),
+    /// Goes on at a position, unless all the conditions and then the test hold.
+    LeaveUnless(Vec<Arc<Condition>>, Expression, usize),
+    Jump(usize),
+}
+
+/// Appends the steps of `op`.
+fn compile(op: Op, steps: &mut Vec<Step>) {
+    let (mut conditions, mut inner) = (Vec::new(), &op);
+    while let Op::If(condition, guarded) = inner {
+        conditions.push(condition.clone());
+        inner = guarded;
+    }
+    let Op::While(repeated) = inner else { return steps.push(Step::Op(op)) };
+    // The conditions are tested once, before the loop, and its own test before each round.
+    let start = steps.len();
+    steps.extend([Step::Jump(0), Step::Jump(0)]);
+    repeated
+        .body
+        .iter()
+        .for_each(|op| compile(op.renamed(&|qubit| repeated.qubits[usize::from(qubit)]), steps));
+    steps.push(Step::Jump(start + 1));
+    steps[start] = Step::LeaveUnless(conditions, Value::truth(true).into(), steps.len());
+    steps[start + 1] = Step::LeaveUnless(Vec::new(), repeated.test.clone(), steps.len());
 }
 
 /// The probability of each outcome, and a bound on the error in total variation.
@@ -60,21 +97,23 @@ fn distribution(circuit: Edited, meter: &mut Meter) -> Attempt<(BTreeMap<BitSet,
         .collect();
     used.sort_unstable();
     used.dedup();
-    let ops: Vec<_> = body.iter().map(|op| op.renamed(&|qubit| position(&used, qubit))).collect();
+    let mut steps = Vec::new();
+    body.iter().for_each(|op| compile(op.renamed(&|qubit| position(&used, qubit)), &mut steps));
     let mut open = vec![Branch { next: 0, state: Dense::new(used.len(), meter)?, bits: BitSet::default() }];
     let length = (used.len() as f64).exp2();
     let (mut outcomes, mut skipped, mut rounding) = (BTreeMap::<_, Sum>::new(), 0.0, 0f64);
     while let Some(mut branch) = open.pop() {
         meter.spend(OVERHEAD)?;
         meter.hold((open.len() + 2) as f64 * (length + 8.0) + 7.0 * outcomes.len() as f64)?;
-        let Some(op) = ops.get(branch.next) else {
+        let Some(step) = steps.get(branch.next) else {
             rounding = rounding.max(table::rounding(&branch.state));
             for (index, amplitude) in
                 branch.state.amplitudes().iter().enumerate().filter(|(_, amplitude)| **amplitude != ZERO)
             {
                 meter.spend(OVERHEAD)?;
                 meter.hold(length + 7.0 * outcomes.len() as f64)?;
-                let mut bits = branch.bits.clone();
+                let mut bits =
+                    branch.bits.masked(|block| if 64 * block < FIRST_HIDDEN as usize { u64::MAX } else { 0 });
                 circuit.readout.iter().for_each(|(bit, qubit)| {
                     write(&mut bits, *bit, index >> position(&used, *qubit) & 1 == 1)
                 });
@@ -83,8 +122,31 @@ fn distribution(circuit: Edited, meter: &mut Meter) -> Attempt<(BTreeMap<BitSet,
             continue;
         };
         branch.next += 1;
-        match branch.effective(op) {
+        let op = match step {
+            Step::Op(op) => branch.effective(op),
+            Step::LeaveUnless(conditions, test, _)
+                if conditions.iter().all(|one| branch.meets(one)) && branch.value(test)?.is_true() =>
+            {
+                None
+            }
+            Step::LeaveUnless(.., to) | Step::Jump(to) => {
+                branch.next = *to;
+                None
+            }
+        };
+        match op {
             None => open.push(branch),
+            Some(Op::Assign(assignment)) => {
+                let value = branch.value(&assignment.value)?;
+                meter.spend(OVERHEAD * (1 + assignment.bits.len() / 8) as f64)?;
+                assignment
+                    .bits
+                    .iter()
+                    .enumerate()
+                    .for_each(|(k, bit)| write(&mut branch.bits, *bit, value.bit(k)));
+                open.push(branch);
+            }
+            Some(Op::Symbolic(_)) => return Err(Obstacle::Parameter),
             Some(Op::Gate(gate)) => branch.state.apply(gate, meter).map(|()| open.push(branch))?,
             Some(op @ (Op::Measure(qubit, _) | Op::Reset(qubit))) => {
                 meter.spend(4.0 * length)?;
@@ -100,7 +162,7 @@ fn distribution(circuit: Edited, meter: &mut Meter) -> Attempt<(BTreeMap<BitSet,
                     if probability > NEGLIGIBLE { open.push(child) } else { skipped += probability }
                 }
             }
-            Some(Op::Opaque(_) | Op::If(..)) => return Err(Obstacle::Opaque),
+            Some(Op::Opaque(_) | Op::If(..) | Op::While(_)) => return Err(Obstacle::Opaque),
         }
     }
     Ok((outcomes, skipped + rounding))

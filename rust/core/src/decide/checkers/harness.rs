@@ -28,6 +28,7 @@ pub fn measured(gates: &[GateOp], measured: Qubit) -> Circuit {
     Circuit {
         qubits: QUBITS,
         bits: QUBITS,
+        scheme: Default::default(),
         ops: gates.iter().copied().map(Op::Gate).chain(measurements).collect(),
     }
 }

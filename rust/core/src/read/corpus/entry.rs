@@ -104,7 +104,11 @@ impl Entry {
         };
         let bytes = match self.content() {
             Ok(bytes) if !has_own_include(&bytes) => bytes,
-            _ => format!("{:?}", self.circuit(reader).ok()?).into_bytes().into(),
+            _ => {
+                // Checkpoints are keyed by this very text.
+                let Circuit { qubits, bits, ops, .. } = self.circuit(reader).ok()?;
+                format!("Circuit {{ qubits: {qubits}, bits: {bits}, ops: {ops:?} }}").into_bytes().into()
+            }
         };
         Some(twox_hash::XxHash3_128::oneshot(&bytes))
     }
@@ -157,7 +161,7 @@ impl Entry {
             _ => self.content()?,
         };
         match Format::detect(&self.path, &bytes) {
-            (Format::Qasm2, text) => parse(&text, &Reading(self, reader)),
+            (Format::Qasm2 | Format::Qasm3, text) => parse(&text, &Reading(self, reader)),
             (format, content) => reader.read(format, &self.path, &content).map(Cow::Owned).map(convert),
         }
         .map_err(|error| error.in_file(&self.path))

@@ -1,4 +1,4 @@
-//! Scans OpenQASM 2 text.
+//! Scans OpenQASM text.
 //!
 //! There is no token stream: the grammar always knows what may come next, so the parser asks for that and
 //! the scanner reads it straight from the bytes. Lines and columns are counted only when there is an error.
@@ -29,6 +29,10 @@ impl<'a> Scanner<'a> {
             match self.text[self.at..] {
                 [b' ' | b'\t'..=b'\r', ..] => self.at += 1,
                 [b'/', b'/', ..] => _ = self.take_while(|byte| byte != b'\n' && byte != b'\r'),
+                [b'/', b'*', ..] => match memchr::memmem::find(&self.text[self.at + 2..], b"*/") {
+                    Some(length) => self.at += length + 4,
+                    None => return Some(b'/'),
+                },
                 // The no-break space that comes with text copied from a page.
                 [0xc2, 0xa0, ..] => self.at += 2,
                 _ => return self.text.get(self.at).copied(),
@@ -51,12 +55,63 @@ impl<'a> Scanner<'a> {
         self.at
     }
 
+    /// Whether `symbol` comes next.
+    #[inline]
+    pub fn sees(&mut self, symbol: &str) -> bool {
+        self.peek().is_some() && self.text[self.at..].starts_with(symbol.as_bytes())
+    }
+
     /// Consumes `symbol` if it comes next.
     #[inline]
     pub fn eat(&mut self, symbol: &str) -> bool {
-        let found = self.peek().is_some() && self.text[self.at..].starts_with(symbol.as_bytes());
+        let found = self.sees(symbol);
         self.at += if found { symbol.len() } else { 0 };
         found
+    }
+
+    /// Consumes `word` if it comes next, whole. Otherwise not even the space before the next token is consumed.
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        let before = self.at;
+        let found = self.sees(word) && self.identifier(word).is_ok_and(|found| found == word);
+        self.at = if found { self.at } else { before };
+        found
+    }
+
+    /// The rest of the line. Its end is consumed too.
+    pub fn rest_of_line(&mut self) -> &'a [u8] {
+        let line = self.take_while(|byte| byte != b'\n' && byte != b'\r');
+        self.at = self.text.len().min(self.at + 1);
+        line
+    }
+
+    /// A name of OpenQASM 3, which may have letters of any script.
+    #[inline]
+    pub fn identifier(&mut self, wanted: &str) -> Result<&'a str> {
+        let start = self.start();
+        let bytes = self.take_while(|byte| continues_name(byte) || !byte.is_ascii());
+        let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        let name = &text
+            [..text.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(text.len())];
+        let is_name = name.starts_with(|first: char| !first.is_ascii_digit());
+        self.at = start + if is_name { name.len() } else { 0 };
+        if is_name { Ok(name) } else { Err(self.unexpected(wanted)) }
+    }
+
+    /// The digits of a number of OpenQASM 3, in any base, without a unit.
+    pub fn numeral(&mut self) -> &'a [u8] {
+        let start = self.start();
+        let is_digit = |byte: u8| byte.is_ascii_digit() || byte == b'_' || byte == b'.';
+        if let [b'0', b'x' | b'X' | b'o' | b'b' | b'B', ..] = self.text[start..] {
+            return self.take_while(continues_name);
+        }
+        self.take_while(is_digit);
+        if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] =
+            self.text[self.at..]
+        {
+            self.at += 2;
+            self.take_while(is_digit);
+        }
+        &self.text[start..self.at]
     }
 
     #[inline]
@@ -122,6 +177,7 @@ impl<'a> Scanner<'a> {
         let start = self.start();
         let found = match self.peek() {
             None => "the end of the file".to_owned(),
+            Some(b'/') if self.sees("/*") => "a comment that is never closed".to_owned(),
             Some(byte) if continues_name(byte) => format!("'{}'", show(self.take_while(continues_name))),
             Some(byte) if byte.is_ascii_graphic() => format!("'{}'", byte as char),
             Some(byte) => {

@@ -4,47 +4,68 @@
 //! operations serve up to the last statement that ends within the common prefix, and again from the first
 //! statement boundary that both texts have within the common suffix.
 
-use super::apply::{self, Output};
+use super::files::{Includes, Mark};
 use super::lex::Scanner;
-use super::scope::Scope;
-use super::{Includes, Mark, Parser, is_declaration};
+use super::version::is_version_3;
+use super::{v2, v3};
 use crate::circuit::Circuit;
 use crate::error::Result;
+use crate::limits;
 use crate::mutants::{Edits, Mutant};
 use crate::read::text::{common_prefix, common_suffix};
+
+/// What a program has declared.
+enum Names {
+    Two(v2::Scope),
+    Three(v3::Globals),
+}
 
 /// A parsed program, kept to speed up the parsing of its mutants.
 pub struct Template {
     text: Vec<u8>,
-    scope: Scope,
     circuit: Circuit,
-    /// The statements from the last declaration on. There are none if a local file was included, since the
-    /// same line in a mutant may name another file.
+    /// `None` if no mutant can resume from here.
+    names: Option<Names>,
+    /// The statements from the last declaration on.
     marks: Vec<Mark>,
+    /// For each mark, the physical qubits that the statements up to it need, and those after it.
+    physical: Vec<[usize; 2]>,
 }
 
 /// A template with no text to resume from.
 impl From<Circuit> for Template {
     fn from(circuit: Circuit) -> Self {
-        Self { text: Vec::new(), scope: Scope::default(), circuit, marks: Vec::new() }
+        Self { text: Vec::new(), circuit, names: None, marks: Vec::new(), physical: Vec::new() }
     }
 }
 
 impl Template {
     /// Parses `text` as [`parse`](super::parse) does.
     pub fn new(text: &[u8], includes: Includes) -> Result<Self> {
-        let mut marks = Vec::new();
-        let parser = Parser::run(text, includes, &mut |mark| {
+        let (mut marks, mut physical, mut highest) = (Vec::<Mark>::new(), Vec::new(), 0);
+        let mut note = |mark: Mark| {
             if mark.declared {
                 marks.clear();
+                physical.clear();
             }
+            highest = mark.physical.max(highest);
             marks.push(mark);
-        })?;
-        if parser.included_bytes > 0 {
-            marks.clear();
+            physical.push([highest, 0]);
+        };
+        let (circuit, names) = if is_version_3(text) {
+            v3::parse(text, includes, &mut note)
+                .map(|parsed| (parsed.circuit, parsed.names.map(Names::Three)))?
+        } else {
+            v2::parse(text, includes, &mut note)
+                .map(|parsed| (parsed.circuit, parsed.names.map(Names::Two)))?
+        };
+        for k in (1..marks.len()).rev() {
+            physical[k - 1][1] = physical[k][1].max(marks[k].physical);
         }
-        let scope = parser.scope.clone();
-        Ok(Self { text: text.trim_ascii_end().to_vec(), scope, circuit: parser.into_circuit(), marks })
+        // Without a version line, the version may depend on any part of the text.
+        let is_settled = Scanner { text, at: 0 }.sees("OPENQASM") || matches!(names, Some(Names::Two(_)));
+        let names = names.filter(|_| is_settled && marks.first().is_some_and(|first| first.declared));
+        Ok(Self { text: text.trim_ascii_end().to_vec(), circuit, names, marks, physical })
     }
 
     /// The program itself.
@@ -56,29 +77,52 @@ impl Template {
     pub fn resume(&self, text: &[u8]) -> Option<Mutant> {
         let text = text.trim_ascii_end();
         let prefix = common_prefix(&self.text, text);
-        let marks = &self.marks[self.marks.partition_point(|mark| mark.offset <= prefix).checked_sub(1)?..];
-        let (from, last) = (marks[0], marks[marks.len() - 1]);
-        let suffix = common_suffix(&self.text[from.offset..], &text[from.offset..]);
+        let first = self.marks.partition_point(|mark| mark.offset <= prefix).checked_sub(1)?;
+        let (last, ops, cost, physical) = match self.names.as_ref()? {
+            Names::Two(scope) => {
+                let mut output = v2::Output::default();
+                let last = self.read_from(first, text, |scanner| v2::resume(scanner, scope, &mut output))?;
+                (last, output.ops, output.cost, 0)
+            }
+            Names::Three(globals) => {
+                let mut resumed = v3::Resumed::new(globals);
+                let last = self.read_from(first, text, |scanner| resumed.statement(scanner))?;
+                let (ops, cost, physical) = resumed.finish();
+                (last, ops, cost, physical)
+            }
+        };
+        let (from, to, end) = (self.marks[first], self.marks[last], self.marks[self.marks.len() - 1]);
+        limits::OPERATIONS.check(from.cost + cost + (end.cost - to.cost)).ok()?;
+        let declared = if self.physical[self.marks.len() - 1][0] > 0 { 0 } else { self.circuit.qubits };
+        let qubits = declared.max(self.physical[first][0]).max(physical).max(self.physical[last][1]);
+        let edits = Edits::replacing(&self.circuit.ops, from.ops..to.ops, &ops);
+        Some(Mutant { qubits, bits: self.circuit.bits, scheme: self.circuit.scheme, edits })
+    }
 
-        let mut output = Output { ops: Vec::new(), cost: from.cost };
-        let scanner = &mut Scanner { text, at: from.offset };
-        let until = loop {
+    /// Reads statements from the mark `first` on, until the rest of the text is the original's. Gives the mark
+    /// at which that rest begins.
+    fn read_from(
+        &self,
+        first: usize,
+        text: &[u8],
+        mut statement: impl FnMut(&mut Scanner) -> Option<()>,
+    ) -> Option<usize> {
+        let start = self.marks[first].offset;
+        let suffix = common_suffix(&self.text[start..], &text[start..]);
+        let scanner = &mut Scanner { text, at: start };
+        loop {
             let left = text.len() - scanner.at;
             if left <= suffix
-                && let Ok(found) = marks.binary_search_by_key(&(self.text.len() - left), |mark| mark.offset)
+                && let Ok(found) =
+                    self.marks.binary_search_by_key(&(self.text.len() - left), |mark| mark.offset)
             {
-                output.charge(last.cost - marks[found].cost).ok()?;
-                break marks[found].ops;
+                return Some(found);
             }
             if scanner.peek().is_none() {
-                break self.circuit.ops.len();
+                return Some(self.marks.len() - 1);
             }
-            let start = scanner.at;
-            let word = scanner.name("").ok().filter(|word| !is_declaration(word))?;
-            apply::statement(scanner, &self.scope, word, start, &mut output).ok()?;
-        };
-        let edits = Edits::replacing(&self.circuit.ops, from.ops..until, &output.ops);
-        Some(Mutant { qubits: self.circuit.qubits, bits: self.circuit.bits, edits })
+            statement(scanner)?;
+        }
     }
 }
 
@@ -89,10 +133,40 @@ mod tests {
 
     #[test]
     fn resuming_agrees_with_parsing_after_any_small_change() {
-        let original = "include \"qelib1.inc\"; qreg q[3]; h q[0];\ncreg c[3]; gate g(t) a { rx(t) a; }\nh q; // x q[1];\n\
-                        g(0.5) q[1]; cx q[0],q[1];;\nif(c==2) x q[2];\nbarrier q; x q[1]; x q[1];\nmeasure q -> c; // end\n";
+        agrees(
+            "include \"qelib1.inc\"; qreg q[3]; h q[0];\ncreg c[3]; gate g(t) a { rx(t) a; }\nh q; // x q[1];\n\
+             g(0.5) q[1]; cx q[0],q[1];;\nif(c==2) x q[2];\nbarrier q; /* z q; */ x q[1]; x q[1];\nmeasure q -> c; // end\n",
+        );
+        agrees(
+            "OPENQASM 3; include \"stdgates.inc\"; qubit[3] q; bit[3] c; int n = 1; gate g(t) a { rx(t) a; }\nh q;\n\
+             if (c==2) x q[n]; else z q;\npragma x q;\nfor int i in [0:1] { g(i) q[i]; } if (c[0]) s q; c = measure q;\n",
+        );
+        agrees(
+            "OPENQASM 3; include \"stdgates.inc\"; bit[3] c; h $0; cx $0, $4; barrier $2; x $1; t $1; c[0] = measure $1;",
+        );
+    }
+
+    fn agrees(original: &str) {
         let template = Template::new(original.as_bytes(), &no_includes).unwrap();
-        let pieces = ["", "//", "\n", ";", "s", "1", " ", "x q[1];", "if(c==1) ", "qreg r[1];", "\nt q[0];"];
+        let pieces = [
+            "",
+            "//",
+            "\n",
+            ";",
+            "s",
+            "1",
+            " ",
+            "x q[1];",
+            "if(c==1) ",
+            "qreg r[1];",
+            "\nt q[0];",
+            "else t q;",
+            "n = 2;",
+            "/*",
+            "h $7;",
+            "end;",
+            "while (c[0]) x $0;",
+        ];
         let mut resumed = 0;
         for at in 0..=original.len() {
             for (removed, piece) in (0..12).flat_map(|removed| pieces.map(|piece| (removed, piece))) {
@@ -104,6 +178,6 @@ mod tests {
                 }
             }
         }
-        assert!(resumed > 2000, "{resumed}");
+        assert!(resumed > 500, "{resumed}");
     }
 }

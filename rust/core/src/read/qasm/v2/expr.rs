@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::lex::{Scanner, show};
 use crate::error::{Code, Result};
 use crate::limits;
+use crate::read::qasm::lex::{Scanner, show};
 
 #[derive(Clone, Copy)]
 enum Token {

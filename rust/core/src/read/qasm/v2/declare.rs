@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::apply::{check_counts, check_distinct, find_callee, list, parenthesised};
 use super::expr::{Expr, Formals};
-use super::lex::{Scanner, show};
 use super::scope::{Call, Callee, Meaning, Register, Scope, built_in};
 use crate::circuit::Qubit;
 use crate::error::{Code, Result};
 use crate::limits;
+use crate::read::qasm::lex::{Scanner, show};
 
 const KEYWORDS: [&str; 11] =
     ["OPENQASM", "include", "qreg", "creg", "gate", "opaque", "measure", "reset", "barrier", "if", "pi"];

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::expr::Expr;
-use super::lex::{Scanner, show};
-use super::scope::{Callee, Register, Scope, built_in, not_finite};
+use super::scope::{ANY, Callee, Register, Scope, built_in, not_finite};
 use crate::circuit::{Bit, Condition, Op, Qubit, repeated};
 use crate::error::{Code, Result, counted};
 use crate::limits;
+use crate::read::qasm::lex::{Scanner, show};
 
 /// The operations read so far.
 #[derive(Default)]
@@ -142,7 +142,7 @@ pub fn check_counts(
     qubits: usize,
 ) -> Result<()> {
     for (noun, needed, given) in [("angle", callee.angles, angles), ("qubit", callee.qubits, qubits)] {
-        if needed != given {
+        if needed != given && needed != ANY {
             let advice = if given < needed { "add" } else { "remove" };
             let (needed, change) = (counted(needed, noun), counted(needed.abs_diff(given), noun));
             let message = format!("{} takes {needed} but got {given}; {advice} {change}", show(name));
@@ -232,19 +232,21 @@ fn operand(scanner: &mut Scanner, scope: &Scope, quantum: bool) -> Result<Operan
 
 fn conditional(scanner: &mut Scanner, scope: &Scope, output: &mut Output) -> Result<()> {
     scanner.expect("(")?;
-    let (_, register) = register(scanner, scope, false)?;
+    // pytket also tests single bits.
+    let tested = operand(scanner, scope, false)?;
+    let size = tested.whole.unwrap_or(1);
     scanner.expect("==")?;
     let digits = scanner.digits()?;
     scanner.expect(")")?;
-    let value = binary(digits, register.size);
+    let value = binary(digits, size);
     let (start, before) = (scanner.start(), output.ops.len());
     let word = scanner.name("a gate, 'measure' or 'reset'")?;
     operation(scanner, scope, word, start, output)?;
     let guarded = output.ops.split_off(before);
-    output.charge((guarded.len() + digits.len()).saturating_mul(register.size / 8))?;
+    output.charge((guarded.len() + digits.len()).saturating_mul(size / 8))?;
     // A register never holds a value that does not fit in it.
     if let Some(value) = value {
-        let bits = (register.first as Bit..).zip(value).collect();
+        let bits = (tested.first as Bit..).zip(value).collect();
         let condition = Arc::new(Condition { bits, negated: false });
         output.ops.extend(guarded.into_iter().map(|op| Op::If(condition.clone(), Arc::new(op))));
     }

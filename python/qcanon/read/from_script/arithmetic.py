@@ -16,7 +16,7 @@ FUNCTIONS: dict[str, Callable[[float], float]] = {
         for name in ("sin", "cos", "tan")
     },
 }
-"""The functions of one real number, by their names in `math`, NumPy and OpenQASM 3."""
+"""The functions of one real number, by their names in `math` and NumPy."""
 
 
 def calculate(function: Callable[..., float], *operands: float) -> float:

@@ -8,7 +8,8 @@ use smallvec::SmallVec;
 use super::expr::Expr;
 use crate::circuit::{Gate, GateOp, Op, Opaque, Qubit, with_angles};
 use crate::error::{Code, Error, Result};
-use crate::interrupt;
+use crate::read::qasm::v3;
+use crate::{interrupt, limits};
 
 /// The gates of the OpenQASM 2 paper's `qelib1.inc`. As in Qiskit, these need the include and may not be
 /// defined again after it, while the rest of the library is always there and yields to a definition.
@@ -24,9 +25,13 @@ pub struct Register {
     pub size: usize,
 }
 
+/// Stands for any number of qubits.
+pub const ANY: usize = usize::MAX;
+
 /// Something that can be applied to qubits.
 pub struct Callee {
     pub angles: usize,
+    /// How many qubits it takes, or [`ANY`].
     pub qubits: usize,
     /// The work of one application, in gates, calls and long expressions.
     pub cost: usize,
@@ -39,6 +44,7 @@ pub enum Meaning {
     Library(Gate),
     Opaque(String),
     Body(Vec<Call>),
+    Toolchain(&'static v3::Meaning),
 }
 
 /// A statement in the body of a definition.
@@ -62,6 +68,10 @@ impl Callee {
             Meaning::Opaque(name) => {
                 let label = with_angles(name, angles);
                 ops.push(Op::Opaque(Arc::new(Opaque { label, qubits: qubits.to_vec(), bits: Vec::new() })));
+            }
+            Meaning::Toolchain(meaning) => {
+                ops.extend(v3::expand(meaning, angles, qubits)?);
+                limits::OPERATIONS.check(ops.len())?;
             }
             Meaning::Body(calls) => {
                 interrupt::poll();
@@ -96,6 +106,25 @@ static BUILT_IN: LazyLock<HashMap<&[u8], BuiltIn>> = LazyLock::new(|| {
         .collect()
 });
 
+type Callees = HashMap<&'static [u8], Arc<Callee>>;
+
+fn toolchain(library: &'static HashMap<smol_str::SmolStr, v3::Meaning>) -> Callees {
+    let callee = |meaning: &'static v3::Meaning| {
+        let (angles, qubits) = meaning.shape();
+        Arc::new(Callee {
+            angles,
+            qubits: qubits.unwrap_or(ANY),
+            cost: 4,
+            depth: 0,
+            meaning: Meaning::Toolchain(meaning),
+        })
+    };
+    library.iter().map(|(name, meaning)| (name.as_bytes(), callee(meaning))).collect()
+}
+
+static QUANTINUUM: LazyLock<Callees> = LazyLock::new(|| toolchain(&v3::QUANTINUUM));
+static BESIDE_QELIB1: LazyLock<Callees> = LazyLock::new(|| toolchain(&v3::BESIDE_QELIB1));
+
 /// The built-in gate of this name, whether or not `qelib1.inc` is included.
 pub fn built_in(name: &[u8]) -> Option<&'static Arc<Callee>> {
     BUILT_IN.get(name).map(|(callee, _)| callee)
@@ -104,6 +133,7 @@ pub fn built_in(name: &[u8]) -> Option<&'static Arc<Callee>> {
 #[derive(Clone, Default)]
 pub struct Scope {
     pub has_qelib1: bool,
+    pub has_hqslib1: bool,
     pub qubits: usize,
     pub bits: usize,
     pub registers: HashMap<Box<[u8]>, Register>,
@@ -113,10 +143,17 @@ pub struct Scope {
 impl Scope {
     #[inline]
     pub fn callee(&self, name: &[u8]) -> Option<&Arc<Callee>> {
-        self.defined.get(name).or_else(|| {
-            let (callee, needs_qelib1) = BUILT_IN.get(name)?;
-            (self.has_qelib1 || !needs_qelib1).then_some(callee)
-        })
+        if let Some(callee) = self.defined.get(name) {
+            return Some(callee);
+        } else if self.has_hqslib1
+            && let Some(callee) = QUANTINUUM.get(name)
+        {
+            return Some(callee);
+        }
+        match BUILT_IN.get(name) {
+            Some((callee, needs_qelib1)) => (self.has_qelib1 || !needs_qelib1).then_some(callee),
+            None => BESIDE_QELIB1.get(name).filter(|_| self.has_qelib1 && !self.has_hqslib1),
+        }
     }
 
     /// Whether a declaration of this name would clash with an earlier one.

@@ -1,0 +1,265 @@
+//! Angles that depend on unbound parameters.
+//!
+//! A formula is a linear form: a constant, plus multiples of *atoms*. An atom is a parameter, or any expression that
+//! is not linear, taken whole. So `t/2 + t/2` is `t`, while `sin(t)` is known only to equal itself.
+
+use std::f64::consts::TAU;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::error::{Code, Error, Result};
+use crate::limits;
+
+/// A function of one real number, by its name in OpenQASM 3.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+#[expect(missing_docs, reason = "they are the usual functions")]
+pub enum Function {
+    Sin,
+    Cos,
+    Tan,
+    #[strum(to_string = "arcsin", serialize = "asin")]
+    Arcsin,
+    #[strum(to_string = "arccos", serialize = "acos")]
+    Arccos,
+    #[strum(to_string = "arctan", serialize = "atan")]
+    Arctan,
+    Exp,
+    #[strum(to_string = "log", serialize = "ln")]
+    Log,
+    Sqrt,
+    Floor,
+    Ceiling,
+    Abs,
+    /// The same angle, from 0 up to 2π.
+    #[strum(serialize = "angle")]
+    Wrap,
+}
+
+impl Function {
+    /// Its value. It comes from `libm`, so that hashes do not depend on the platform.
+    pub fn apply(self, x: f64) -> f64 {
+        match self {
+            Self::Sin => libm::sin(x),
+            Self::Cos => libm::cos(x),
+            Self::Tan => libm::tan(x),
+            Self::Arcsin => libm::asin(x),
+            Self::Arccos => libm::acos(x),
+            Self::Arctan => libm::atan(x),
+            Self::Exp => libm::exp(x),
+            Self::Log => libm::log(x),
+            Self::Sqrt => libm::sqrt(x),
+            Self::Floor => x.floor(),
+            Self::Ceiling => x.ceil(),
+            Self::Abs => x.abs(),
+            Self::Wrap => x.rem_euclid(TAU),
+        }
+    }
+}
+
+#[derive(Debug)]
+enum Meaning {
+    Parameter(String),
+    Function(Function, Formula),
+    Product(Formula, Formula),
+    Power(Formula, Formula),
+}
+
+/// A parameter, or an expression that is not linear. Two are the same if their texts are.
+#[derive(Clone, Debug)]
+pub struct Atom(Arc<(String, Meaning)>);
+
+impl Atom {
+    /// Its text, by which atoms are ordered.
+    pub fn text(&self) -> &str {
+        &self.0.0
+    }
+
+    fn evaluate(&self, value_of: &dyn Fn(&str) -> f64) -> f64 {
+        match &self.0.1 {
+            Meaning::Parameter(name) => value_of(name),
+            Meaning::Function(function, x) => function.apply(x.evaluate(value_of)),
+            Meaning::Product(a, b) => a.evaluate(value_of) * b.evaluate(value_of),
+            Meaning::Power(a, b) => libm::pow(a.evaluate(value_of), b.evaluate(value_of)),
+        }
+    }
+}
+
+impl PartialEq for Atom {
+    fn eq(&self, other: &Self) -> bool {
+        self.text() == other.text()
+    }
+}
+
+/// A real number that may depend on parameters.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Formula {
+    /// What it is where every atom is zero.
+    pub constant: f64,
+    /// Each atom, in order, with a coefficient that is not zero.
+    pub terms: Vec<(Atom, f64)>,
+}
+
+impl From<f64> for Formula {
+    fn from(constant: f64) -> Self {
+        Self { constant: constant + 0.0, terms: Vec::new() }
+    }
+}
+
+impl Formula {
+    fn atom(text: String, meaning: Meaning) -> Result<Self> {
+        limits::FORMULA.check(text.len())?;
+        Ok(Self { constant: 0.0, terms: vec![(Atom(Arc::new((text, meaning))), 1.0)] })
+    }
+
+    /// The parameter of this name.
+    pub fn parameter(name: &str) -> Result<Self> {
+        let is_plain =
+            name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        Self::atom(
+            if is_plain { name.to_owned() } else { format!("{name:?}") },
+            Meaning::Parameter(name.to_owned()),
+        )
+    }
+
+    /// Its value, if it has no parameter.
+    pub fn number(&self) -> Option<f64> {
+        self.terms.is_empty().then_some(self.constant)
+    }
+
+    /// Itself, unless one of its numbers is not finite.
+    pub fn finite(self) -> Result<Self> {
+        if self.constant.is_finite() && self.terms.iter().all(|(_, times)| times.is_finite()) {
+            return Ok(self);
+        }
+        Err(Error::new(Code::Invalid, "an angle is not finite; look for a division by zero or an overflow"))
+    }
+
+    fn map(&self, change: impl Fn(f64) -> f64) -> Self {
+        let terms = self.terms.iter().map(|(atom, times)| (atom.clone(), change(*times)));
+        Self {
+            constant: change(self.constant) + 0.0,
+            terms: terms.filter(|(_, times)| *times != 0.0).collect(),
+        }
+    }
+
+    /// Its product with a number.
+    pub fn scaled(&self, factor: f64) -> Self {
+        self.map(|number| number * factor)
+    }
+
+    /// Its sum with another.
+    pub fn plus(&self, other: &Self) -> Self {
+        let mut terms = self.terms.clone();
+        for (atom, times) in &other.terms {
+            match terms.binary_search_by(|(own, _)| own.text().cmp(atom.text())) {
+                Ok(at) => terms[at].1 += times,
+                Err(at) => terms.insert(at, (atom.clone(), *times)),
+            }
+        }
+        terms.retain(|(_, times)| *times != 0.0);
+        Self { constant: self.constant + other.constant, terms }
+    }
+
+    /// Its product with another.
+    pub fn times(&self, other: &Self) -> Result<Self> {
+        if let Some((formula, factor)) =
+            other.number().map(|b| (self, b)).or(self.number().map(|a| (other, a)))
+        {
+            return Ok(formula.scaled(factor));
+        }
+        // Factors are ordered, and a lone term's coefficient is taken out, so that 2a·b and b·2a are one atom.
+        let unit = |formula: &Self| match formula.terms[..] {
+            [(ref atom, times)] if formula.constant == 0.0 => {
+                (Self { constant: 0.0, terms: vec![(atom.clone(), 1.0)] }, times)
+            }
+            _ => (formula.clone(), 1.0),
+        };
+        let mut factors = [unit(self), unit(other)];
+        factors.sort_by_cached_key(|(formula, _)| formula.to_string());
+        let [(a, scale), (b, other_scale)] = factors;
+        Ok(Self::atom(format!("(({a})*({b}))"), Meaning::Product(a, b))?.scaled(scale * other_scale))
+    }
+
+    /// Its quotient by another.
+    pub fn over(&self, other: &Self) -> Result<Self> {
+        match other.number() {
+            Some(divisor) => self.map(|number| number / divisor).finite(),
+            None => self.times(&other.power(&Self::from(-1.0))?),
+        }
+    }
+
+    /// Itself to the power of another.
+    pub fn power(&self, exponent: &Self) -> Result<Self> {
+        match (self.number(), exponent.number()) {
+            (Some(base), Some(exponent)) => Self::from(libm::pow(base, exponent)).finite(),
+            (_, Some(1.0)) => Ok(self.clone()),
+            (_, Some(2.0)) => self.times(self),
+            _ => Self::atom(
+                format!("(({self})**({exponent}))"),
+                Meaning::Power(self.clone(), exponent.clone()),
+            ),
+        }
+    }
+
+    /// A function of it.
+    pub fn apply(&self, function: Function) -> Result<Self> {
+        let inner = if function == Function::Wrap { &self.unwrapped() } else { self };
+        match inner.number() {
+            Some(x) => Self::from(function.apply(x)).finite(),
+            None => Self::atom(format!("{function}({inner})"), Meaning::Function(function, inner.clone())),
+        }
+    }
+
+    /// A formula that differs from this by whole turns, and has no wrapped angle that it can do without.
+    pub fn unwrapped(&self) -> Self {
+        self.terms.iter().fold(Self::from(self.constant), |sum, (atom, times)| match &atom.0.1 {
+            Meaning::Function(Function::Wrap, inner) if times.fract() == 0.0 => {
+                sum.plus(&inner.scaled(*times))
+            }
+            _ => sum.plus(&Self { constant: 0.0, terms: vec![(atom.clone(), *times)] }),
+        })
+    }
+
+    /// Its value where each parameter has the value that `value_of` gives for its name.
+    pub fn evaluate(&self, value_of: &dyn Fn(&str) -> f64) -> f64 {
+        self.terms.iter().fold(self.constant, |sum, (atom, times)| sum + times * atom.evaluate(value_of))
+    }
+
+    /// Calls `visit` with the name of each parameter, perhaps more than once.
+    pub fn for_each_parameter(&self, visit: &mut dyn FnMut(&str)) {
+        for (atom, _) in &self.terms {
+            match &atom.0.1 {
+                Meaning::Parameter(name) => visit(name),
+                Meaning::Function(_, x) => x.for_each_parameter(visit),
+                Meaning::Product(a, b) | Meaning::Power(a, b) => {
+                    [a, b].iter().for_each(|x| x.for_each_parameter(visit))
+                }
+            }
+        }
+    }
+}
+
+/// As an expression of OpenQASM 3. Different formulas have different texts, which hashes rely on.
+impl fmt::Display for Formula {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (k, (atom, times)) in self.terms.iter().enumerate() {
+            f.write_str(if *times < 0.0 {
+                "-"
+            } else if k > 0 {
+                "+"
+            } else {
+                ""
+            })?;
+            if times.abs() != 1.0 {
+                write!(f, "{:?}*", times.abs())?;
+            }
+            f.write_str(atom.text())?;
+        }
+        match (self.terms.is_empty(), self.constant) {
+            (true, constant) => write!(f, "{constant:?}"),
+            (false, 0.0) => Ok(()),
+            (false, constant) => write!(f, "{constant:+?}"),
+        }
+    }
+}

@@ -15,14 +15,17 @@ __all__ = [
     "Canonical",
     "Circuit",
     "Corpus",
+    "Finder",
     "Options",
     "Table",
     "compare",
     "dedup",
     "format_of",
     "parse",
+    "path_text",
     "read",
     "read_only",
+    "text_path",
 ]
 
 # Bits, with the value that each must have.
@@ -106,6 +109,12 @@ class Corpus:
         include. It is None for what is missing or cannot be read."""
 
 @final
+class Finder:
+    def __new__(cls) -> Finder: ...
+    def read(self, input: _Input, reader: _Reader) -> Circuit:
+        """As the function `read`, but an archive is listed once for all its members."""
+
+@final
 class Table:
     def __new__(cls, columns: dict[str, Sequence[str]]) -> Table:
         """The inverse of `texts`. Columns that the core does not know are kept. A `class` may be
@@ -138,6 +147,11 @@ def format_of(content: bytes) -> str:
 
 def parse(text: str, folder: str) -> Circuit:
     """OpenQASM of either version, with the files that it includes from a folder."""
+def path_text(path: str | PathLike[str]) -> str:
+    """A path as the core's tables and errors hold it: with what is not UTF-8 escaped."""
+
+def text_path(text: str) -> str:
+    """The inverse of `path_text`."""
 
 def read(input: _Input, reader: _Reader) -> Circuit: ...
 def dedup(

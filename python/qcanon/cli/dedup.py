@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO
@@ -37,6 +38,11 @@ def _report_false_claims(claims: Sequence[str]) -> None:
         click.echo(claim, err=True)
     if len(claims) > _MOST_ERRORS:
         click.echo("The other false claims are in the results' verified column.", err=True)
+
+
+def _line(path: str) -> bytes:
+    """The path's own bytes. Only a line feed is escaped, in the way that qcanon takes back."""
+    return os.fsencode(path).replace(b"\n", "\ufffd0A".encode()) + b"\n"
 
 
 @contextmanager
@@ -109,7 +115,7 @@ def command(
     flush_stdout()
     if unique is not None:
         with _open(unique) as file:
-            file.writelines(f"{path}\n".encode() for path in results.unique())
+            file.writelines(map(_line, results.unique()))
 
     report_errors(results.errors(_MOST_ERRORS + 1))
     _report_false_claims(results.false_claims())

@@ -7,10 +7,12 @@ from typing import Any
 
 import click
 
+from qcanon import _core
 from qcanon.cli.shared import Exit, equivalence_options, report
 from qcanon.cli.stdin import with_stdin
-from qcanon.equivalence.canonical import canonicalise
 from qcanon.errors import QcanonError
+from qcanon.read.readers import read_foreign
+from qcanon.read.sources import to_input
 
 
 @click.command("hash")
@@ -26,10 +28,11 @@ def command(ctx: click.Context, /, files: tuple[str, ...], show: bool, **options
     Equal hashes prove two circuits equivalent; different hashes prove nothing.
     Exits 2, after hashing the rest, if a file cannot be read.
     """
-    status = Exit.SUCCESS
+    status, finder, equivalence = Exit.SUCCESS, _core.Finder(), _core.Options(**options)
     for source in with_stdin(*files):
         try:
-            form = canonicalise(source, **options)
+            circuit = finder.read(to_input(source, "circuit"), read_foreign)
+            form = _core.Canonical(circuit, equivalence)
         except QcanonError as error:
             if error.code == "option":
                 raise

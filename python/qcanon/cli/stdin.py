@@ -9,7 +9,7 @@ from qcanon.read import limits
 from qcanon.read.sources import Piped
 
 _NAME = "<stdin>"
-_ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"\x28\xb5\x2f\xfd")
+_ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
 _TAR = slice(257, 263), (b"ustar\0", b"ustar ")
 
 

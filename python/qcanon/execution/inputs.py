@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import io
+import warnings
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from qcanon import _core
-from qcanon.errors import QcanonError
+from qcanon.errors import QcanonError, QcanonWarning
 from qcanon.read.readers import load_qiskit, read_foreign
 from qcanon.read.sources import (
     Input,
@@ -45,9 +46,11 @@ def _as_file(source: Source, name: str) -> _Entry:
 
     from qiskit import qpy
 
+    from qcanon.read.qpy_losses import without_losses
+
     file = io.BytesIO()
     try:
-        qpy.dump(source, file)
+        qpy.dump(without_losses(source), file)
     except Exception as error:
         return name, QcanonError("invalid", f"cannot be sent to a worker as QPY: {error}", name)
     return name, file.getvalue()
@@ -84,3 +87,9 @@ class Inputs:
         """The corpus. Its programs and mutants have the same numbers in every process."""
         original = None if self.original is None else _for_core(self.original)
         return _core.Corpus(list(map(_for_core, self.sources)), original, read_foreign)
+
+    def reopen(self) -> _core.Corpus:
+        """The corpus, for a worker. Whoever opened it first has heard its warnings."""
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", QcanonWarning)
+            return self.open()

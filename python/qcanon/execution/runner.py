@@ -87,7 +87,7 @@ class Runner:
     @cached_property
     def _corpus(self) -> _core.Corpus:
         return (
-            _open_as_expected(self.inputs, self.expected) if self.expected else self.inputs.open()
+            _open_as_expected(self.inputs, self.expected) if self.expected else self.inputs.reopen()
         )
 
 
@@ -102,7 +102,7 @@ def _open_as_expected(inputs: Inputs, expected: Expected) -> _core.Corpus:
             raise QcanonError("option", message)
     advice = "put the corpus at the same path on every machine, and leave it unchanged"
     try:
-        corpus = inputs.open()
+        corpus = inputs.reopen()
     except QcanonError as error:
         raise QcanonError("corpus", f"{worker} finds no circuits; {advice}") from error
     if listing(corpus) != expected.listing:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from typing import TypeAlias
 
+from qcanon import _core
 from qcanon.options import Level
 from qcanon.read.tables import Table, read_table
-from qcanon.results.table import Results
+from qcanon.results.table import PATH_COLUMNS, Results
 from qcanon.verdicts import Verdict
 
 TableSource: TypeAlias = "str | os.PathLike[str] | Results"
@@ -23,6 +24,8 @@ def table_of(source: TableSource, name: str, kinds: list[str], keep: tuple[str, 
         return read_table(source, *((*KEY, kind) for kind in kinds), keep=keep)
     held = set(source.keys()).intersection((*KEY, *kinds, *keep))
     columns = {column: list(map(str, source[column].tolist())) for column in held}
+    for column in held.intersection(PATH_COLUMNS):
+        columns[column] = list(map(_core.path_text, columns[column]))
     return Table(name, columns, range(1, len(source) + 1))
 
 

@@ -14,6 +14,13 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+PATH_COLUMNS = ("path", "original")
+
+
+def _openable(texts: list[str]) -> list[str]:
+    """Paths as `open` takes them. The core's text escapes what is not UTF-8."""
+    return [text if text.isascii() else _core.text_path(text) for text in texts]
+
 
 @dataclass(frozen=True)
 class Verification:
@@ -142,7 +149,8 @@ class Results:
             return np.frombuffer(self._table.classes(), dtype=np.int64)
         if column == "distance":
             return np.frombuffer(self._table.distances(), dtype=np.float64)
-        texts = np.array(self._table.texts(column), dtype=object)
+        cells = self._table.texts(column)
+        texts = np.array(_openable(cells) if column in PATH_COLUMNS else cells, dtype=object)
         texts.flags.writeable = False
         return texts
 
@@ -238,7 +246,7 @@ class Results:
 
     def unique(self) -> list[str]:
         """The path, or name, of the first member of each class that is left to test."""
-        return self._table.unique()
+        return _openable(self._table.unique())
 
     def errors(self, most: int = 10) -> list[str]:
         """The first `most` different errors, each with its file, line and column."""

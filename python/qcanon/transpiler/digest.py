@@ -36,7 +36,7 @@ Digests: TypeAlias = Mapping[Method, Digest]
 
 @lru_cache(maxsize=1)
 def _open(inputs: Inputs) -> _core.Corpus:
-    return inputs.open()
+    return inputs.reopen()
 
 
 @lru_cache(maxsize=4)

@@ -1,5 +1,7 @@
 //! Corpora, and the reading of single circuits.
 
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use pyo3::exceptions::PyIndexError;
@@ -54,10 +56,41 @@ fn read_entry(py: Python<'_>, entry: &Entry, reader: &Py<PyAny>) -> PyResult<Cir
     circuit.map(|circuit| Circuit(Arc::new(circuit))).map_err(raise)
 }
 
+#[pyclass(module = "qcanon._core")]
+#[derive(Default)]
+pub struct Finder(corpus::Finder);
+
+#[pymethods]
+impl Finder {
+    #[new]
+    fn new() -> Self {
+        Self::default()
+    }
+
+    fn read(&mut self, input: &Bound<'_, PyAny>, reader: Py<PyAny>) -> PyResult<Circuit> {
+        let entry = match to_input(input)? {
+            Input::Entry(entry) => entry,
+            Input::Path(path) if path.is_file() => Entry::file(path),
+            // Listing an archive, or waiting for a pipe, can take long.
+            path => Watch::default().run(input.py(), |_| self.0.entry(path))?,
+        };
+        read_entry(input.py(), &entry, &reader)
+    }
+}
+
 #[pyfunction]
 pub fn read(input: &Bound<'_, PyAny>, reader: Py<PyAny>) -> PyResult<Circuit> {
-    let (py, input) = (input.py(), to_input(input)?);
-    read_entry(py, &py.detach(|| input.into_entry()), &reader)
+    Finder::default().read(input, reader)
+}
+
+#[pyfunction]
+pub fn path_text(path: PathBuf) -> String {
+    corpus::path_text(&path).into_owned()
+}
+
+#[pyfunction]
+pub fn text_path(text: &str) -> OsString {
+    corpus::text_path(text).into()
 }
 
 /// A position, how many operations go from there, and those that take their place.
@@ -99,8 +132,9 @@ impl Corpus {
         reader: Py<PyAny>,
     ) -> PyResult<Self> {
         let inputs = inputs.iter().map(to_input).collect::<PyResult<_>>()?;
-        let original = original.as_ref().map(to_input).transpose()?.map(Input::into_entry);
-        let inner = Watch::default().run(py, |_| corpus::Corpus::open(inputs, original))?.map_err(raise)?;
+        let original = original.as_ref().map(to_input).transpose()?;
+        let inner =
+            Watch::default().run(py, |host| corpus::Corpus::open(inputs, original, host))?.map_err(raise)?;
         Ok(Self { inner, reader })
     }
 

@@ -40,7 +40,10 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<circuit::Circuit>()?;
     module.add_class::<circuit::Options>()?;
     module.add_class::<corpus::Corpus>()?;
+    module.add_class::<corpus::Finder>()?;
     module.add_class::<table::Table>()?;
+    module.add_function(wrap_pyfunction!(corpus::path_text, module)?)?;
+    module.add_function(wrap_pyfunction!(corpus::text_path, module)?)?;
     module.add_function(wrap_pyfunction!(corpus::read, module)?)?;
     module.add_function(wrap_pyfunction!(run::read_only, module)?)?;
     module.add_function(wrap_pyfunction!(run::compare, module)?)?;

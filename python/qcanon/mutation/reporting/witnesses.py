@@ -7,6 +7,7 @@ options is the file that was judged.
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import product
@@ -15,7 +16,7 @@ from typing import NamedTuple
 
 from qcanon import _core
 from qcanon.equivalence.comparison import Comparison, InputWitness
-from qcanon.errors import QcanonError
+from qcanon.errors import QcanonError, QcanonWarning
 from qcanon.options import DEFAULT_TOLERANCE, Equivalence, Level, Measurements, Method
 from qcanon.read.readers import read_foreign
 from qcanon.read.sources import Source, to_input
@@ -62,12 +63,16 @@ def _pairs(
     wanted, inputs = dict[str, str](), dict[str, None]()
     for path, base in product(paths, ("", folder)):
         with suppress(OSError, ValueError):
-            if path not in wanted.values() and (holders := _holders(os.path.join(base, path))):
-                wanted[os.path.abspath(os.path.join(base, path))] = path
+            file = os.path.join(base, _core.text_path(path))
+            if path not in wanted.values() and (holders := _holders(file)):
+                wanted[_core.path_text(os.path.abspath(file))] = path
                 inputs |= dict.fromkeys(map(os.path.abspath, holders))
     first = None if original is None else to_input(original, "original")
     try:
-        corpus = _core.Corpus(list(inputs), first, read_foreign)
+        with warnings.catch_warnings():
+            # The run has already said what it passed over.
+            warnings.simplefilter("ignore", QcanonWarning)
+            corpus = _core.Corpus(list(inputs), first, read_foreign)
     except QcanonError:
         return
     for program, (_, origin, _) in enumerate(corpus.programs()):
@@ -106,8 +111,12 @@ def _candidates(level: Level, options: str) -> list[Equivalence]:
 
 
 def _original_file(recorded: str, folder: str) -> str | None:
-    """The original, if it is a file of its own. One in an archive is found beside its mutants."""
-    return next(filter(os.path.isfile, (recorded, os.path.join(folder, recorded))), None)
+    """The original, unless the layout of an archive leads to it from its mutants."""
+    path = _core.text_path(recorded)
+    exists = os.path.isfile if "origin_programs" in path.lower() else _holders
+    with suppress(OSError, ValueError):
+        return next(filter(exists, (path, os.path.join(folder, path))), None) if path else None
+    return None
 
 
 def gather(

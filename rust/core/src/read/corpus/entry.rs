@@ -6,8 +6,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::names::beside;
-use super::tar::{Delta, IncludeFiles};
+use super::escape::path_text;
+use super::includes::{self, IncludeFiles};
+use super::tar::Delta;
 use super::zip::{Member, Zip};
 use crate::circuit::Circuit;
 use crate::error::{Error, Result};
@@ -48,7 +49,7 @@ pub enum Place {
     /// In a zip archive.
     Zip(Arc<Zip>, Member),
     /// From a tar archive.
-    Tar(Arc<IncludeFiles>, Arc<Delta>),
+    Tar(Arc<IncludeFiles<Result<Vec<u8>>>>, Arc<Delta>),
     /// In memory.
     Bytes(Arc<[u8]>),
     /// Already read.
@@ -69,7 +70,7 @@ pub struct Entry {
 }
 
 fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let unreadable = |cause| Error::unreadable(path.display(), cause);
+    let unreadable = |cause| Error::unreadable(path_text(path), cause);
     let file = File::open(path).map_err(unreadable)?;
     let size = file.metadata().map_err(unreadable)?.len() as usize;
     limits::FILE_BYTES.check(size)?;
@@ -81,7 +82,12 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
 impl Entry {
     /// The entry for a file on disk.
     pub fn file(path: PathBuf) -> Self {
-        Self { path: path.to_string_lossy().into(), place: Place::File(path) }
+        Self { path: path_text(&path).into(), place: Place::File(path) }
+    }
+
+    /// The entry for a path at which nothing can be read.
+    pub(super) fn broken(path: &Path, error: Box<Error>) -> Self {
+        Self { path: path_text(path).into(), place: Place::Broken(error) }
     }
 
     /// The entry for a path that a user named. A pipe can be read only once, so that is done now.
@@ -132,11 +138,9 @@ impl Entry {
     /// Looks for an include file beside this one.
     fn include(&self, name: &str) -> Result<Vec<u8>> {
         let found = match &self.place {
-            Place::File(path) => {
-                Some(path.with_file_name(name)).filter(|path| path.is_file()).map(|path| read_file(&path))
-            }
-            Place::Zip(zip, _) => zip.read_include(&beside(&self.path, name)),
-            Place::Tar(includes, _) => includes.get(&beside(&self.path, name)).cloned().map(Ok),
+            Place::File(path) => includes::on_disk(path, name).map(|path| read_file(&path)),
+            Place::Zip(zip, _) => zip.read_include(&self.path, name),
+            Place::Tar(includes, _) => includes.get(&self.path, name).cloned(),
             _ => return qasm::no_includes(name),
         };
         let missing = || {

@@ -4,8 +4,10 @@
 use std::collections::BTreeMap;
 
 use super::entry::{Entry, Place};
+use super::finder::Finder;
 use super::names::{last_separator, stem};
 use crate::error::{Code, Error};
+use crate::read::format::EXTENSIONS;
 
 /// An original and its mutants.
 pub struct Program {
@@ -49,7 +51,7 @@ fn role(path: &str) -> Role<'_> {
 }
 
 /// Sorts entries into programs, by name. Circuits outside the layout make one program with no name or original.
-pub fn pair(entries: Vec<Entry>) -> Vec<Program> {
+pub fn pair(entries: Vec<Entry>, finder: &mut Finder) -> Vec<Program> {
     let mut originals = BTreeMap::<String, Vec<(String, Entry)>>::new();
     let mut families = BTreeMap::<Option<(String, String)>, Vec<Entry>>::new();
     let folder = |entry: &Entry| last_separator(&entry.path).unwrap_or(0);
@@ -77,9 +79,13 @@ pub fn pair(entries: Vec<Entry>) -> Vec<Program> {
     }
     let mut programs: Vec<Program> = Vec::new();
     for (key, mutants) in families {
-        let original = key
-            .as_ref()
-            .map(|(name, root)| original_of(name, root, originals.get(name).map_or(&[], Vec::as_slice)));
+        let on_disk =
+            mutants.iter().any(|one| matches!(one.place, Place::File(_) | Place::Zip(..) | Place::Tar(..)));
+        let original = key.as_ref().map(|(name, root)| match originals.get(name) {
+            Some(candidates) => original_of(name, root, candidates),
+            None if on_disk => original_of(name, root, &not_given(name, root, finder)),
+            None => original_of(name, root, &[]),
+        });
         let name = key.map(|(name, _)| name).unwrap_or_default();
         match programs.last_mut() {
             Some(last) if last.name == name && is_same(&last.original, &original) => {
@@ -100,6 +106,12 @@ fn is_same(a: &Option<Entry>, b: &Option<Entry>) -> bool {
     a.as_ref()
         .zip(b.as_ref())
         .is_some_and(|(a, b)| a.content().is_ok_and(|content| Ok(content) == b.content()))
+}
+
+/// The originals that lie where the layout puts them, for mutants that were named without theirs.
+fn not_given(name: &str, root: &str, finder: &mut Finder) -> Vec<(String, Entry)> {
+    let paths = EXTENSIONS.iter().map(|extension| format!("{root}Origin_programs/{name}.{extension}"));
+    paths.filter_map(|path| finder.existing(&path)).map(|entry| (root.to_owned(), entry)).collect()
 }
 
 /// The original under the same root or, failing that, the only one of its name.

@@ -3,41 +3,36 @@
 //! Opening a corpus only lists it. A file is read when its turn comes, and one that cannot be read is an entry
 //! like any other, which gives its error then.
 
+mod archive;
 mod entry;
+mod escape;
+mod finder;
+mod includes;
 mod layout;
+mod listing;
 mod names;
 mod tar;
 mod zip;
 
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 use std::sync::Arc;
 
 pub use entry::{Entry, Host, Place, Reader};
+pub use escape::{path_text, text_path};
+pub use finder::Finder;
 pub use layout::Program;
 pub use names::stem;
 
 use crate::circuit::Circuit;
 use crate::error::{Code, Error, Result};
-use crate::interrupt;
 use crate::mutants::Mutant;
-use crate::read::format::has_extension;
 
 /// One of the things that make up a corpus.
 pub enum Input {
-    /// A file, a folder or an archive.
+    /// A file, a folder, an archive or an archive's member.
     Path(PathBuf),
     /// One circuit.
     Entry(Entry),
-}
-
-impl Input {
-    /// The input, taken as one circuit.
-    pub fn into_entry(self) -> Entry {
-        match self {
-            Self::Path(path) => Entry::named(path),
-            Self::Entry(entry) => entry,
-        }
-    }
 }
 
 /// Programs in the order of their names.
@@ -50,19 +45,21 @@ impl Corpus {
     /// Lists the inputs. With an `original`, every other circuit is a mutant of it.
     ///
     /// Fails only if there is no circuit at all.
-    pub fn open(inputs: Vec<Input>, original: Option<Entry>) -> Result<Self> {
+    pub fn open(inputs: Vec<Input>, original: Option<Input>, host: Reader) -> Result<Self> {
+        let mut finder = Finder::default();
+        let original = original.map(|original| finder.entry(original));
         let (mut entries, mut given) = (Vec::new(), Vec::new());
         for input in inputs {
             match input {
-                Input::Path(path) => list(&path, true, &mut entries),
+                Input::Path(path) => listing::list(path, &mut finder, host, &mut entries),
                 Input::Entry(entry) => given.push(entry),
             }
         }
         entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        entries.dedup_by(|a, b| a.path == b.path && matches!(a.place, Place::File(_)));
+        entries.dedup_by(|a, b| a.path == b.path);
         entries.append(&mut given);
         let programs = match original {
-            None => layout::pair(entries),
+            None => layout::pair(entries, &mut finder),
             Some(original) => {
                 entries.retain(|entry| !is_same_file(entry, &original));
                 vec![Program {
@@ -100,59 +97,14 @@ impl Corpus {
 }
 
 fn is_same_file(a: &Entry, b: &Entry) -> bool {
-    let (Place::File(a), Place::File(b)) = (&a.place, &b.place) else { return false };
-    a.file_name() == b.file_name() && a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
-}
-
-fn broken(path: &Path, error: Box<Error>) -> Entry {
-    Entry { path: path.to_string_lossy().into(), place: Place::Broken(error) }
-}
-
-/// The circuits in an archive.
-fn members(path: &Path, label: &str) -> Result<Vec<Entry>> {
-    if tar::is_tar(label) {
-        let (includes, members) = tar::read(path)?;
-        let place = |delta| Place::Tar(includes.clone(), Arc::new(delta));
-        let entry = |(path, delta): (String, Result<_>)| Entry {
-            path: path.into(),
-            place: delta.map_or_else(Place::Broken, place),
-        };
-        return Ok(members.into_iter().map(entry).collect());
-    }
-    let (zip, members) = zip::open(path)?;
-    Ok(members
-        .into_iter()
-        .map(|(path, member)| Entry { path, place: Place::Zip(zip.clone(), member) })
-        .collect())
-}
-
-/// Adds the circuits at `path`. A file that was `named` by the user is one whatever its extension.
-fn list(path: &Path, named: bool, entries: &mut Vec<Entry>) {
-    interrupt::poll();
-    let label = path.to_string_lossy();
-    if named && path.is_dir() {
-        let walk = walkdir::WalkDir::new(path).follow_links(true).into_iter();
-        for found in walk.filter_entry(|found| {
-            found.depth() == 0 || !names::is_litter(&found.file_name().to_string_lossy())
-        }) {
-            match found {
-                Ok(found) if found.file_type().is_file() => list(found.path(), false, entries),
-                Err(error) if error.loop_ancestor().is_none() => {
-                    let at = error.path().unwrap_or(path);
-                    entries.push(broken(at, Error::unreadable(at.display(), &error)));
-                }
-                _ => {}
-            }
+    let agree = |a: &Path, b: &Path, resolve: fn(&Path) -> std::io::Result<PathBuf>| {
+        a.file_name() == b.file_name() && resolve(a).is_ok_and(|a| resolve(b).is_ok_and(|b| a == b))
+    };
+    match (&a.place, &b.place) {
+        (Place::File(a), Place::File(b)) => agree(a, b, Path::canonicalize),
+        (Place::Zip(..), Place::Zip(..)) | (Place::Tar(..), Place::Tar(..)) => {
+            agree(Path::new(&*a.path), Path::new(&*b.path), |path| absolute(path))
         }
-    } else if has_extension(&label, "zip") || tar::is_tar(&label) {
-        match members(path, &label) {
-            Ok(members) if entries.is_empty() => *entries = members,
-            Ok(members) => entries.extend(members),
-            Err(error) => entries.push(broken(path, error)),
-        }
-    } else if named {
-        entries.push(Entry::named(path.to_owned()));
-    } else if names::is_circuit(&label) {
-        entries.push(Entry::file(path.to_owned()));
+        _ => false,
     }
 }

@@ -2,28 +2,15 @@
 
 from __future__ import annotations
 
-import io
 from typing import TYPE_CHECKING
 
 from qcanon import _core
-from qcanon.errors import QcanonError
 from qcanon.read.from_script import read_script
+from qcanon.read.qpy import read_qpy
 from qcanon.read.text import decode
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
-
-
-def _read_qpy(content: bytes) -> QuantumCircuit:
-    from qiskit import qpy
-
-    try:
-        circuits = qpy.load(io.BytesIO(content))
-    except Exception as error:
-        raise QcanonError("syntax", f"cannot be read as QPY: {error}") from error
-    if len(circuits) != 1:
-        raise QcanonError("invalid", f"holds {len(circuits)} circuits; save one to a file")
-    return circuits[0]
 
 
 def load_qiskit(content: bytes, folder: str) -> QuantumCircuit:
@@ -32,7 +19,7 @@ def load_qiskit(content: bytes, folder: str) -> QuantumCircuit:
 
     match _core.format_of(content):
         case "qpy":
-            return _read_qpy(content)
+            return read_qpy(content)
         case "script":
             return read_script(decode(content)).to_qiskit()
         case "qasm3":
@@ -47,4 +34,4 @@ def read_foreign(format: str, path: str, content: bytes) -> _core.Circuit:
 
     from qcanon.read.from_qiskit import convert
 
-    return convert(_read_qpy(content))
+    return convert(read_qpy(content))

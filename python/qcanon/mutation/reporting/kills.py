@@ -1,19 +1,20 @@
 """A table of kills, matched to the rows of a run.
 
 A plain table names each mutant. The QMutBench study's gives an operator, a gate and a position
-instead, which are the parts of the mutant's file name: its positions count gaps or gates from 1,
-and its gate is the one in the name, whatever the file holds. So both forms are matched by name.
+instead, which are the parts of the mutant's file name: `Position` is the number in that name, and
+`Gate` the gate in it. So both forms are matched by name.
 """
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from qcanon.errors import QcanonError
 from qcanon.read.tables import Table, read_table
+from qcanon.results.program_names import spelling_of
 
 _PLAIN = ("program", "mutant", "killed")
 _STUDY = ("origin_program", "operator", "gate", "position", "killed")
@@ -25,7 +26,6 @@ _OPERATORS = {
     f"{word}{suffix}": word for word in ("add", "remove", "replace") for suffix in ("", "gate")
 }
 _EXTENSION = re.compile(r"\.(?:qasm[23]?|qpy|py)$", re.IGNORECASE)
-_STUDY_PROGRAM = re.compile(r"_indep_qiskit_(\d+)$")
 _MUSKIT_NAME = re.compile(
     r"[\d_]*(add|remove|replace)gate_(?:([a-z][a-z\d]*)_)??(?:ingap_|inpositionofgate_)?(\d+)_?"
 )
@@ -33,10 +33,6 @@ _MUSKIT_NAME = re.compile(
 
 def _stem(name: str) -> str:
     return _EXTENSION.sub("", name.replace("\\", "/").rpartition("/")[2])
-
-
-def _program(name: str) -> str:
-    return _STUDY_PROGRAM.sub(r"_\1_qubits", _stem(name))
 
 
 def _edit(operator: str, gate: str, position: float) -> str:
@@ -48,7 +44,7 @@ def _named_edit(mutant: str) -> str:
     return _edit(found[1], found[2] or "", int(found[3])) if found else mutant
 
 
-def _keys(table: Table, by_edit: bool) -> Iterator[str]:
+def _keys(table: Table, by_edit: bool, spell: Callable[[str], str]) -> Iterator[str]:
     if "mutant" in table and "program" in table:
         programs = table.names("program")
         mutants = map(cache(_named_edit if by_edit else _stem), table.names("mutant"))
@@ -56,7 +52,7 @@ def _keys(table: Table, by_edit: bool) -> Iterator[str]:
         programs = table.names("origin_program")
         operators = table.choices("operator", _OPERATORS, "Add, Remove or Replace")
         mutants = map(cache(_edit), operators, table.names("gate"), table.numbers("position"))
-    return map("{}/{}".format, map(cache(_program), programs), mutants)
+    return map("{}/{}".format, map(spell, map(cache(_stem), programs)), mutants)
 
 
 def read_kills(path: str | os.PathLike[str], results: Table) -> tuple[list[bool | None], list[str]]:
@@ -67,15 +63,17 @@ def read_kills(path: str | os.PathLike[str], results: Table) -> tuple[list[bool 
     """
     table = read_table(path, _PLAIN, _STUDY, keep=())
     by_edit = not all(column in table for column in _PLAIN)
+    spell = spelling_of(map(_stem, set(results.names("program"))))
     recorded: dict[str, bool] = {}
     conflicts: dict[str, None] = {}
-    for key, kill in zip(_keys(table, by_edit), table.truths("killed", _KILLED), strict=True):
+    kills = table.truths("killed", _KILLED)
+    for key, kill in zip(_keys(table, by_edit, spell), kills, strict=True):
         if kill is not None and recorded.setdefault(key, kill) != kill:
             recorded[key], conflicts[key] = True, None
     if not recorded:
         raise QcanonError("invalid", "has nothing under killed; write true or false", table.path)
 
-    keys = list(_keys(results, by_edit))
+    keys = list(_keys(results, by_edit, spell))
     rows: dict[str, int] = {}
     for row, key in enumerate(keys):
         if key in recorded and (first := rows.setdefault(key, row)) != row:

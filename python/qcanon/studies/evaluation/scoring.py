@@ -65,8 +65,9 @@ def evaluate(
         raise QcanonError("invalid", message)
     level = levels.pop() if levels else None
     label_table, truths = sources.read_labels(labels, level, same, apart)
-    label_rows = sources.rows_of(label_table)
-    listed = None if survivors is None else sources.read_survivors(survivors)
+    spell = sources.spelling_in(tables.values())
+    label_rows = sources.rows_of(label_table, spell)
+    listed = None if survivors is None else sources.read_survivors(survivors, spell)
 
     rows = {name: sources.rows_of(table) for name, table in tables.items()}
     verdicts = {name: verdicts_of(table) for name, table in tables.items()}

@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import posixpath
 import re
+from collections.abc import Callable, Iterable
 from functools import cache
 
 from qcanon.errors import QcanonError
 from qcanon.options import Level
 from qcanon.read.tables import Table, read_lines, read_table
+from qcanon.results.program_names import spelling_of
 from qcanon.results.reading import KEY, TableSource, level_of, table_of, verdicts_of
 from qcanon.studies.evaluation.figures import FEATURES
 from qcanon.verdicts import Verdict
@@ -21,18 +23,24 @@ _SURVIVED = {
 }
 
 
-def keys_of(table: Table) -> list[str]:
+def spelling_in(results: Iterable[Table]) -> Callable[[str], str]:
+    """Gives a program's name as these results spell it."""
+    programs = {program for table in results for program in table.names("program")}
+    return spelling_of(program.removesuffix(".qasm") for program in programs)
+
+
+def keys_of(table: Table, spell: Callable[[str], str] = str) -> list[str]:
     """Each row's `program/mutant`. Neither needs its file's extension, but either may have it."""
     return [
-        f"{program.removesuffix('.qasm')}/{mutant.removesuffix('.qasm')}"
+        f"{spell(program.removesuffix('.qasm'))}/{mutant.removesuffix('.qasm')}"
         for program, mutant in zip(*map(table.names, KEY), strict=True)
     ]
 
 
-def rows_of(table: Table) -> dict[str, int]:
+def rows_of(table: Table, spell: Callable[[str], str] = str) -> dict[str, int]:
     """The row of each `program/mutant`, which must have only one."""
     rows: dict[str, int] = {}
-    for row, key in enumerate(keys_of(table)):
+    for row, key in enumerate(keys_of(table, spell)):
         if (first := rows.setdefault(key, row)) != row:
             message = f"{key} is also on line {table.lines[first]}; give each mutant one row"
             raise table.error(row, message)
@@ -83,20 +91,20 @@ def read_labels(
     return table, [True if d <= same else False if d >= apart else None for d in distances]
 
 
-def read_survivors(path: str | os.PathLike[str]) -> set[str]:
+def read_survivors(path: str | os.PathLike[str], spell: Callable[[str], str]) -> set[str]:
     """Each survivor's `program/mutant`, or only `/mutant` if a list names no program."""
     if os.fspath(path).lower().endswith(".txt"):
-        return set(map(_listed, read_lines(path)))
+        return {_listed(line, spell) for line in read_lines(path)}
     table = read_table(path, KEY, keep=("killed",))
     if "killed" not in table:
-        return set(keys_of(table))
+        return set(keys_of(table, spell))
     survived = table.choices("killed", _SURVIVED, "true or false")
-    return {key for key, kept in zip(keys_of(table), survived, strict=True) if kept}
+    return {key for key, kept in zip(keys_of(table, spell), survived, strict=True) if kept}
 
 
-def _listed(line: str) -> str:
+def _listed(line: str, spell: Callable[[str], str]) -> str:
     folder, name = posixpath.split(line.replace("\\", "/"))
     parent = posixpath.basename(folder)
-    program = parent.removeprefix("Mutants_") if parent.startswith("Mutants_") else ""
+    program = spell(parent.removeprefix("Mutants_")) if parent.startswith("Mutants_") else ""
     stem, extension = posixpath.splitext(name)
     return f"{program}/{stem if extension.lower() in ('.qasm', '.qasm3', '.qpy', '.py') else name}"

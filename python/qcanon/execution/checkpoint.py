@@ -81,6 +81,10 @@ class Checkpoint:
 
         Where pieces differ the latest revision wins, and the entry `revision` is its number.
         """
+        return {name: entry for name, (_, entry) in self.load_with_revisions(key).items()}
+
+    def load_with_revisions(self, key: str) -> dict[str, tuple[int, Any]]:
+        """As `load`, with the revision that wrote each entry before it."""
         pieces: list[dict[str, Any]] = []
         for path in sorted((self._folder / key).glob("*.piece")):
             with suppress(OSError):
@@ -90,7 +94,7 @@ class Checkpoint:
                 else:
                     path.unlink()
         pieces.sort(key=lambda piece: piece["revision"])
-        return {name: entry for piece in pieces for name, entry in piece.items()}
+        return {name: (one["revision"], entry) for one in pieces for name, entry in one.items()}
 
     def save(self, key: str, entries: Mapping[str, object]) -> None:
         """Adds a piece under `key`, unless it would be empty."""

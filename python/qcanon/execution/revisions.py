@@ -2,18 +2,24 @@
 
 Every piece holds the revision of the code that wrote it; one that holds none is revision 0. After
 correcting a wrong result, raise `REVISION` and teach `is_suspect` to recognise the rows that the
-fault could have touched. All other pieces are still reused.
+fault could have touched, or `may_be_misread` the circuits. All other pieces are still reused.
 """
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
+from qcanon import _core
+from qcanon.errors import QcanonError
 from qcanon.options import Equivalence, Level
+from qcanon.read.qpy_headers import MAGIC
+from qcanon.read.text import decode, is_qasm3
 from qcanon.verdicts import Proof
 
-REVISION = 1
+REVISION = 2
 
 _Row: TypeAlias = Mapping[str, str]
 
@@ -21,6 +27,35 @@ _Row: TypeAlias = Mapping[str, str]
 _EPSILON = 2.2e-16
 _MOST_QUBITS = 30
 _LEAST_SAFE_TOLERANCE = 1e-9
+
+_OWN_INCLUDE = re.compile(r"""\binclude(?:\s|//.*\n)*["'](?!qelib1\.inc["'])""")
+
+
+def may_be_misread(revision: int, corpus: _core.Corpus, program: int, circuit: int | None) -> bool:
+    """Whether this revision may have taken a mutant, or with None the original, for another.
+
+    Before revision 2 that goes for OpenQASM 3, QPY, a circuit in memory, and a member of an archive
+    that has an include file of its own.
+    """
+    if revision >= 2:
+        return False
+    part = corpus.select([(program, [] if circuit is None else [circuit])])
+    path = part.programs()[0][1] if circuit is None else part.paths(0)[0]
+    if path is None:
+        return False
+    try:
+        content = corpus.content(program, circuit)
+    except QcanonError:
+        # Of what has no content, only a circuit in memory can be read.
+        return part.digests(0)[-1] is not None
+    if content.startswith(MAGIC):
+        return True
+    if path.lower().endswith(".py"):
+        return False
+    text = decode(content)
+    return is_qasm3(text) or (
+        _OWN_INCLUDE.search(text) is not None and not os.path.isfile(_core.text_path(path))
+    )
 
 
 def is_suspect(revision: int, rows: Iterable[_Row], equivalence: Equivalence) -> bool:

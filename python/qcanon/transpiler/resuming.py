@@ -20,6 +20,7 @@ from qcanon.errors import QcanonError
 from qcanon.execution.checkpoint import Checkpoint, content_keys
 from qcanon.execution.cluster import connect
 from qcanon.execution.local import Processes
+from qcanon.execution.revisions import may_be_misread
 from qcanon.execution.tasks import Lost
 from qcanon.transpiler.digest import Digest, Digests
 from qcanon.transpiler.tasks import Executor, Outcome, TranspileTask
@@ -70,7 +71,7 @@ class _Resuming:
         self, tasks: Sequence[TranspileTask], /
     ) -> Generator[tuple[int, Outcome], None, None]:
         # A program's tasks under one configuration are neighbours, and recur under the next.
-        load = lru_cache(maxsize=1)(self._checkpoint.load)
+        load = lru_cache(maxsize=1)(self._checkpoint.load_with_revisions)
         keys_of = lru_cache(maxsize=None)(self._content_keys)
         remainders: list[TranspileTask] = []
         waiting: list[tuple[int, list[str], dict[int | None, Digests]]] = []
@@ -78,9 +79,10 @@ class _Resuming:
             kept = load(self._key(task))
             keys = dict(zip(task.mutants, keys_of(task.program, task.mutants), strict=True))
             found: dict[int | None, Digests] = {
-                circuit: dict(zip(task.methods, map(Digest._make, kept[key]), strict=True))
+                circuit: dict(zip(task.methods, map(Digest._make, kept[key][1]), strict=True))
                 for circuit, key in keys.items()
                 if key in kept
+                and not may_be_misread(kept[key][0], self._corpus, task.program, circuit)
             }
             if left := tuple(circuit for circuit in task.mutants if circuit not in found):
                 remainders.append(replace(task, mutants=left))

@@ -8,12 +8,13 @@ Rows in error are never kept. They name paths, their cause may pass, and they co
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 from qcanon import _core
 from qcanon.equivalence.sharded.shards import COLUMNS, Part, Row, Settings
 from qcanon.execution.checkpoint import Checkpoint, content_keys
-from qcanon.execution.revisions import is_suspect
+from qcanon.execution.revisions import is_suspect, may_be_misread
 from qcanon.options import Method
 from qcanon.verdicts import Verdict
 
@@ -62,6 +63,8 @@ class Program:
             named = (dict(zip(COLUMNS, row, strict=True)) for row in kept if row)
             if is_suspect(piece["revision"], named, self._settings.equivalence):
                 return everything
+            if any(self._may_be_misread(piece["revision"], one) for one in (None, *everything)):
+                return everything
             failed = [mutant for mutant in everything if kept[mutant] is None]
             errors = read((self._number, failed)) if failed else []
             if any(map(_is_sound, errors)):
@@ -70,11 +73,23 @@ class Program:
         else:
             settings = (self._settings.equivalence, self._settings.method)
             self._key = self._checkpoint.key(COLUMNS, settings, self._keys[0])
-            kept = self._checkpoint.load(self._key)
-            self._rows = {n: kept[key] for n, key in enumerate(self._keys[1:]) if key in kept}
+            self._rows = self._trusted(self._checkpoint.load_with_revisions(self._key))
         left = [mutant for mutant in everything if mutant not in self._rows]
         self._finish()
         return left
+
+    def _may_be_misread(self, revision: int, circuit: int | None) -> bool:
+        return may_be_misread(revision, self._corpus, self._number, circuit)
+
+    def _trusted(self, kept: Mapping[str, tuple[int, Row]]) -> dict[int, Row]:
+        """The kept rows that rest on no misreading, of their mutant or of the original."""
+        misread_original = cache(lambda revision: self._may_be_misread(revision, None))
+        found = ((n, *kept[key]) for n, key in enumerate(self._keys[1:]) if key in kept)
+        return {
+            mutant: row
+            for mutant, revision, row in found
+            if not (misread_original(revision) or self._may_be_misread(revision, mutant))
+        }
 
     def add(self, mutants: Sequence[int], rows: Sequence[Row]) -> None:
         """Takes new rows, and keeps them unless a file changed while they were being made."""

@@ -147,6 +147,7 @@ def format_of(content: bytes) -> str:
 
 def parse(text: str, folder: str) -> Circuit:
     """OpenQASM of either version, with the files that it includes from a folder."""
+
 def path_text(path: str | PathLike[str]) -> str:
     """A path as the core's tables and errors hold it: with what is not UTF-8 escaped."""
 

@@ -24,7 +24,8 @@ def test_formulas_that_print_alike():
         formulas += [(a**b) ** c, a ** (b**c)]
         return [qcanon.hash(holding(library.RXGate(formula))) for formula in formulas]
 
-    assert len(set(hashes())) == 8
+    # The first and the fourth are one function, and so are the second and the third.
+    assert [hashes().index(one) for one in hashes()] == [0, 1, 1, 0, 4, 5, 6, 7]
     assert hashes() == hashes()
 
 

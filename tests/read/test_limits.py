@@ -14,7 +14,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="caps the addres
 # The cap leaves 768 MiB beyond what the imports take.
 CAPPED = """
 import json, resource, sys
-import qcanon, qcanon.read.from_qasm3, qcanon.read.from_qiskit
+import qcanon, qcanon.read.from_qiskit
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + (768 << 20),) * 2)
 errors = [qcanon.dedup(path, method="hash", jobs=1).errors(1) for path in sys.argv[1:]]
@@ -22,6 +22,8 @@ print(json.dumps(errors))
 """
 TWO = 'include "qelib1.inc"; qreg q[2];'
 THREE = 'OPENQASM 3; include "stdgates.inc"; qubit[2] q;'
+EACH = "".join(f"r[{k}], " for k in range(4000))
+CASES = "".join(f"case {k} {{ }}" for k in range(2000))
 SCRIPT = "from qiskit import *\nq = QuantumRegister(16384)\nqc = QuantumCircuit(q)\n"
 
 
@@ -44,8 +46,16 @@ TEXTS = {
     "operations.qasm3": (THREE + definitions(40, 2), "operations"),
     "nesting.qasm3": (THREE + definitions(130, 1), "128 levels"),
     "parentheses.qasm3": (THREE + f"rx({'(' * 2000}1{')' * 2000}) q;", "128 levels"),
-    "integer.qasm3": (THREE + "rx(9**9**9) q;", "1024 bits"),
-    "size.qasm3": (THREE + " " * (4 << 20), "4194304 bytes"),
+    "integer.qasm3": (THREE + "rx(9**9**9) q;", "65536 bits in one integer"),
+    "forever.qasm3": (THREE + "while (true) { }", "operations"),
+    "recursion.qasm3": (THREE + "def f() { f(); } f();", "128 levels"),
+    "controls.qasm3": (THREE + "qubit[4000] r; ctrl(4000) @ x " + EACH + "q[0];", "operations"),
+    "hidden.qasm3": (THREE + "bit c; for int i in [0:99] { uint[65536] n = c; }", "bits of var"),
+    "expression.qasm3": (THREE + f"bit c; c = {'c ^ ' * 3000}c;", "2048 operators"),
+    "formula.qasm3": (THREE + "input float a; float b = a;" + "b = b * sin(b);" * 40, "formula"),
+    "cases.qasm3": (THREE + "bit[12] c; switch (c) {" + CASES + "}", "1024 cases"),
+    "deciding.qasm3": (THREE + "bit[40] c; rx(uint(c)) q;", "12 measured bits"),
+    "matrix.qasm3": (THREE + "qubit[9] r;\npragma braket unitary([]) r", "8 qubits in one matrix"),
     "qubits.py": (SCRIPT + "r = QuantumRegister(10**12)", "16384 qubits"),
     "bits.py": (SCRIPT + "c = ClassicalRegister(10**12)", "65536 classical bits"),
     "operations.py": (SCRIPT + "qc.h(q)\n" * 700, "10000000 operations"),

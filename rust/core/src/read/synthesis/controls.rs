@@ -28,6 +28,8 @@ fn library_gate(controls: usize, base: Gate) -> Option<Gate> {
 impl Unitary {
     /// The same where the `controls` are all |1⟩, and nothing elsewhere.
     pub fn controlled(&self, controls: &[Qubit]) -> Result<Self> {
+        // A phase under n controls takes about 8n² gates, so what is far too large is refused before it is made.
+        limits::OPERATIONS.check(8 * controls.len().pow(2))?;
         let mut result = Self::default();
         for op in &self.ops {
             interrupt::poll();
@@ -61,7 +63,7 @@ impl Unitary {
     /// Appends a phase on the state in which the `controls` are all |1⟩.
     pub(super) fn control_phase(&mut self, controls: &[Qubit], phase: &Formula) {
         let (mut controls, mut phase) = (controls, phase.clone());
-        while phase.number() != Some(0.0) && self.ops.len() <= limits::OPERATIONS.most {
+        while phase.number() != Some(0.0) {
             match controls {
                 [] => return self.turn(&phase),
                 [_] => return self.push(Gate::P, controls, &[phase]),

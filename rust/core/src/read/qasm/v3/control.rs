@@ -105,12 +105,26 @@ impl Interpreter<'_> {
             |(test, body): (Expression, &Block)| Ok((test, self.uncertain(|inner| inner.block(body))?));
         let cases = cases.into_iter().map(case).collect::<Result<_>>()?;
         let default = self.uncertain(|inner| inner.block(default))?;
+        self.emit_selection(cases, default).map(|()| None)
+    }
+
+    fn emit_selection(&mut self, cases: Vec<(Expression, Vec<Op>)>, default: Vec<Op>) -> Result<()> {
         let mut hidden = self.globals.hidden.clone();
         self.output.ops.extend(flow::select(cases, default, &mut hidden)?);
         if hidden.count > self.globals.hidden.count {
             self.globals_mut().hidden = hidden;
         }
-        Ok(None)
+        Ok(())
+    }
+
+    /// The right side of `&&` or `||`. Whatever it does, such as call a subroutine, is done only where `test` holds.
+    pub fn evaluate_if(&mut self, test: Expression, term: &Term) -> Result<Operand> {
+        let mut value = Operand::Nothing;
+        let ops = self.uncertain(|inner| inner.inner(term).map(|found| value = found).map(|()| None))?;
+        if !ops.is_empty() {
+            self.emit_selection(vec![(test, ops)], Vec::new())?;
+        }
+        Ok(value)
     }
 
     fn switch(&mut self, value: &Term, cases: &[(Vec<Term>, Block)], default: &Block) -> Result<Ending> {

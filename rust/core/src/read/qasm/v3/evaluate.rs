@@ -45,7 +45,7 @@ impl Interpreter<'_> {
     }
 
     /// Evaluates a part of a term. Its depth counts with that of the calls, so that the stack stays bounded.
-    fn inner(&mut self, term: &Term) -> Result<Operand> {
+    pub fn inner(&mut self, term: &Term) -> Result<Operand> {
         self.depth += 1;
         let operand = limits::NESTING.check(self.depth / 2).and_then(|()| self.evaluate(term));
         self.depth -= 1;
@@ -98,13 +98,14 @@ impl Interpreter<'_> {
         if is_lazy && known.is_some_and(|left| left.is_true() == (operator == Binary::Or)) {
             return Ok(Value::truth(operator == Binary::Or).into());
         }
-        let (is_known, before) = (known.is_some(), self.output.ops.len());
-        let right = self.inner(right)?;
-        if is_lazy && !is_known && self.output.ops.len() > before {
-            return Err(invalid(format!(
-                "what follows '{operator}' acts on qubits; put it in an 'if' of its own"
-            )));
-        }
+        let right = match &left {
+            Operand::Classical(left) if is_lazy && known.is_none() => {
+                let is_needed =
+                    if operator == Binary::And { left.clone() } else { left.clone().unary(Unary::Not)? };
+                self.evaluate_if(is_needed, right)?
+            }
+            _ => self.inner(right)?,
+        };
         let result = binary(left, operator, right)?;
         let words = match &result {
             Operand::Classical(Expression::Constant(Value::Whole(_, number))) => {

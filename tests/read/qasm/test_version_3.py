@@ -1,0 +1,135 @@
+"""OpenQASM 3, beside plainer programs that mean the same and near misses that do not."""
+
+import pytest
+
+import qcanon
+
+HEAD = 'OPENQASM 3.0; include "stdgates.inc"; qubit[3] q; bit[3] c;\n'
+SAME = {
+    "inv @ s q[0]; pow(2) @ t q[1];": "sdg q[0]; s q[1];",
+    "pow(0.5) @ z q[0];": "s q[0];",
+    "negctrl @ ctrl @ x q[0], q[1], q[2];": "x q[0]; ccx q[0], q[1], q[2]; x q[0];",
+    "gphase(1); ctrl @ gphase(0.3) q[1];": "p(0.3) q[1];",
+    "gate g a { gphase(0.3); } ctrl @ inv @ g q[0], q[1];": "p(-0.3) q[0];",
+    "gate g(b, a) r { rx(b) r; ry(a) r; } g(1, 2) q[0];": "rx(1) q[0]; ry(2) q[0];",
+    "gate f(a) r { rx(a) r; } gate g(a) r, w { ctrl @ f(a + 1) r, w; } g(1) q[0], q[1];": (
+        "crx(2) q[0], q[1];"
+    ),
+    "const int n = 3; for int i in [0:n - 2] { cp(pi / 2**i) q[i], q[i + 1]; }": (
+        "cz q[0], q[1]; cp(pi / 2) q[1], q[2];"
+    ),
+    "for uint i in {2, 0} { for int j in [i:-1:1] { t q[j]; } }": "t q[2]; t q[1];",
+    "const float k = 1; gate g r { rx(k / 2) r; } for int k in {5} { g q[0]; }": "rx(0.5) q[0];",
+    "h q[1:-1]; rx(arccos(0)) q[0];": "h q[1]; h q[2]; sx q[0];",
+    "rx(-7 / 2 + -7 % 3) q[0];": "rx(-4) q[0];",
+    "const angle[4] a = 1; rx(a) q[0];": "rx(3 * π / 8) q[0];",
+    "const angle a = 3 * pi / 2; rx((a + a) / 2) q[0];": "rx(pi / 2) q[0];",
+    "uint[2] n = 3; n += 2; rx(n) q[n];": "rx(1) q[1];",
+    "uint[4] n = 0b0110; rx(rotl(n, 2) + popcount(n) + 0x1_0) q[0];": "rx(27) q[0];",
+    "p(pi * 2**199 / 2**200) q[0];": "s q[0];",
+    "let r = q[{2, 0}] ++ q[1]; cx r[0], r[-1]; h q[0:2:3];": "cx q[2], q[1]; h q[0]; h q[2];",
+    "def f(qubit[2] r, int n) { if (n > 0) { t r[1]; f(r, n - 1); } } f(q[1:2], 2);": "s q[2];",
+    "int n = 3; while (true) { t q[0]; n -= 1; if (n == 1) break; }": "s q[0];",
+    'for bit b in "011" { if (b) t q[0]; } end; h q;': "s q[0];",
+    "stretch d; box[2 * d] { delay[10ns] q; @note any text\n x[4dt] q[0]; }": "x q[0];",
+    "ctrl @ U(1, 0, 0) q[0], q[1];": "cry(1) q[0], q[1]; p(0.5) q[0];",
+    "ctrl @ u3(1, 2, 3) q[0], q[1];": "cu(1, 2, 3, -2.5) q[0], q[1];",
+    "pow(0.5) @ swap q[0], q[1]; pow(0.5) @ swap q[0], q[1];": "swap q[0], q[1];",
+    "def m(qubit r) -> bit { h r; return measure r; } c[1] = m(q[0]);": (
+        "h q[0]; c[1] = measure q[0];"
+    ),
+    "input float a; gate g(b) r { rx(b) r; } g(a) q[0];": "input float a; rx(a) q[0];",
+}
+
+
+@pytest.mark.filterwarnings("ignore::qcanon.QcanonWarning")
+@pytest.mark.parametrize("body", SAME)
+def test_same_meaning(compare_texts, body):
+    assert compare_texts(HEAD + body, HEAD + SAME[body], level="unitary").verdict == "equivalent"
+    assert compare_texts(HEAD + body, HEAD, level="unitary").verdict != "equivalent"
+
+
+@pytest.mark.parametrize(
+    ("body", "first", "second"),
+    [
+        ("gate g r, w { cx r, w; rz(#) w; } pow(0.5) @ g q[0], q[1];", "1e-6", "0"),
+        ("input float a; input float b; rx(#) q[0];", "a", "b"),
+        ("input float a; input float b; input float d; rx(#) q[0];", "a/(-b*d)", "a/(-b)*d"),
+        ("for int i in [#] { rx(i) q[0]; c[0] = measure q[0]; if (c[0]) break; }", "0:1", "1:2"),
+    ],
+)
+def test_near_misses(compare_texts, body, first, second):
+    a, b = (HEAD + body.replace("#", part) for part in (first, second))
+    assert compare_texts(a, a, level="unitary").verdict == "equivalent"
+    assert compare_texts(a, b, level="unitary").verdict != "equivalent"
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("ctrl @ U(1, 0, 0) q[0], q[1]; ctrl @ U(2, 0, 0) q[0], q[1];", "Qiskit's importer"),
+        ("gate g a { u2(1, 2) a; } pow(0.5) @ g q;", "Qiskit's importer"),
+        ("pow(1/2) @ x q;", "exponent is 0"),
+    ],
+)
+def test_a_surprising_reading_is_warned_of_once(write, body, words):
+    with pytest.warns(qcanon.QcanonWarning, match=f":2:.*{words}") as caught:
+        qcanon.dedup([write(HEAD + body), write(HEAD + "h q;" + body)])
+    assert len(caught) == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_phase_that_cannot_show_needs_no_warning(hash_of):
+    body = "inv @ U(1, 2, 3) q[0]; ctrl @ U(0, 0, 1) q[0], q[1]; pow(0) @ x q;"
+    assert hash_of(HEAD + body) == hash_of(HEAD + "u3(-1, -3, -2) q[0]; cp(1) q[0], q[1];")
+
+
+def test_a_loop_is_followed_until_it_has_all_but_surely_ended(compare_texts):
+    until = HEAD + "c[0] = 1; while (c[0]) { reset q[0]; ry(1) q[0]; c[0] = measure q[0]; t q[1]; }"
+    assert compare_texts(until, HEAD + "c = measure q;", level="outcome").verdict == "equivalent"
+
+
+def test_outputs_are_part_of_the_outcome_and_other_variables_are_not(compare_texts):
+    text = HEAD + "# uint[2] n; h q[0]; c[0] = measure q[0]; n = c[0] + @;"
+    for role, verdict in (("output", "distinct"), ("", "equivalent")):
+        a, b = (text.replace("#", role).replace("@", added) for added in "12")
+        assert compare_texts(a, b, level="outcome").verdict == verdict
+
+
+def test_include_files(write, hash_of):
+    write("gate g a { h a; }".encode("utf-16"), "mine.inc")
+    assert hash_of(HEAD + 'include "mine.inc"; g q;') == hash_of(HEAD + "h q;")
+    write('\n\ninclude "loop.inc";', "loop.inc")
+    with pytest.raises(qcanon.QcanonError, match=r"loop\.inc:3:1: .*includes itself"):
+        hash_of(HEAD + 'include "loop.inc";')
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ('include "absent.inc";', "cannot find"),
+        ("rx(1e999) q[0];", "finite"),
+        ("rx(1.0 / 0) q[0];", "division"),
+        ("cx q[0], q[0];", "same qubit twice"),
+        ("ctrl @ x q[0];", "takes 2 qubits"),
+        ("h q[0:3];", "out of range"),
+        ("gate g a { g a; }", "'g' is not defined"),
+        ("const uint[2] n = 4;", "does not fit"),
+        ("x q[2:1];", "empty"),
+        ("c = measure q[0:1];", "as many"),
+        ("break;", "nothing to leave"),
+        ("x $0;", "physical"),
+        ("def f() { c[0] = 1; } f();", "inside a definition"),
+        ("for int i in [0:c] { }", "depends on a measurement"),
+        ("/* never closed", "never closed"),
+        ("extern f(int) -> int;", "'extern' is not supported"),
+        ("defcal x $0 { }", "'defcal' is not supported"),
+        ("cal { }", "'cal' is not supported"),
+        ("array[int, 2] a;", "'array' is not supported"),
+        ("#pragma braket noise bit_flip(0.1) q[0]", "'pragma braket noise' is not supported"),
+    ],
+)
+def test_faults_have_their_line(hash_of, body, words):
+    with pytest.raises(qcanon.QcanonError, match=words) as caught:
+        hash_of(HEAD + body)
+    assert caught.value.line == 2

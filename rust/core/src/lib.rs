@@ -40,6 +40,8 @@ pub mod canon;
 
 mod sim;
 
+mod peel;
+
 mod group;
 
 pub mod decide;

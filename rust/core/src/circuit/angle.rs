@@ -46,7 +46,7 @@ impl Angle {
     }
 
     /// The angle of that many units of 2⁻⁶⁴ turn.
-    pub fn from_units(units: i64) -> Self {
+    pub const fn from_units(units: i64) -> Self {
         Self(units)
     }
 

@@ -19,6 +19,11 @@ pub struct Bounds {
 /// Distances below this are rounding, and are reported as zero.
 const NOISE: f64 = 1e-14;
 
+/// Whether a figure that may be off by `slack` is still worth reporting as it is.
+pub fn is_lost_in(figure: f64, slack: f64) -> bool {
+    slack <= 1e-10_f64.max(1e-6 * figure)
+}
+
 impl Bounds {
     pub(crate) fn computed(distance: f64, error: f64, proof: Proof) -> Self {
         let shown = if distance < NOISE { 0.0 } else { distance };
@@ -36,6 +41,12 @@ impl Bounds {
     /// What this says of a circuit within `radius` of the one examined, whose own distance is not known.
     pub(crate) fn widened(self, radius: f64) -> Self {
         Self { low: self.low - radius, high: self.high + radius, distance: None, ..self }
+    }
+
+    /// The same, where the circuit examined stands in for the true one. A slack that is lost in the distance's last
+    /// digits leaves it known.
+    pub(crate) fn with_slack(self, slack: f64) -> Self {
+        Self { distance: self.distance.filter(|distance| is_lost_in(*distance, slack)), ..self.widened(slack) }
     }
 
     /// The verdict that the bounds prove.

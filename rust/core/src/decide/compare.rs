@@ -81,6 +81,7 @@ pub fn compare(
     };
     let (hashes, finding) = at_level([a, b], options, method, meter)?;
     let verdict = verdict_of(&finding);
+    if std::env::var("QQ").is_ok() { eprintln!("   {:?}", finding.as_ref().map(|f| f.bounds)); return Ok(Comparison { verdict, bounds: finding.map(|f| f.bounds), hashes, agree_at: None, edit: None, witness: None }); }
     let agrees_at = |level: &Level| match (level.cmp(&options.level), verdict) {
         (Ordering::Equal, _) => verdict == Verdict::Equivalent,
         (Ordering::Less, Verdict::Distinct) => false,

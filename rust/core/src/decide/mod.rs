@@ -10,6 +10,7 @@ mod checkers;
 mod compare;
 mod event;
 mod family;
+mod peeled;
 mod problem;
 mod schedule;
 mod shared;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::bounds::Bounds;
+use super::bounds::{Bounds, is_lost_in};
 use super::event::Event;
 use crate::budget::{Attempt, Meter};
 use crate::circuit::{GateOp, Op, Readout, Split, only_gates, repeated};
@@ -21,16 +21,19 @@ pub enum Problem<'a> {
 pub struct Pair<'a> {
     pub original: Cow<'a, Split<'a>>,
     pub mutant: Cow<'a, SplitMutant>,
+    /// Whether it is what peeling has left of another pair.
+    pub is_peeled: bool,
 }
 
 impl<'a> Pair<'a> {
     pub fn new(original: &'a Split<'a>, mutant: &'a SplitMutant) -> Self {
-        Self { original: Cow::Borrowed(original), mutant: Cow::Borrowed(mutant) }
+        Self { original: Cow::Borrowed(original), mutant: Cow::Borrowed(mutant), is_peeled: false }
     }
 
     /// The pair of two whole circuits.
     pub fn between(original: &'a Split<'a>, other: &Split) -> Self {
-        Self { original: Cow::Borrowed(original), mutant: Cow::Owned(SplitMutant::between(original, other)) }
+        let mutant = Cow::Owned(SplitMutant::between(original, other));
+        Self { original: Cow::Borrowed(original), mutant, is_peeled: false }
     }
 
     pub fn circuits(&self) -> [Edited<'_>; 2] {
@@ -113,9 +116,11 @@ pub struct Finding {
 }
 
 /// How the distance of a problem relates to that of the smaller one which stands for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Relation {
     Equal,
+    /// The two differ by no more than this.
+    Within(f64),
     AtMost,
     AtLeast,
 }
@@ -125,8 +130,18 @@ impl Relation {
     pub fn carry(self, bounds: Bounds) -> Bounds {
         match self {
             Self::Equal => bounds,
+            Self::Within(slack) => bounds.with_slack(slack),
             Self::AtMost => Bounds::at_most(bounds.high, bounds.proof),
             Self::AtLeast => Bounds::at_least(bounds.low, bounds.proof),
+        }
+    }
+
+    /// Whether an event of the smaller problem is one of the larger, with the same probabilities.
+    pub fn keeps(self, event: &Event) -> bool {
+        match self {
+            Self::Equal | Self::AtLeast => true,
+            Self::Within(slack) => is_lost_in((event.probabilities[0] - event.probabilities[1]).abs(), slack),
+            Self::AtMost => false,
         }
     }
 }

@@ -4,11 +4,11 @@
 //! first where they are cheap, since they also give a distance.
 
 use super::checkers::{
-    branches, cosets, edit_by_edit, folding, fusing, measurements, padding, product_inputs, reductions,
+    branches, cosets, edit_by_edit, folding, measurements, padding, peeling, product_inputs, reductions,
     renamings, spectrum, state, table, tree,
 };
 use super::family::Family;
-use super::problem::{Answer, Context, Cut, Finding, Outcomes, Pair, Problem, Relation, are_parallel};
+use super::problem::{Answer, Context, Cut, Finding, Outcomes, Pair, Problem, are_parallel};
 use super::shared::{self, WHOLE_QUBITS};
 use super::sweep::{DENSE_QUBITS, tableau_trial};
 use crate::budget::{Attempt, Meter, Obstacle};
@@ -47,36 +47,53 @@ fn for_pair<'a, 'p>(pair: &Pair<'p>, options: &Options) -> Plan<'a, Pair<'p>> {
     let plan = Plan::new(Obstacle::Work);
     let measures_padding =
         options.measurements == Measurements::All && pair.original.qubits != pair.mutant.qubits;
-    match options.level {
-        Level::Outcome if measures_padding => plan.rely_on(padding::check),
-        Level::Outcome if pair.qubits() <= DENSE_QUBITS => {
-            plan.rely_on(reductions::to_outcomes).then(reductions::to_window).then(edit_by_edit::check)
-        }
-        Level::Outcome => {
-            plan.then(reductions::to_window).rely_on(reductions::to_outcomes).then(edit_by_edit::check)
-        }
-        _ if options.renames_qubits() => plan.rely_on(renamings::check),
-        _ if pair.is_static() => {
-            plan.then(measurements::check).rely_on(reductions::to_window).then(edit_by_edit::check)
-        }
-        _ => Plan::new(Obstacle::Dynamic)
-            .then(reductions::to_window)
-            .rely_on(reductions::to_outcomes)
-            .then(edit_by_edit::check),
+    if options.level == Level::Outcome && measures_padding {
+        return plan.rely_on(padding::check);
     }
+    if options.level != Level::Outcome && options.renames_qubits() {
+        return plan.rely_on(renamings::check);
+    }
+    let plan = match options.level {
+        Level::Outcome => plan,
+        _ if pair.is_static() => plan.then(measurements::check),
+        _ => Plan::new(Obstacle::Dynamic),
+    };
+    let directly = |plan: Plan<'a, Pair<'p>>| match options.level {
+        Level::Outcome if pair.qubits() <= DENSE_QUBITS => {
+            plan.rely_on(reductions::to_outcomes).then(reductions::to_window)
+        }
+        Level::Outcome => plan.then(reductions::to_window).rely_on(reductions::to_outcomes),
+        _ if pair.is_static() => plan.rely_on(reductions::to_window),
+        _ => plan.then(reductions::to_window).rely_on(reductions::to_outcomes),
+    };
+    let by_peeling =
+        |plan: Plan<'a, Pair<'p>>| plan.then(peeling::quickly).then(folding::check_pair).then(peeling::thoroughly);
+    let plan = if pair.is_peeled || pair.mutant.is_near(&pair.original) {
+        directly(plan)
+    } else if pair.qubits() <= narrow_qubits(options.level) {
+        by_peeling(directly(plan))
+    } else {
+        directly(by_peeling(plan))
+    };
+    plan.then(edit_by_edit::check)
+}
+
+/// Up to this width, taking two circuits whole costs little more than peeling them, and always gives a distance.
+fn narrow_qubits(level: Level) -> usize {
+    if level == Level::Unitary { SPECTRUM_QUBITS } else { TABLE_QUBITS }
 }
 
 fn for_cut<'a, 'p>(cut: &Cut<'p>, options: &Options) -> Plan<'a, Cut<'p>> {
     let (plan, qubits) = (Plan::new(Obstacle::Work), cut.window.qubits.len());
     match options.level {
         Level::Unitary if qubits <= SPECTRUM_QUBITS => {
-            plan.rely_on(spectrum::check).then(folding::check).then(fusing::check).then(product_inputs::check)
+            plan.rely_on(spectrum::check).then(folding::check).then(product_inputs::check)
         }
         Level::Unitary => {
-            plan.then(folding::check).then(fusing::check).then(product_inputs::check).rely_on(spectrum::check)
+            plan.then(folding::check).then(product_inputs::check).rely_on(spectrum::check)
         }
-        _ if qubits <= DENSE_QUBITS => plan.rely_on(state::check).then(folding::check).then(fusing::check),
-        _ => plan.then(folding::check).then(fusing::check).rely_on(state::check),
+        _ if qubits <= DENSE_QUBITS => plan.rely_on(state::check).then(folding::check),
+        _ => plan.then(folding::check).rely_on(state::check),
     }
 }
 
@@ -178,7 +195,7 @@ impl<'a, P> Step<'a, P> {
                 let Finding { bounds, event } = decide(&smaller, context)?;
                 Some(Finding {
                     bounds: relation.carry(bounds),
-                    event: event.filter(|_| relation != Relation::AtMost),
+                    event: event.filter(|event| relation.keeps(event)),
                 })
             }
         })

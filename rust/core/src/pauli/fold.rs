@@ -168,15 +168,35 @@ impl<P: Pauli> Fold<P> {
     #[inline]
     fn push_rotation(&mut self, rotation: PauliRotation, operands: &Operands) {
         let image = self.frame.pull_back(rotation, operands);
-        let quarters = match self.budget.snap(rotation.angle).split_quarters() {
+        let quarters = self.push_image(&image, rotation.angle);
+        self.frame.quarter_turns(rotation, operands, &image, quarters);
+    }
+
+    /// Appends a rotation about any axis, by any angle.
+    pub fn push_about(&mut self, rotation: &Rotation<P>) {
+        interrupt::poll();
+        let image = self.frame.pull_back_any(&Phased::hermitian(rotation.axis.clone(), false));
+        let quarters = self.push_image(&image, rotation.angle);
+        self.frame.quarter_turns_about(&rotation.axis, &image, quarters);
+    }
+
+    /// Appends a Clifford operator.
+    pub fn push_clifford(&mut self, later: &Frame<P>) {
+        let rows = later.rows.iter().map(|rows| rows.each_ref().map(|row| self.frame.pull_back_any(row)));
+        self.frame = Frame { rows: rows.collect() };
+    }
+
+    /// Takes a rotation whose axis has been pulled back, and gives the quarter turns that are left for the frame.
+    #[inline]
+    fn push_image(&mut self, image: &Phased<P>, angle: Angle) -> u8 {
+        match self.budget.snap(angle).split_quarters() {
             (quarters, Angle::ZERO) => quarters,
             _ => {
                 let negative = image.is_negative();
-                let quarters = self.rotate(&image.pauli, rotation.angle.signed(negative));
+                let quarters = self.rotate(&image.pauli, angle.signed(negative));
                 if negative { (4 - quarters) & 3 } else { quarters }
             }
-        };
-        self.frame.quarter_turns(rotation, operands, &image, quarters);
+        }
     }
 
     /// Adds a rotation to the word, and gives back the quarter turns that do not belong there.

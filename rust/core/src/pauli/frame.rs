@@ -3,7 +3,7 @@
 //! Since exp(−iθP/2)·C = C·exp(−iθC†PC/2), pulling an axis back moves its rotation in front of all the
 //! Clifford gates so far. Appending a gate touches only the rows of its own qubits.
 
-use super::{Pauli, Phased, ones, x_column, z_column};
+use super::{Pauli, Phased, ones, partner, qubit_of, x_column, z_column};
 use crate::circuit::{Gate, GateOp, Operands, PauliRotation};
 
 /// The Clifford gates of a circuit so far.
@@ -15,6 +15,21 @@ pub struct Frame<P> {
 
 const X: usize = 0;
 const Z: usize = 1;
+
+/// Whether a column stands for X or for Z.
+pub(super) fn letter_of(column: usize) -> usize {
+    column / 32 % 2
+}
+
+/// What quarter turns about `axis` make of a row that anticommutes with it.
+#[inline]
+pub(super) fn turn<P: Pauli>(row: &mut Phased<P>, axis: &Phased<P>, quarters: u8) {
+    if quarters != 2 {
+        row.multiply(axis);
+    }
+    // The row was multiplied on the right, and iAP = −iPA.
+    row.rotate_phase(4 - quarters);
+}
 
 impl<P: Pauli> Frame<P> {
     /// The rows of a qubit that nothing has touched.
@@ -43,6 +58,23 @@ impl<P: Pauli> Frame<P> {
         image
     }
 
+    /// C†PC, for any P.
+    pub fn pull_back_any(&self, pauli: &Phased<P>) -> Phased<P> {
+        let mut image = Phased { pauli: P::default(), phase: pauli.phase };
+        // Each qubit's X comes before its Z, and the images of other qubits commute with both.
+        for column in pauli.pauli.columns() {
+            image.multiply(&self.rows[qubit_of(column)][letter_of(column)]);
+        }
+        image
+    }
+
+    /// What [`quarter_turns`](Self::quarter_turns) does, for any axis.
+    pub fn quarter_turns_about(&mut self, axis: &P, image: &Phased<P>, quarters: u8) {
+        for column in axis.columns().filter(|_| quarters != 0).map(partner) {
+            turn(&mut self.rows[qubit_of(column)][letter_of(column)], image, quarters);
+        }
+    }
+
     /// Appends whole quarter turns about the axis A of `rotation`, whose pull-back is `image`.
     ///
     /// A quarter turn takes each P that anticommutes with A to iAP.
@@ -59,12 +91,7 @@ impl<P: Pauli> Frame<P> {
         }
         for (mask, letter) in [(rotation.z, X), (rotation.x, Z)] {
             for k in ones(mask.into()) {
-                let row = &mut self.rows[usize::from(operands[k])][letter];
-                if quarters != 2 {
-                    row.multiply(image);
-                }
-                // The row was multiplied on the right, and iAP = −iPA.
-                row.rotate_phase(4 - quarters);
+                turn(&mut self.rows[usize::from(operands[k])][letter], image, quarters);
             }
         }
     }

@@ -5,6 +5,8 @@
 //! not empty, so that a local operator costs the same at any width. The two order and encode alike.
 
 mod blockers;
+mod compress;
+mod cyclic;
 mod echelon;
 mod error_budget;
 mod fold;
@@ -17,9 +19,11 @@ use std::fmt::{Debug, Write};
 use std::hash::Hash;
 
 pub use blockers::Blockers;
+pub use compress::{clifford_rotations, compressed};
+pub use cyclic::Cycle;
 pub use echelon::Echelon;
 pub use error_budget::ErrorBudget;
-pub use fold::{Fold, Folded, Item, Step};
+pub use fold::{Fold, Folded, Item, Rotation, Step};
 pub use frame::Frame;
 pub use narrow::Narrow;
 pub use parity::{Parities, flip_span};

@@ -18,7 +18,7 @@ pub use kernel::Lanes;
 pub use mps::{LazySwaps, Mps};
 pub use simulator::{Displacement, Fingerprint, PROBES, Simulator};
 pub use stabiliser::{Cosets, Stabiliser, is_clifford};
-pub use subcircuit::{ROUNDING_PER_GATE, Subcircuit, covers, position, support};
+pub use subcircuit::{ROUNDING_PER_GATE, Subcircuit, position, support};
 
 #[cfg(test)]
 mod tests {

@@ -57,6 +57,24 @@ impl Subcircuit {
         Self::new(self.gates.iter().map(|gate| gate.renamed(|qubit| position(qubits, qubit))).collect())
     }
 
+    /// The parts of it that share no qubit with one another.
+    pub fn factors(&self) -> Vec<Self> {
+        let place = |qubit: &Qubit| usize::from(position(&self.qubits, *qubit));
+        let mut part_of: Vec<_> = (0..self.qubits.len()).collect();
+        for gate in &self.gates {
+            let joined = part_of[place(&gate.operands[0])];
+            for other in gate.qubits()[1..].iter().map(place) {
+                let old = part_of[other];
+                if old != joined {
+                    part_of.iter_mut().filter(|part| **part == old).for_each(|part| *part = joined);
+                }
+            }
+        }
+        let mut parts = vec![Vec::new(); self.qubits.len()];
+        self.gates.iter().for_each(|gate| parts[part_of[place(&gate.operands[0])]].push(*gate));
+        parts.into_iter().filter(|gates| !gates.is_empty()).map(Self::new).collect()
+    }
+
     /// Its product with `matrix`, where bit k of a row index is `qubits[k]`. The number of columns is a power of two.
     pub fn times(&self, qubits: &[Qubit], mut matrix: Matrix) -> Matrix {
         let shift = matrix.columns().ilog2() as Qubit;

@@ -1,34 +1,81 @@
-//! Bounds a wide window's distance from the identity by folding it into Pauli rotations.
+//! Bounds a wide window's distance from the identity by peeling it as a word of Pauli rotations.
 //!
-//! Folding sees through changes of gate set, routing and commutation. If no Clifford operator is left, the window
-//! is no further from the identity than the sum of the rotations that are.
+//! Folding sees through changes of gate set, routing, commutation and any rewriting of Clifford gates. What is left
+//! of a sound compilation is a few small rotations, whose sum is a bound. What is left of a fault has few independent
+//! axes, so it fits on a few qubits, where its distance is exact.
 
+use super::{product_inputs, spectrum};
 use crate::budget::Attempt;
-use crate::circuit::Op;
 use crate::decide::bounds::Bounds;
-use crate::decide::problem::{Answer, Context, Cut};
-use crate::pauli::{ErrorBudget, Fold, Folded, Frame, Item, Step, Wide};
-use crate::verdict::Proof;
+use crate::decide::problem::{Answer, Context, Cut, Pair, Relation};
+use crate::decide::window::Window;
+use crate::options::Level;
+use crate::pauli::{Cycle, Frame, Pauli, Rotation, Wide, clifford_rotations, compressed, x_column, z_column};
+use crate::peel::{SMALL_ROTATION, negligible, rotation_gates};
+use crate::sim::Subcircuit;
+use crate::verdict::{Proof, Verdict};
 
-/// The work of folding one gate.
-const GATE_COST: f64 = 500.0;
+/// A residue on this many qubits gets its exact distance.
+const NARROW: usize = 6;
+/// One on more than this is no smaller than the window was.
+const WIDE: usize = 64;
+/// Each round of peeling rounds away differences this many times as large as the smallest one left.
+const NOISE_STEP: f64 = 4.0;
 
 pub fn check<'a>(cut: &'a Cut, context: Context) -> Attempt<Answer<'a>> {
-    let (window, tolerance) = (cut.window.within(&cut.window.qubits), context.options.tolerance);
-    context.meter.afford(GATE_COST * window.gates.len() as f64)?;
-    let identity = Frame::<Wide>::identity(window.qubits.len());
-    let mut fold =
-        Fold::new(identity.clone(), window.gates.len(), ErrorBudget::new(tolerance / 16.0, tolerance));
-    window.gates.iter().for_each(|gate| fold.push(Step::Op(&Op::Gate(*gate)), false));
-    let Folded { items, frame, moved } = fold.finish();
-    if frame != identity {
-        return Ok(Answer::Pass);
+    let relation = if context.options.level == Level::Unitary { Relation::Equal } else { Relation::AtMost };
+    Ok(distance(&cut.window, context)?.map_or(Answer::Pass, |bounds| relation.carry(bounds).into()))
+}
+
+/// The same for the window of a pair, without the other checkers of windows.
+pub fn check_pair<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
+    let window = Window::new(&pair.original.body, &pair.mutant.edits).filter(|_| pair.mutant.readout.is_none());
+    let Some(Window { operator, .. }) = window else { return Ok(Answer::Pass) };
+    let level = context.options.level;
+    let relation = if level == Level::Unitary { pair.window_relation(level) } else { Relation::AtMost };
+    Ok(distance(&operator, context)?.map_or(Answer::Pass, |bounds| relation.carry(bounds).into()))
+}
+
+/// Bounds on a window's distance from the identity, in operator norm.
+fn distance(window: &Subcircuit, context: Context) -> Attempt<Option<Bounds>> {
+    let (window, tolerance, mut meter) = (window.within(&window.qubits), context.options.tolerance, context.meter);
+    let mut noise = negligible(tolerance);
+    let mut cycle = Cycle::new(window.qubits.len(), &window.gates, noise, &mut meter)?;
+    loop {
+        cycle.shorten(noise, &mut meter)?;
+        if std::env::var("QQ").is_ok() { eprintln!("   fold noise {noise:.1e} left {} slack {:.1e} width {:?}", cycle.rotations.len(), cycle.slack, as_gates(&cycle, 64).map(|g| g.qubits.len())); }
+        let by_sum = (cycle.frame == Frame::identity(window.qubits.len()))
+            .then(|| Bounds::at_most(cycle.slack + cycle.size_of_rotations(), Proof::Window));
+        if by_sum.is_some_and(|bounds| bounds.verdict(tolerance) == Verdict::Equivalent) {
+            return Ok(by_sum);
+        }
+        if let Some(narrow) = as_gates(&cycle, NARROW) {
+            return Ok(Some(spectrum::distance(&narrow, context)?.with_slack(cycle.slack)));
+        }
+        match cycle.next_noise(noise).filter(|next| *next <= tolerance.max(SMALL_ROTATION)) {
+            Some(next) => noise = NOISE_STEP * next,
+            None if context.options.level != Level::Unitary => return Ok(by_sum),
+            None => return Ok(moved_input(&cycle, window.gates.len(), context).or(by_sum)),
+        }
     }
-    let size = |item: &Item<Wide>| match item {
-        Item::Rotation(rotation) => rotation.angle.radians().abs() / 2.0,
-        Item::Node(_) => 2.0,
+}
+
+/// A lower bound from simulating the residue, if that has fewer gates than the window had.
+fn moved_input(cycle: &Cycle, most_gates: usize, context: Context) -> Option<Bounds> {
+    let residue = as_gates(cycle, WIDE).filter(|residue| residue.gates.len() < most_gates)?;
+    Some(product_inputs::distance(&residue, context).ok()??.with_slack(cycle.slack))
+}
+
+/// Gates on at most `qubits` qubits that have the eigenvalues of the residue.
+fn as_gates(cycle: &Cycle, qubits: usize) -> Option<Subcircuit> {
+    let word = [&cycle.rotations[..], &clifford_rotations(&cycle.frame, 4 * qubits)?].concat();
+    let (word, qubits) = compressed(&word, qubits)?;
+    let gates = |Rotation { axis, angle }: &Rotation<Wide>| {
+        let letter = |qubit: usize| u8::from(axis.has(x_column(qubit))) | u8::from(axis.has(z_column(qubit))) << 1;
+        let letters = (0..qubits).map(|qubit| (qubit as _, letter(qubit))).filter(|(_, letter)| *letter != 0);
+        rotation_gates(&letters.collect::<Vec<_>>(), angle.radians())
     };
-    Ok(Bounds::at_most(moved + items.iter().map(size).sum::<f64>(), Proof::Window).into())
+    Some(Subcircuit::new(word.iter().flat_map(gates).collect()))
 }
 
 #[cfg(test)]
@@ -37,7 +84,7 @@ mod tests {
     use crate::decide::checkers::harness::*;
 
     #[test]
-    fn it_proves_equivalence_and_nothing_else() {
-        cancels_equal_windows(check);
+    fn it_decides_near_misses() {
+        decides_windows(check, Level::Unitary, &[Verdict::Equivalent, Verdict::Distinct]);
     }
 }

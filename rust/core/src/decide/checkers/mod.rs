@@ -3,10 +3,11 @@
 pub mod branches;
 pub mod cosets;
 pub mod edit_by_edit;
+pub mod final_phases;
 pub mod folding;
-pub mod fusing;
 pub mod measurements;
 pub mod padding;
+pub mod peeling;
 pub mod product_inputs;
 pub mod reductions;
 pub mod renamings;

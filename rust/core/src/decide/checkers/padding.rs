@@ -14,7 +14,7 @@ pub fn check<'a>(pair: &'a Pair, _: Context) -> Attempt<Answer<'a>> {
     let (qubits, readout) = (wider.qubits, wider.readout.clone());
     let original = Split { qubits, body: Cow::Borrowed(&pair.original.body), readout, measures_last: false };
     let mutant = SplitMutant { qubits, edits: pair.mutant.edits.clone(), readout: None };
-    let padded = Pair { original: Cow::Owned(original), mutant: Cow::Owned(mutant) };
+    let padded = Pair { original: Cow::Owned(original), mutant: Cow::Owned(mutant), is_peeled: false };
     Ok(Answer::Reduced(Problem::Pair(padded), Relation::Equal))
 }
 

@@ -7,18 +7,24 @@ use crate::budget::Attempt;
 use crate::circuit::{Gate, GateOp, Qubit};
 use crate::decide::bounds::Bounds;
 use crate::decide::problem::{Answer, Context, Cut};
+use crate::sim::Subcircuit;
 
 /// How many product states are tried.
 const INPUTS: u64 = 12;
 
 pub fn check<'a>(cut: &'a Cut, context: Context) -> Attempt<Answer<'a>> {
-    for label in input_labels(cut.window.qubits.len()) {
-        let moved = displacement(&preparation(&label, &cut.window.qubits), &cut.window, context)?;
+    Ok(distance(&cut.window, context)?.map_or(Answer::Pass, Answer::from))
+}
+
+/// A lower bound above the tolerance, if one of the inputs gives it.
+pub fn distance(window: &Subcircuit, context: Context) -> Attempt<Option<Bounds>> {
+    for label in input_labels(window.qubits.len()) {
+        let moved = displacement(&preparation(&label, &window.qubits), window, context)?;
         if moved.low > context.options.tolerance {
-            return Ok(Bounds::at_least(moved.low, moved.proof).into());
+            return Ok(Some(Bounds::at_least(moved.low, moved.proof)));
         }
     }
-    Ok(Answer::Pass)
+    Ok(None)
 }
 
 /// The product state of a label in Qiskit's letters, where the k-th letter is for `qubits[k]`.

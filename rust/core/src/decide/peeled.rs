@@ -1,0 +1,76 @@
+//! Two circuits peeled against each other, with the freedom that a level of equivalence gives.
+//!
+//! At `unitary`, each qubit of one circuit stands for the same qubit of the other, at the start and at the end. From
+//! |0…0⟩ the qubits at the start are all alike, so any may stand for any. At `outcome`, two qubits correspond at the end
+//! if they are measured into the same bit.
+
+use std::cmp::Reverse;
+
+use super::problem::{Context, are_parallel};
+use crate::circuit::{Qubit, Readout};
+use crate::options::Level;
+use crate::peel::{Blocks, Effort, End, Peeler, Residue, completed, identity};
+
+/// Two circuits of one width, with their final measurements.
+#[derive(Clone, Copy)]
+pub struct Compilations<'a> {
+    pub blocks: [&'a Blocks; 2],
+    pub readouts: [&'a Readout; 2],
+}
+
+impl Compilations<'_> {
+    /// The smallest residue that peeling from these `ends` leaves, unless the measurements do not correspond.
+    pub fn residue(self, ends: &[End], effort: Effort, context: Context) -> Option<Residue> {
+        let mut best: Option<(usize, Residue)> = None;
+        for joined in self.joinings(context.options.level)? {
+            let mut peeler = Peeler::new(self.blocks, joined, context.options.tolerance, context.meter);
+            peeler.peel(ends, effort);
+            let residue = Residue::of(&peeler);
+            if std::env::var("QQ").is_ok() { eprintln!("   {effort:?} left {} of {}+{} width {} slack {:.1e}", peeler.blocks_left(), self.blocks[0].blocks.len(), self.blocks[1].blocks.len(), residue.window.qubits.len(), residue.slack); }
+            if residue.window.is_small() {
+                return Some(residue);
+            }
+            let size = peeler.blocks_left() + residue.window.qubits.len();
+            best = best.filter(|(least, _)| *least <= size).or(Some((size, residue)));
+        }
+        best.map(|(_, residue)| residue)
+    }
+
+    /// The ways of joining the wires, at the front and at the back, that are worth trying.
+    fn joinings(self, level: Level) -> Option<Vec<[Vec<Qubit>; 2]>> {
+        let [a, b] = self.blocks.map(|blocks| &blocks.circuit.ends);
+        let same = identity(a.len());
+        let mut mates = vec![None; a.len()];
+        let mut join = |one: Qubit, other: Qubit| mates[usize::from(a[usize::from(one)])] = Some(b[usize::from(other)]);
+        match (level, self.readouts) {
+            (Level::Outcome, [first, second]) if are_parallel(first, second) => {
+                first.iter().zip(second).for_each(|((_, one), (_, other))| join(*one, *other));
+            }
+            (_, [first, second]) if first == second => same.iter().for_each(|qubit| join(*qubit, *qubit)),
+            _ => return None,
+        }
+        let as_named = [same.clone(), completed(&mates, &same)];
+        if level == Level::Unitary {
+            return Some(vec![as_named]);
+        }
+        let by_ends = completed(&mates, &self.by_traffic(&mates));
+        let mut joinings = vec![[by_ends.clone(), by_ends], as_named];
+        joinings.dedup();
+        Some(joinings)
+    }
+
+    /// A guess at the mates of wires that have none: the busiest for the busiest.
+    fn by_traffic(self, mates: &[Option<Qubit>]) -> Vec<Qubit> {
+        let mut is_single = [mates.iter().map(Option::is_none).collect(), vec![true; mates.len()]];
+        mates.iter().flatten().for_each(|mate| is_single[1][usize::from(*mate)] = false);
+        let [first, second] = [0, 1].map(|side| {
+            let mut wires = identity(mates.len());
+            wires.retain(|wire| is_single[side][usize::from(*wire)]);
+            wires.sort_by_cached_key(|wire| Reverse(self.blocks[side].along(*wire).count()));
+            wires
+        });
+        let mut guess = identity(mates.len());
+        first.into_iter().zip(second).for_each(|(wire, mate)| guess[usize::from(wire)] = mate);
+        guess
+    }
+}

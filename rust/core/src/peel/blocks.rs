@@ -1,0 +1,88 @@
+//! An unrouted circuit as blocks on two wires, linked along each wire.
+
+use super::single::{Double, Single, double_of, side_by_side, single_of};
+use super::unroute::Unrouted;
+use crate::circuit::{GateOp, Qubit};
+use crate::sim::ROUNDING_PER_GATE;
+
+/// A longest run of gates on two wires. It starts right after the block before it on each wire.
+pub struct Block {
+    pub wires: [Qubit; 2],
+    pub matrix: Double,
+    /// The block after it on each wire, and then the block before it. Peeling from the front follows the first.
+    pub neighbours: [[Option<u32>; 2]; 2],
+}
+
+pub struct Blocks {
+    pub circuit: Unrouted,
+    pub blocks: Vec<Block>,
+    /// The first block on each wire, and then the last.
+    pub outermost: [Vec<Option<u32>>; 2],
+    /// The product of the gates after the last block on each wire.
+    pub tails: Vec<Single>,
+    /// The block of each gate, unless it is in a tail.
+    pub block_of: Vec<Option<u32>>,
+}
+
+impl Blocks {
+    pub fn new(qubits: usize, gates: &[GateOp], negligible: f64) -> Self {
+        let circuit = Unrouted::new(qubits, gates, negligible);
+        let (mut blocks, mut loose) = (Vec::<Block>::new(), vec![Single::identity(); qubits]);
+        let (mut first, mut last) = (vec![None; qubits], vec![None; qubits]);
+        let mut block_of = vec![None; circuit.gates.len()];
+        for (gate, own_block) in circuit.gates.iter().zip(&mut block_of) {
+            let &[a, b] = gate.qubits() else {
+                let loose = &mut loose[usize::from(gate.operands[0])];
+                *loose = single_of(gate) * *loose;
+                continue;
+            };
+            let before = [a, b].map(|wire| last[usize::from(wire)]);
+            let index = before[0].filter(|_| before[0] == before[1]).unwrap_or_else(|| {
+                let index = blocks.len() as u32;
+                for (wire, before) in [a, b].into_iter().zip(before) {
+                    match before.map(|before: u32| &mut blocks[before as usize]) {
+                        Some(before) => before.neighbours[0][before.place_of(wire)] = Some(index),
+                        None => first[usize::from(wire)] = Some(index),
+                    }
+                    last[usize::from(wire)] = Some(index);
+                }
+                blocks.push(Block { wires: [a, b], matrix: Double::identity(), neighbours: [[None; 2], before] });
+                index
+            });
+            let block = &mut blocks[index as usize];
+            let taken = block.wires.map(|wire| std::mem::replace(&mut loose[usize::from(wire)], Single::identity()));
+            block.matrix = double_of(gate, block.wires[0] != a) * side_by_side(&taken) * block.matrix;
+            *own_block = Some(index);
+        }
+        // A gate on one wire belongs to the block of the next gate there.
+        let mut next = vec![None; qubits];
+        for (gate, block) in circuit.gates.iter().zip(&mut block_of).rev() {
+            *block = block.or(next[usize::from(gate.operands[0])]);
+            gate.qubits().iter().for_each(|wire| next[usize::from(*wire)] = *block);
+        }
+        Self { circuit, blocks, outermost: [first, last], tails: loose, block_of }
+    }
+
+    pub fn qubits(&self) -> usize {
+        self.tails.len()
+    }
+
+    /// A bound on the distance of the blocks and tails from the circuit that they were made of.
+    pub fn slack(&self) -> f64 {
+        self.circuit.slack + self.circuit.gates.len() as f64 * ROUNDING_PER_GATE
+    }
+
+    /// The blocks on a wire, first one first.
+    pub fn along(&self, wire: Qubit) -> impl Iterator<Item = &Block> {
+        let block = |index: u32| &self.blocks[index as usize];
+        let first = self.outermost[0][usize::from(wire)].map(block);
+        std::iter::successors(first, move |before| before.neighbours[0][before.place_of(wire)].map(block))
+    }
+}
+
+impl Block {
+    /// Which of its two wires this is.
+    pub fn place_of(&self, wire: Qubit) -> usize {
+        usize::from(self.wires[0] != wire)
+    }
+}

@@ -1,0 +1,1 @@
+pub fn matching_wires() {}

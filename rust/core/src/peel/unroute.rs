@@ -1,0 +1,272 @@
+//! Takes the routing out of a circuit.
+//!
+//! Gates are multiplied into blocks on two wires. A block that has become a product of one-wire matrices *dissolves*
+//! into them. So does one that is such a product and a swap, and the swap becomes a renaming of the wires. A compiler
+//! may also merge a swap into a neighbouring block, so of each block U and SWAP·U, the less entangling is kept.
+
+use std::ops::Range;
+
+use super::core::{Core, ENTANGLEMENT_FLOOR};
+use super::lower::lower;
+use super::permutation::identity;
+use super::single::{Double, Single, as_gate, double_of, side_by_side, single_of, size};
+use crate::circuit::{Gate, GateOp, Qubit};
+use crate::interrupt;
+use crate::sim::ROUNDING_PER_GATE;
+
+/// U is kept unless SWAP·U is less entangling by this much, so that rounding breaks no tie.
+const MIRROR_MARGIN: f64 = 1e-3;
+
+/// A circuit as gates on one or two *wires*, followed by a renaming. A wire is named after the qubit that it starts on.
+#[derive(Clone, Debug)]
+pub struct Unrouted {
+    pub gates: Vec<GateOp>,
+    /// For each gate, the position in the circuit of the one that it comes from. They never fall.
+    pub origins: Vec<u32>,
+    /// The wire that ends on each qubit.
+    pub ends: Vec<Qubit>,
+    /// A bound on the distance from the circuit.
+    pub slack: f64,
+    /// Each time that two qubits trade their wires: the position of the gate after which they do, and the qubits.
+    pub renamings: Vec<(u32, [Qubit; 2])>,
+    /// The positions of the first and the last gate of each block that dissolved.
+    pub dissolved: Vec<Range<u32>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Kept,
+    Erased,
+    /// A swap that is carried out by renaming.
+    Renaming,
+    /// The last gate of a block that is less entangling with a swap after it.
+    Mirrored,
+}
+
+/// A gate on the circuit's own qubits.
+struct Step {
+    gate: GateOp,
+    origin: u32,
+    role: Role,
+}
+
+/// A block, from its first gate on two wires to its last.
+struct Open {
+    wires: [Qubit; 2],
+    matrix: Double,
+    /// What was loose on each wire before it.
+    leading: [Single; 2],
+    steps: Range<usize>,
+    prefers_mirror: bool,
+}
+
+#[derive(Clone)]
+struct Wire {
+    /// The product of the gates since the last block.
+    loose: Single,
+    /// The blocks on it and the steps on it, oldest first. Dissolving a block uncovers the one before.
+    blocks: Vec<usize>,
+    steps: Vec<u32>,
+}
+
+struct Unrouter {
+    steps: Vec<Step>,
+    blocks: Vec<Option<Open>>,
+    wires: Vec<Wire>,
+    wire_on: Vec<Qubit>,
+    dissolved: Vec<Range<u32>>,
+    negligible: f64,
+    slack: f64,
+}
+
+impl Unrouted {
+    /// A block dissolves if it is no further than `negligible` from a product.
+    pub fn new(qubits: usize, gates: &[GateOp], negligible: f64) -> Self {
+        let wire = Wire { loose: Single::identity(), blocks: Vec::new(), steps: Vec::new() };
+        let mut unrouter = Unrouter {
+            steps: Vec::with_capacity(gates.len()),
+            blocks: Vec::new(),
+            wires: vec![wire; qubits],
+            wire_on: identity(qubits),
+            dissolved: Vec::new(),
+            negligible,
+            slack: 0.0,
+        };
+        for (origin, gate) in (0..).zip(gates) {
+            interrupt::poll();
+            lower(gate, &mut |part| unrouter.push(part, origin));
+        }
+        unrouter.finish()
+    }
+
+    /// The wire on each qubit just before the gate at `position`.
+    pub fn wires_at(&self, position: u32) -> Vec<Qubit> {
+        let mut wires = identity(self.ends.len());
+        for (_, [a, b]) in self.renamings.iter().take_while(|(after, _)| *after < position) {
+            wires.swap(usize::from(*a), usize::from(*b));
+        }
+        wires
+    }
+}
+
+impl Unrouter {
+    fn wire(&mut self, qubit: Qubit) -> &mut Wire {
+        &mut self.wires[usize::from(self.wire_on[usize::from(qubit)])]
+    }
+
+    fn record(&mut self, gate: GateOp, origin: u32) {
+        let step = self.steps.len() as u32;
+        gate.qubits().iter().for_each(|qubit| self.wire(*qubit).steps.push(step));
+        self.steps.push(Step { gate, origin, role: Role::Kept });
+    }
+
+    fn rename(&mut self, [a, b]: [Qubit; 2], origin: u32) {
+        self.wire_on.swap(a.into(), b.into());
+        self.steps.push(Step { gate: GateOp::new(Gate::Swap, &[a, b], &[]), origin, role: Role::Renaming });
+    }
+
+    fn push(&mut self, gate: GateOp, origin: u32) {
+        match (gate.gate, gate.qubits()) {
+            (Gate::Id, _) => {}
+            (Gate::Swap, &[a, b]) => self.rename([a, b], origin),
+            (_, &[a, b]) => self.push_double(gate, [a, b], origin),
+            _ => self.push_single(gate, &single_of(&gate), origin),
+        }
+    }
+
+    fn push_single(&mut self, gate: GateOp, matrix: &Single, origin: u32) {
+        self.record(gate, origin);
+        let wire = self.wire(gate.operands[0]);
+        wire.loose = matrix * wire.loose;
+    }
+
+    fn push_double(&mut self, gate: GateOp, mut qubits: [Qubit; 2], origin: u32) {
+        let step = self.steps.len();
+        self.record(gate, origin);
+        let tops = qubits.map(|qubit| self.wire(qubit).blocks.last().copied());
+        let shared = tops[0].filter(|_| tops[0] == tops[1]);
+        let earlier = shared.and_then(|index| self.blocks[index].take());
+        let is_reversed = earlier.as_ref().is_some_and(|block| block.wires[0] != self.wire_on[usize::from(qubits[0])]);
+        if is_reversed {
+            qubits.reverse();
+        }
+        let loose = qubits.map(|qubit| std::mem::replace(&mut self.wire(qubit).loose, Single::identity()));
+        let matrix = double_of(&gate, is_reversed);
+        let mut block = match earlier {
+            Some(block) => {
+                let matrix = matrix * side_by_side(&loose) * block.matrix;
+                Open { matrix, steps: block.steps.start..step + 1, ..block }
+            }
+            None => {
+                let wires = qubits.map(|qubit| self.wire_on[usize::from(qubit)]);
+                Open { wires, matrix, leading: loose, steps: step..step + 1, prefers_mirror: false }
+            }
+        };
+        let index = shared.unwrap_or_else(|| {
+            let index = self.blocks.len();
+            qubits.iter().for_each(|qubit| self.wire(*qubit).blocks.push(index));
+            self.blocks.push(None);
+            index
+        });
+
+        let mut core = Core::of(&block.matrix);
+        let (plain, mirrored) = (core.entanglement(0, 0), core.entanglement(1, 0));
+        block.prefers_mirror = mirrored < plain - MIRROR_MARGIN;
+        if plain.min(mirrored) < ENTANGLEMENT_FLOOR {
+            if block.prefers_mirror {
+                core.trade_rows([0, 1]);
+            }
+            let (singles, error) = core.into_product();
+            if error <= self.negligible {
+                self.slack += error;
+                return self.dissolve(&block, qubits, [singles[0].1, singles[1].1], origin);
+            }
+        }
+        self.blocks[index] = Some(block);
+    }
+
+    /// Puts a gate on each wire, and perhaps a renaming, in place of the newest block of those wires.
+    fn dissolve(&mut self, block: &Open, qubits: [Qubit; 2], singles: [Single; 2], origin: u32) {
+        for (k, qubit) in qubits.into_iter().enumerate() {
+            let wire = &mut self.wires[usize::from(block.wires[k])];
+            wire.blocks.pop();
+            wire.loose = block.leading[k];
+            while let Some(step) = wire.steps.pop_if(|step| *step as usize >= block.steps.start) {
+                self.steps[step as usize].role = Role::Erased;
+                self.slack += ROUNDING_PER_GATE;
+            }
+            match size(&singles[k]) {
+                rounding @ ..1e-14 => self.slack += rounding,
+                _ => self.push_single(as_gate(&singles[k], qubit), &singles[k], origin),
+            }
+        }
+        if block.prefers_mirror {
+            self.rename(qubits, origin);
+        }
+        self.dissolved.push(self.steps[block.steps.start].origin..origin);
+    }
+
+    fn finish(mut self) -> Unrouted {
+        for block in self.blocks.iter().flatten().filter(|block| block.prefers_mirror) {
+            self.steps[block.steps.end - 1].role = Role::Mirrored;
+        }
+        let mut wire_on = identity(self.wires.len());
+        let (mut gates, mut origins, mut renamings) = (Vec::new(), Vec::new(), Vec::new());
+        for Step { gate, origin, role } in self.steps {
+            let on_wires = gate.renamed(|qubit| wire_on[usize::from(qubit)]);
+            match role {
+                Role::Kept => gates.push(on_wires),
+                // U is SWAP·U, followed by a swap that the renaming carries out.
+                Role::Mirrored => gates.extend([on_wires, GateOp::new(Gate::Swap, on_wires.qubits(), &[])]),
+                Role::Erased | Role::Renaming => {}
+            }
+            origins.resize(gates.len(), origin);
+            if matches!(role, Role::Mirrored | Role::Renaming) {
+                let [a, b, ..] = gate.operands;
+                wire_on.swap(a.into(), b.into());
+                renamings.push((origin, [a, b]));
+            }
+        }
+        Unrouted { gates, origins, ends: wire_on, slack: self.slack, renamings, dissolved: self.dissolved }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::circuit::matrix::{Matrix, distance_up_to_phase};
+    use crate::circuit::only_gates;
+    use crate::circuit::tests::random_gates;
+    use crate::peel::{inverted, swaps_to};
+    use crate::read::qasm::tests::circuit;
+    use crate::sim::Subcircuit;
+
+    #[test]
+    fn the_operator_stays_the_same() {
+        let mut random = fastrand::Rng::with_seed(4);
+        for round in 0..300 {
+            // Few kinds of gates on few wires, so that blocks dissolve inside blocks that dissolve.
+            let mut gates = random_gates(&mut random, 5, round % 4);
+            for _ in 0..40 {
+                let (a, step) = (random.u16(..3), random.u16(1..3));
+                let gate = random.choice([Gate::Cx, Gate::Cx, Gate::Cx, Gate::Swap, Gate::T, Gate::X]).unwrap();
+                gates.push(GateOp::new(gate, &[a, (a + step) % 3][..gate.record().qubits], &[]));
+            }
+            let unrouted = Unrouted::new(5, &gates, 1e-12);
+            let again = [unrouted.gates.clone(), swaps_to(&inverted(&unrouted.ends))].concat();
+            let [a, b] = [gates, again].map(|gates| Subcircuit::new(gates).times(&identity(5), Matrix::identity(32)));
+            assert!(distance_up_to_phase(a.entries(), b.entries()) < 1e-12 && unrouted.slack < 1e-12);
+        }
+    }
+
+    #[test]
+    fn a_swap_goes_however_it_is_written_and_a_near_miss_stays() {
+        let unrouted = |angle: &str| {
+            let swap = format!("cx q[0],q[1]; h q[0]; cz q[1],q[0]; rx({angle}) q[1]; h q[0]; cx q[0],q[1];");
+            Unrouted::new(3, &only_gates(&circuit(3, &format!("{swap} cx q[1],q[2];")).ops).unwrap(), 1e-12)
+        };
+        assert_eq!(unrouted("0").gates, [GateOp::new(Gate::Cx, &[0, 2], &[])]);
+        assert_eq!(unrouted("0").ends, [1, 0, 2]);
+        assert!(unrouted("1e-9").dissolved.is_empty());
+    }
+}

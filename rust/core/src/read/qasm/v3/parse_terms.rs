@@ -72,8 +72,7 @@ impl Parser<'_, '_> {
     /// An operand, and every operator that binds at least as tightly as `least`.
     fn operators(&mut self, least: u8) -> Result<Term> {
         let (first, mut rest) = (self.nested(Self::prefixed)?, Vec::new());
-        while !matches!(self.scanner.peek(), Some(b',' | b';' | b')' | b']'))
-            && !(self.scanner.sees("++") || self.scanner.sees("->"))
+        while !self.sees_end_of_term()
             && let Some((sign, operator, binding)) =
                 OPERATORS.iter().find(|(sign, ..)| self.scanner.sees(sign))
             && *binding >= least
@@ -84,6 +83,12 @@ impl Parser<'_, '_> {
             rest.push((*operator, self.nested(|parser| parser.operators(tighter))?));
         }
         Ok(if rest.is_empty() { first } else { Term::Chain(first.into(), rest) })
+    }
+
+    fn sees_end_of_term(&mut self) -> bool {
+        matches!(self.scanner.peek(), Some(b',' | b';' | b')' | b']'))
+            || self.scanner.sees("++")
+            || self.scanner.sees("->")
     }
 
     fn prefixed(&mut self) -> Result<Term> {

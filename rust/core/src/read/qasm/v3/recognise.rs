@@ -18,7 +18,7 @@ use crate::read::synthesis::{Unitary, matrix_of};
 /// Too few gates, and angles too coarse, to come within rounding of an operator without being it.
 const MOST_GATES: usize = 64;
 const FINEST_FRACTION: f64 = 16.0;
-const GENERIC_ANGLES: [f64; 4] = [0.731_058_578_6, -2.302_585_092_9, 4.669_201_609_1, 1.202_056_903_1];
+const GENERIC_ANGLES: [f64; 4] = [0.731_058_578_6, -2.502_907_875_1, 4.669_201_609_1, 1.202_056_903_1];
 
 fn is_simple(angle: &Formula) -> bool {
     let is_fraction = |number: f64| number.abs() <= 8.0 && (number * FINEST_FRACTION).fract() == 0.0;

@@ -117,6 +117,7 @@ def programs(seed):
     return text, f"{plain} measure out -> d;", f"{plain} {miss} measure out -> d;"
 
 
+@pytest.mark.filterwarnings("ignore::qcanon.QcanonWarning")
 @pytest.mark.parametrize("first_seed", range(0, 400, 100))
 def test_random_programs(compare_texts, first_seed):
     for seed in range(first_seed, first_seed + 100):

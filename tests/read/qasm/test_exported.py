@@ -40,6 +40,18 @@ def test_a_changed_definition_is_not_taken_for_the_library_gate(compare_texts, a
     assert compare_texts(text, changed, level="unitary", tolerance=1e-12).verdict == "distinct"
 
 
+def test_a_constant_in_a_bitwise_condition_keeps_its_width(write):
+    circuit = QuantumCircuit(2, 2)
+    circuit.h(0)
+    circuit.measure(0, 0)
+    with circuit.if_test(expr.equal(expr.bit_not(expr.bit_and(circuit.cregs[0], 1)), 2)):
+        circuit.x(1)
+    circuit.measure(1, 1)
+    bell = write(program(2, "h q[0]; cx q[0],q[1];", range(2)))
+    for one in (circuit, write(exported(circuit))):
+        assert qcanon.compare(one, bell, level="outcome").verdict == "equivalent"
+
+
 def dynamic(seed, miss=False):
     """A circuit with every kind of control flow, and a plain one with its outcomes."""
     rng, circuit = Random(seed), QuantumCircuit(3, 3)
@@ -76,6 +88,7 @@ def dynamic(seed, miss=False):
     return circuit, program(3, plain + "measure q[2] -> c[2];")
 
 
+@pytest.mark.filterwarnings("ignore:.*no part of the outcome")
 def test_control_flow_is_followed_in_circuits_and_in_their_files(write):
     for seed in range(20):
         circuit, plain = dynamic(seed)

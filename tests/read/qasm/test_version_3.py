@@ -38,6 +38,10 @@ SAME = {
     "def m(qubit r) -> bit { h r; return measure r; } c[1] = m(q[0]);": (
         "h q[0]; c[1] = measure q[0];"
     ),
+    "def f(float a, qubit r, qubit w) { crx(a) r, w; } f(1) q[1], q[0];": "crx(1) q[1], q[0];",
+    'const bit[2] m = "01"; rx(uint(~(m & 3)) + uint((1 | m) << 1)) q[0];': "rx(4) q[0];",
+    "input angle[2] a; rx(a + 1.5) q[0];": "input angle[2] a; rx(a + pi / 2) q[0];",
+    "input angle[2] a; angle[4] b = a; rx(b * 2) q[0];": "input angle[2] a; rx(a + a) q[0];",
     "input float a; gate g(b) r { rx(b) r; } g(a) q[0];": "input float a; rx(a) q[0];",
 }
 
@@ -70,6 +74,9 @@ def test_near_misses(compare_texts, body, first, second):
         ("ctrl @ U(1, 0, 0) q[0], q[1]; ctrl @ U(2, 0, 0) q[0], q[1];", "Qiskit's importer"),
         ("gate g a { u2(1, 2) a; } pow(0.5) @ g q;", "Qiskit's importer"),
         ("pow(1/2) @ x q;", "exponent is 0"),
+        ("pow(3/2) @ x q;", "3/2 is 1"),
+        ("rz(arccos(3 / 5)) q;", "3/2 is 1"),
+        ("if (int[3](c) == 4) x q;", "never equal"),
     ],
 )
 def test_a_surprising_reading_is_warned_of_once(write, body, words):
@@ -84,11 +91,48 @@ def test_a_phase_that_cannot_show_needs_no_warning(hash_of):
     assert hash_of(HEAD + body) == hash_of(HEAD + "u3(-1, -3, -2) q[0]; cp(1) q[0], q[1];")
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_quotient_that_is_whole_or_an_index_needs_no_warning(hash_of):
+    assert hash_of(HEAD + "rx(4 / 2) q[3 / 2];") == hash_of(HEAD + "rx(2) q[1];")
+
+
+@pytest.mark.parametrize("body", ["bool b = measure q[0];", "uint[3] b; b = measure q;"])
+def test_a_measured_variable_outside_the_outcome_is_warned_of(hash_of, recwarn, body):
+    hash_of(HEAD + "output bit result;" + body)
+    assert not recwarn
+    with pytest.warns(qcanon.QcanonWarning, match="'b' is no part of the outcome"):
+        hash_of(HEAD + body)
+
+
+@pytest.mark.parametrize(
+    ("test", "same"),
+    [
+        ("c[{0, 0}] == 1", "false"),
+        ("c[{0, 0}] != 2", "true"),
+        ("c[{0, 0}] == 3", "c[0]"),
+        ("~(c & 7) == 6", "c == 1"),
+        ("(c ^ 2) << 2 == 4", "c[0]"),
+    ],
+)
+def test_conditions(compare_texts, test, same):
+    text = HEAD + "h q[0]; c[0] = measure q[0]; if (#) x q[1]; c[1] = measure q[1];"
+    a, b, miss = (text.replace("#", one) for one in (test, same, f"!({same})"))
+    verdicts = [compare_texts(a, other, level="outcome").verdict for other in (b, miss)]
+    assert verdicts == ["equivalent", "distinct"]
+
+
+def test_a_subroutine_that_ends_the_program_returns_nothing(compare_texts):
+    text = HEAD + "def f(qubit r) -> bit { bit b = measure r; if (b) end; return b; } h q[0];"
+    ended, never_set = text + "c[0] = f(q[0]);", text + "c[0] = measure q[1];"
+    assert compare_texts(ended, never_set, level="outcome").verdict == "equivalent"
+
+
 def test_a_loop_is_followed_until_it_has_all_but_surely_ended(compare_texts):
     until = HEAD + "c[0] = 1; while (c[0]) { reset q[0]; ry(1) q[0]; c[0] = measure q[0]; t q[1]; }"
     assert compare_texts(until, HEAD + "c = measure q;", level="outcome").verdict == "equivalent"
 
 
+@pytest.mark.filterwarnings("ignore::qcanon.QcanonWarning")
 def test_outputs_are_part_of_the_outcome_and_other_variables_are_not(compare_texts):
     text = HEAD + "# uint[2] n; h q[0]; c[0] = measure q[0]; n = c[0] + @;"
     for role, verdict in (("output", "distinct"), ("", "equivalent")):
@@ -121,10 +165,14 @@ def test_include_files(write, hash_of):
         ("x $0;", "physical"),
         ("def f() { c[0] = 1; } f();", "inside a definition"),
         ("for int i in [0:c] { }", "depends on a measurement"),
+        ("let a = c[uint(c[0:1])];", "'let' names must be known"),
+        ("input angle[4] a; rx(a / 2) q;", r"rounds a parameter to angle\[4\]"),
+        ("input angle[4] a; input float b; rx(a + b) q;", "rounds a parameter"),
         ("/* never closed", "never closed"),
         ("extern f(int) -> int;", "'extern' is not supported"),
         ("defcal x $0 { }", "'defcal' is not supported"),
         ("cal { }", "'cal' is not supported"),
+        ("complex[float] z;", "'complex' is not supported"),
         ("array[int, 2] a;", "'array' is not supported"),
         ("#pragma braket noise bit_flip(0.1) q[0]", "'pragma braket noise' is not supported"),
     ],

@@ -80,7 +80,10 @@ impl Condition {
                     negated: false,
                 };
                 equal.bits.sort_unstable();
-                if number >> bits.len() != Integer::ZERO {
+                equal.bits.dedup();
+                // A slice such as `c[{0, 0}]` can ask one bit for both values.
+                let contradicts = equal.bits.windows(2).any(|pair| pair[0].0 == pair[1].0);
+                if contradicts || number >> bits.len() != Integer::ZERO {
                     equal = Self { bits: Vec::new(), negated: true };
                 }
                 Some(if *operator == Binary::Equal { equal } else { equal.opposite() })

@@ -80,6 +80,13 @@ fn promoted(a: Type, b: Type) -> Type {
     std::cmp::max_by_key(number(a), number(b), |ty| (ty.width, ty.kind))
 }
 
+/// The type of one operand of `&`, `|` or `^`. A literal takes that of the `other`, if it is unsigned and wide enough,
+/// so that `~(c & 3)` has as many bits as `c`. Qiskit writes its typed constants as such literals.
+fn as_mask(own: Type, number: &Integer, other: Type) -> Type {
+    let fits = *number >= Integer::ZERO && number.bit_len() <= other.width;
+    if own == Type::LITERAL && fits && matches!(other.kind, Kind::Bit | Kind::Uint) { other } else { own }
+}
+
 impl Unary {
     /// Its value.
     pub fn apply(self, value: &Value) -> Result<Value> {
@@ -104,6 +111,7 @@ impl Binary {
             Equal | Unequal | Less | AtMost | Greater | AtLeast => self.compare(a, b),
             BitAnd | BitOr | BitXor => {
                 let ((own, a), (other, b)) = (pattern(a)?, pattern(b)?);
+                let (own, other) = (as_mask(own, a, other), as_mask(other, b, own));
                 let ty = std::cmp::max_by_key(own, other, |ty| (ty.kind == Kind::Angle, ty.width, ty.kind));
                 Value::wrapped(
                     ty,

@@ -79,6 +79,11 @@ impl Interpreter<'_> {
         self.exits.iter().filter(|exit| exit.flag.is_some()).count()
     }
 
+    /// Whether an `end` that depends on a measurement has been met.
+    pub fn may_have_ended(&self) -> bool {
+        self.exits.iter().any(|exit| exit.jump == Jump::End && exit.flag.is_some())
+    }
+
     /// Goes back to an earlier epoch, unless a jump since then may have skipped what follows.
     fn return_to(&mut self, epoch: Epoch, flags: usize) {
         if self.open_flags() == flags { self.epoch = epoch } else { self.new_epoch() }

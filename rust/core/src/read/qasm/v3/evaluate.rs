@@ -3,10 +3,11 @@
 use std::f64::consts::{E, PI, TAU};
 use std::sync::Arc;
 
+use super::arithmetic::{binary, cast, leaves_remainder, never_equal, unary};
 use super::state::{Body, Interpreter, Operand, Symbol, invalid};
 use super::syntax::{Selector, Term, TypeName};
 use crate::circuit::classical::{Binary, Expression, Kind, Type, Unary, Value};
-use crate::circuit::{Bit, Formula, Function, Op, Qubit, repeated};
+use crate::circuit::{Bit, Formula, Op, Qubit, repeated};
 use crate::error::Result;
 use crate::limits;
 
@@ -106,6 +107,12 @@ impl Interpreter<'_> {
             }
             _ => self.inner(right)?,
         };
+        if matches!(operator, Binary::Equal | Binary::Unequal)
+            && let Some(message) = never_equal(&left, &right).or_else(|| never_equal(&right, &left))
+        {
+            self.warn(message);
+        }
+        self.cut_quotients += usize::from(operator == Binary::Divide && leaves_remainder(&left, &right));
         let result = binary(left, operator, right)?;
         let words = match &result {
             Operand::Classical(Expression::Constant(Value::Whole(_, number))) => {
@@ -320,65 +327,4 @@ fn within(index: i64, length: usize) -> Result<usize> {
         invalid(format!("the index {index} is out of range: the size is {length}, and indices start at 0"))
     };
     usize::try_from(index).ok().filter(|index| *index < length).ok_or_else(fault)
-}
-
-pub fn cast(operand: Operand, ty: Type) -> Result<Operand> {
-    match (operand, ty) {
-        (Operand::Symbolic(formula, _), Type::FLOAT) => Ok(Operand::Symbolic(formula, false)),
-        (Operand::Symbolic(formula, _), Type { kind: Kind::Angle, width: 64 }) => symbolic(formula, true),
-        (operand, _) => operand.classical()?.cast(ty).map(Operand::Classical),
-    }
-}
-
-fn symbolic(formula: Formula, is_angle: bool) -> Result<Operand> {
-    Ok(Operand::Symbolic(if is_angle { formula.apply(Function::Wrap)? } else { formula.finite()? }, is_angle))
-}
-
-fn unary(operator: Unary, operand: Operand) -> Result<Operand> {
-    match (operator, operand) {
-        (Unary::Negate, Operand::Duration) => Ok(Operand::Duration),
-        (Unary::Negate, Operand::Symbolic(formula, is_angle)) => symbolic(formula.scaled(-1.0), is_angle),
-        (Unary::Function(function), Operand::Symbolic(formula, _)) => {
-            symbolic(formula.apply(function)?, false)
-        }
-        (_, operand) => operand.classical()?.unary(operator).map(Operand::Classical),
-    }
-}
-
-pub fn binary(left: Operand, operator: Binary, right: Operand) -> Result<Operand> {
-    use Binary::*;
-    match (left, right) {
-        (Operand::Classical(a), Operand::Classical(b)) => a.binary(operator, b).map(Operand::Classical),
-        (Operand::Duration, _) | (_, Operand::Duration)
-            if matches!(operator, Add | Subtract | Multiply | Divide) =>
-        {
-            Ok(Operand::Duration)
-        }
-        (left, right) => {
-            let as_formula = |operand: &Operand| match operand {
-                Operand::Symbolic(formula, is_angle) => {
-                    Ok((formula.clone(), if *is_angle { Kind::Angle } else { Kind::Float }))
-                }
-                Operand::Classical(Expression::Constant(value)) => {
-                    Ok((Formula::from(value.to_f64()), value.ty().kind))
-                }
-                other => Err(other.is_not("a number that is known before the circuit runs")),
-            };
-            let ((a, own), (b, other)) = (as_formula(&left)?, as_formula(&right)?);
-            // As for known values, the result is an angle just where the language says so.
-            let (has_angle, is_scaled) = (own.max(other) == Kind::Angle, own.min(other) < Kind::Float);
-            match operator {
-                Add => symbolic(a.plus(&b), has_angle),
-                Subtract => symbolic(a.plus(&b.scaled(-1.0)), has_angle),
-                Multiply => symbolic(a.times(&b)?, has_angle && is_scaled),
-                Divide if own != Kind::Angle || other != Kind::Angle => {
-                    symbolic(a.over(&b)?, own == Kind::Angle && is_scaled)
-                }
-                Power => symbolic(a.power(&b)?, false),
-                _ => Err(invalid(format!(
-                    "this '{operator}' cannot take a parameter; give the parameter a value"
-                ))),
-            }
-        }
-    }
 }

@@ -8,7 +8,7 @@ use super::control::Ending;
 use super::libraries::{self, Meaning, Phase};
 use super::state::{Body, Defined, Interpreter, Operand, Routine, Symbol, invalid};
 use super::syntax::{Action, Call, GateDefinition, Modifier, Role, Term, walk};
-use crate::circuit::classical::{Binary, Value};
+use crate::circuit::classical::{Binary, Type, Value};
 use crate::circuit::{Condition, Formula, Op, Qubit, repeated};
 use crate::error::{Result, counted};
 use crate::limits;
@@ -18,6 +18,8 @@ const PHASE_WARNING: &str = "U, u2 or u3 stands under a control or a fractional 
                              that the OpenQASM 3 specification gives it, which Qiskit's importer does not";
 const POWER_WARNING: &str =
     "this exponent is 0, since whole numbers divide to a whole number; write 1.0/2 for a root";
+const QUOTIENT_WARNING: &str =
+    "whole numbers divide to a whole number here, so that 3/2 is 1; write 3.0/2 for the fraction";
 /// Up to this many controls in a row are put on one modifier at a time, which keeps gates within the library.
 const STEPWISE_CONTROLS: usize = 3;
 
@@ -76,10 +78,12 @@ impl Interpreter<'_> {
     }
 
     pub fn call(&mut self, call: &Call) -> Result<Ending> {
-        if !(call.operands.is_empty()
-            && call.modifiers.is_empty()
-            && self.call_subroutine(&call.name, &call.arguments)?.is_some())
-        {
+        let is_subroutine =
+            matches!(self.defined(&call.name), Some(Defined { routine: Routine::Subroutine(_), .. }));
+        if is_subroutine && call.modifiers.is_empty() {
+            // The specification's examples also put a subroutine's qubits after the parentheses, as for a gate.
+            self.call_subroutine(&call.name, &[&call.arguments[..], &call.operands].concat())?;
+        } else {
             self.apply_by_cases(call)?;
         }
         Ok(None)
@@ -111,8 +115,12 @@ impl Interpreter<'_> {
 
     fn apply(&mut self, call: &Call) -> Result<()> {
         let meaning = self.meaning(&call.name)?;
+        let cut_quotients = self.cut_quotients;
         let angles =
             call.arguments.iter().map(|angle| self.angle(angle)).collect::<Result<SmallVec<[_; 4]>>>()?;
+        if self.cut_quotients > cut_quotients {
+            self.warn(QUOTIENT_WARNING);
+        }
         let operands = call
             .operands
             .iter()
@@ -193,6 +201,7 @@ impl Interpreter<'_> {
     }
 
     fn exponent(&mut self, term: &Term) -> Result<Formula> {
+        let cut_quotients = self.cut_quotients;
         let exponent = self.angle(term)?;
         let mut quotient = term;
         while let Term::Unary(_, inner) = quotient {
@@ -203,6 +212,8 @@ impl Interpreter<'_> {
             && !matches!(**first, Term::Literal(ref value) if !Value::is_true(value))
         {
             self.warn(POWER_WARNING);
+        } else if self.cut_quotients > cut_quotients {
+            self.warn(QUOTIENT_WARNING);
         }
         Ok(exponent)
     }
@@ -302,7 +313,7 @@ impl Interpreter<'_> {
             Meaning::Defined { gate, body, file, .. } => self.called(*body, *file, |inner| {
                 for (name, angle) in gate.angles.iter().zip(angles) {
                     let value = angle.number().map_or_else(
-                        || Operand::Symbolic(angle.clone(), false),
+                        || Operand::Symbolic(angle.clone(), Type::FLOAT),
                         |number| Value::Real(number).into(),
                     );
                     inner.declare(name, Symbol::Fixed(value))?;

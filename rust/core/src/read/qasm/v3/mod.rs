@@ -3,6 +3,7 @@
 //! Each statement at the top level is parsed into a tree and run at once. Running it writes out library gates:
 //! definitions are expanded, modifiers applied and loops unrolled. `docs/inputs.md` lists what is out of scope.
 
+mod arithmetic;
 mod braket;
 mod control;
 mod evaluate;
@@ -48,6 +49,12 @@ pub fn parse(text: &[u8], includes: Includes, mark: &mut dyn FnMut(Mark)) -> Res
     }
     let Program { interpreter, files, physical, has_ended, warnings, .. } = program;
     warnings.into_iter().for_each(|warning| includes.warn(warning));
+    // The specification makes every variable an output of a program that declares none.
+    if let Some(name) = interpreter.findings.unreported.filter(|_| !interpreter.findings.has_outputs) {
+        includes.warn(*state::invalid(format!(
+            "the variable '{name}' is no part of the outcome; declare it as an 'output' to have it compared"
+        )));
+    }
     let (mut ops, globals) = (interpreter.output.ops, interpreter.globals.into_owned());
     let mut scheme = globals.scheme;
     if globals.hidden.count > 0 {

@@ -25,8 +25,8 @@ pub fn invalid(message: impl Into<String>) -> Box<Error> {
 #[derive(Clone, Debug)]
 pub enum Operand {
     Classical(Expression),
-    /// A number that depends on parameters, and whether it is of the type `angle`.
-    Symbolic(Formula, bool),
+    /// A float or an angle that depends on parameters.
+    Symbolic(Formula, Type),
     Qubit(Qubit),
     Register(Arc<[Qubit]>),
     Duration,
@@ -120,6 +120,10 @@ pub struct Findings {
     pub is_braket: bool,
     /// Whether the global phase of `U` has had an effect.
     pub phase_mattered: bool,
+    /// Whether it declares an `output`.
+    pub has_outputs: bool,
+    /// The first variable of the top level that holds something measured but is no part of the outcome.
+    pub unreported: Option<Name>,
     /// One more than the highest physical qubit of the current statement.
     pub physical: usize,
 }
@@ -151,6 +155,8 @@ pub struct Interpreter<'g> {
     pub phase_matters: bool,
     /// How many gates have had a global phase that Qiskit does not give them.
     pub foreign_phases: usize,
+    /// How many divisions of one literal by another have dropped a remainder.
+    pub cut_quotients: usize,
     pub findings: Findings,
     /// The file that is being read, the one that the running body stands in, and where in the first an error arose.
     pub file: usize,
@@ -179,6 +185,7 @@ impl<'g> Interpreter<'g> {
             braket_phase: false,
             phase_matters: false,
             foreign_phases: 0,
+            cut_quotients: 0,
             findings: Findings::default(),
             file: 0,
             body_file: 0,
@@ -228,7 +235,7 @@ impl<'g> Interpreter<'g> {
     }
 
     /// The position of a local name that is in scope.
-    fn local(&self, name: &str) -> Option<usize> {
+    pub fn local(&self, name: &str) -> Option<usize> {
         self.locals[self.first_visible..]
             .iter()
             .rposition(|(own, _)| own == name)

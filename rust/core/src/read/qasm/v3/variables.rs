@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::evaluate::{binary, cast};
+use super::arithmetic::{binary, cast};
 use super::state::{Interpreter, Operand, Symbol, invalid};
 use super::syntax::{Name, Role, Term, TypeName};
 use crate::circuit::classical::{Binary, Expression, Kind, Type, Value};
@@ -39,6 +39,7 @@ impl Interpreter<'_> {
         if !is_global && (matches!(role, Role::Input | Role::Output) || matches!(ty, TypeName::Qubit(_))) {
             return Err(invalid("qubits, inputs and outputs can be declared only at the top level"));
         }
+        self.findings.has_outputs |= role == Role::Output;
         let ty = match (ty, value) {
             (TypeName::Duration, _) => return self.declare(name, Symbol::Fixed(Operand::Duration)),
             (TypeName::Qubit(size), None) if role == Role::Variable => {
@@ -85,10 +86,7 @@ impl Interpreter<'_> {
     /// A number becomes a parameter. Any other input is a value of which nothing is known.
     fn input(&mut self, name: &Name, ty: Type) -> Result<()> {
         if matches!(ty.kind, Kind::Float | Kind::Angle) {
-            return self.declare(
-                name,
-                Symbol::Input(Operand::Symbolic(Formula::parameter(name)?, ty.kind == Kind::Angle)),
-            );
+            return self.declare(name, Symbol::Input(Operand::Symbolic(Formula::parameter(name)?, ty)));
         }
         let bits = self.fresh_bits(ty)?;
         self.emit(Op::Opaque(Arc::new(Opaque {
@@ -124,6 +122,9 @@ impl Interpreter<'_> {
             Operand::Classical(expression) if expression.constant().is_none() => {
                 let bits = self.fresh_bits(ty)?;
                 self.emit(flow::assign(ty, &bits, expression)?)?;
+                if self.block_start.is_none() {
+                    self.findings.unreported.get_or_insert_with(|| name.clone());
+                }
                 Symbol::Stored(ty, bits)
             }
             value => Symbol::Known { ty, value, epoch: self.epoch, loops: self.prologues.len() - 1 },
@@ -146,6 +147,10 @@ impl Interpreter<'_> {
         term.roots().into_iter().try_for_each(|root| self.store(root))?;
         let symbol = match self.evaluate(term)? {
             Operand::Classical(Expression::Load(ty, bits)) => Symbol::Stored(ty, bits),
+            // It would be worked out anew at each use, from bits that may have changed since.
+            Operand::Classical(expression) if expression.constant().is_none() => {
+                return Err(invalid("the bits that 'let' names must be known before the circuit runs"));
+            }
             operand => Symbol::Fixed(operand),
         };
         self.declare(name, symbol)
@@ -178,6 +183,7 @@ impl Interpreter<'_> {
         let value = converted(value, ty)?.classical()?;
         if let Expression::Load(_, result) = &value
             && result.iter().all(|bit| *bit >= first_new)
+            && !self.may_have_ended()
             && measure_directly(&mut self.output.ops[start..], result, &bits)
         {
             return Ok(());
@@ -189,7 +195,12 @@ impl Interpreter<'_> {
     fn place(&mut self, name: &Name, target: &Term) -> Result<(Type, Arc<[Bit]>)> {
         self.store(name)?;
         match self.evaluate(target)? {
-            Operand::Classical(Expression::Load(ty, bits)) => Ok((ty, bits)),
+            Operand::Classical(Expression::Load(ty, bits)) => {
+                if self.local(name).is_none() && bits[0] >= FIRST_HIDDEN {
+                    self.findings.unreported.get_or_insert_with(|| name.clone());
+                }
+                Ok((ty, bits))
+            }
             _ => Err(invalid("the bit that is assigned to must be known before the circuit runs")),
         }
     }

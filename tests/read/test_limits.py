@@ -11,13 +11,13 @@ import pytest
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="caps the address space")
 
-# The cap leaves 768 MiB beyond what the imports take.
+# The cap leaves some MiB beyond what the imports take.
 CAPPED = """
 import json, resource, sys
 import qcanon, qcanon.read.from_qiskit
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (used + (768 << 20),) * 2)
-errors = [qcanon.dedup(path, method="hash", jobs=1).errors(1) for path in sys.argv[1:]]
+resource.setrlimit(resource.RLIMIT_AS, (used + (int(sys.argv[1]) << 20),) * 2)
+errors = [qcanon.dedup(path, method="hash", jobs=1).errors(1) for path in sys.argv[2:]]
 print(json.dumps(errors))
 """
 TWO = 'include "qelib1.inc"; qreg q[2];'
@@ -78,6 +78,24 @@ def header(name, size):
     return member.tobuf()
 
 
+def zstd(*members, run):
+    """A Zstandard frame of a tar. Each member is one byte repeated, in blocks that give `run`."""
+
+    def block(kind, length, last=False):
+        return (length << 3 | kind << 1 | last).to_bytes(3, "little")
+
+    blocks = [
+        block(0, 512) + header(name, size) + (block(1, run) + byte) * (size // run)
+        for name, size, byte in members
+    ]
+    return b"\x28\xb5\x2f\xfd\x00\x38" + b"".join(blocks) + block(0, 0, last=True)
+
+
+def capped(folder, mebibytes, *names):
+    command = [sys.executable, "-c", CAPPED, str(mebibytes), *names]
+    return json.loads(subprocess.check_output(command, cwd=folder, timeout=300))
+
+
 def write_oversized(folder):
     size = (256 << 20) + 512
     for name, start in (("size.qasm", b""), ("size.tar", header("a.qasm", size))):
@@ -90,13 +108,7 @@ def write_oversized(folder):
         archive.getinfo("a.qasm").file_size = size
     (folder / "size.zip").write_bytes(packed.getvalue())
 
-    # A Zstandard frame: one raw block, then blocks of four bytes that each give 128 KiB of zeros.
-    def block(kind, length, last=False):
-        return (length << 3 | kind << 1 | last).to_bytes(3, "little")
-
-    zeros = (block(1, 1 << 17) + b"\0") * 4096
-    frame = b"\x28\xb5\x2f\xfd\x00\x38" + block(0, 512) + header("padding", 512 << 20) + zeros
-    (folder / "ratio.tar.zst").write_bytes(frame + block(0, 0, last=True))
+    (folder / "ratio.tar.zst").write_bytes(zstd(("padding", 512 << 20, b"\0"), run=1 << 17))
 
 
 @pytest.fixture(scope="module")
@@ -105,10 +117,7 @@ def errors(tmp_path_factory):
     for name, (text, _) in TEXTS.items():
         (folder / name).write_text(text)
     write_oversized(folder)
-    output = subprocess.check_output(
-        [sys.executable, "-c", CAPPED, *LIMITS], cwd=folder, timeout=300
-    )
-    return dict(zip(LIMITS, json.loads(output), strict=True))
+    return dict(zip(LIMITS, capped(folder, 768, *LIMITS), strict=True))
 
 
 def test_each_limit_is_named(errors):
@@ -117,6 +126,13 @@ def test_each_limit_is_named(errors):
         assert error.startswith(name)
         assert "over the limit of" in error
         assert limit in error
+
+
+def test_a_tar_of_unlike_members_is_refused_before_they_are_all_held(tmp_path):
+    members = [(f"{k}.qasm", 32 << 20, bytes([k])) for k in range(100)]
+    (tmp_path / "unlike.tar.zst").write_bytes(zstd(*members, run=1 << 15))
+    [[error]] = capped(tmp_path, 2048, "unlike.tar.zst")
+    assert "over the limit of 1073741824 bytes of differing text" in error
 
 
 def test_endless_standard_input_is_refused():

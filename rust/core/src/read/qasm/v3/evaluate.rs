@@ -82,7 +82,7 @@ impl Interpreter<'_> {
         })
     }
 
-    fn physical(&mut self, index: usize) -> Result<Operand> {
+    pub fn physical(&mut self, index: usize) -> Result<Operand> {
         if self.globals.qubits > 0 || matches!(self.body, Body::Gate(_)) {
             return Err(invalid(
                 "a physical qubit such as $0 cannot stand beside declared ones, or in a gate's definition",

@@ -11,6 +11,7 @@ mod gates;
 mod libraries;
 mod parse_statements;
 mod parse_terms;
+mod plain;
 mod recognise;
 mod state;
 mod syntax;
@@ -104,31 +105,12 @@ impl<'a, 'm> Program<'a, 'm> {
             parser.scanner.real().and_then(|_| parser.scanner.expect(";"))?;
         }
         while parser.scanner.peek().is_some() {
-            let statement = parser.statement()?;
-            let start = self.interpreter.output.ops.len();
-            let result = match &statement.action {
-                _ if self.has_ended => Ok(()),
-                Action::Include(name) => self.include(name),
-                _ => self.interpreter.execute(&statement).map(|ending| self.has_ended = ending.is_some()),
-            };
+            if self.has_ended || !self.interpreter.take_plain_gate(parser.scanner) {
+                self.statement(&mut parser)?;
+            }
             let interpreter = &mut self.interpreter;
             let physical = std::mem::take(&mut interpreter.findings.physical);
             self.physical = self.physical.max(physical);
-            let mixed = || {
-                state::invalid("physical qubits such as $0 cannot be mixed with declared ones; use one kind")
-            };
-            let result = result.and_then(|()| {
-                if self.physical > 0 && interpreter.globals.qubits > 0 { Err(mixed()) } else { Ok(()) }
-            });
-            result.map_err(|error| {
-                parser.scanner.locate(error, interpreter.failed_at.take().unwrap_or(statement.at))
-            })?;
-
-            let prologue = std::mem::take(&mut interpreter.prologues[0]);
-            interpreter.output.ops.splice(start..start, prologue);
-            for message in &interpreter.findings.warnings[self.warnings.len()..] {
-                self.warnings.push(*parser.scanner.error(Code::Invalid, statement.at, message));
-            }
             if is_main {
                 let (ops, declared) =
                     (interpreter.output.ops.len(), std::mem::take(&mut interpreter.changed));
@@ -140,6 +122,36 @@ impl<'a, 'm> Program<'a, 'm> {
                     physical,
                 });
             }
+        }
+        Ok(())
+    }
+
+    fn statement(&mut self, parser: &mut Parser) -> Result<()> {
+        let statement = parser.statement()?;
+        let start = self.interpreter.output.ops.len();
+        let result = match &statement.action {
+            _ if self.has_ended => Ok(()),
+            Action::Include(name) => self.include(name),
+            _ => self.interpreter.execute(&statement).map(|ending| self.has_ended = ending.is_some()),
+        };
+        let interpreter = &mut self.interpreter;
+        let mixed =
+            || state::invalid("physical qubits such as $0 cannot be mixed with declared ones; use one kind");
+        let result = result.and_then(|()| {
+            if self.physical.max(interpreter.findings.physical) > 0 && interpreter.globals.qubits > 0 {
+                Err(mixed())
+            } else {
+                Ok(())
+            }
+        });
+        result.map_err(|error| {
+            parser.scanner.locate(error, interpreter.failed_at.take().unwrap_or(statement.at))
+        })?;
+
+        let prologue = std::mem::take(&mut interpreter.prologues[0]);
+        interpreter.output.ops.splice(start..start, prologue);
+        for message in &interpreter.findings.warnings[self.warnings.len()..] {
+            self.warnings.push(*parser.scanner.error(Code::Invalid, statement.at, message));
         }
         Ok(())
     }
@@ -168,6 +180,9 @@ impl<'g> Resumed<'g> {
 
     /// Reads one statement, unless it is in error, changes the names, or needs a warning.
     pub fn statement(&mut self, scanner: &mut Scanner) -> Option<()> {
+        if self.0.take_plain_gate(scanner) {
+            return Some(());
+        }
         let statement = Parser { scanner, depth: 0 }.statement().ok()?;
         self.0.execute(&statement).ok()?;
         (!self.0.changed && self.0.findings.warnings.is_empty()).then_some(())

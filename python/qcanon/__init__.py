@@ -11,11 +11,14 @@ from qcanon.equivalence.comparison import (
     Edit,
     InputWitness,
     MeasurementsWitness,
+    Operation,
     OutcomeWitness,
+    Place,
     Witness,
     compare,
 )
 from qcanon.equivalence.dedup import dedup
+from qcanon.equivalence.layout import Layout
 from qcanon.errors import QcanonError, QcanonWarning
 from qcanon.mutation.generation import Mutants, mutate
 from qcanon.mutation.operators import Operator
@@ -38,14 +41,17 @@ __all__ = [
     "Edit",
     "Evaluation",
     "InputWitness",
+    "Layout",
     "Level",
     "Measurements",
     "MeasurementsWitness",
     "Method",
     "Mutants",
     "Node",
+    "Operation",
     "Operator",
     "OutcomeWitness",
+    "Place",
     "Proof",
     "QcanonError",
     "QcanonWarning",

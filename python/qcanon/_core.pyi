@@ -167,11 +167,12 @@ def dedup(
     """Calls `progress(done, total)` on this thread ten times a second, and stops on Ctrl-C."""
 
 def compare(
-    a: Circuit, b: Circuit, options: Options, method: str, budget: float, memory: int
+    a: Circuit, b: Circuit, options: Options, method: str, budget: tuple[float, int], layout: str | None
 ) -> dict[str, Any]:
     """`verdict`, `proof` (or None), `distance` (or None), `detail`, `hash_a`, `hash_b`, `agree_at`
     (the strongest level proved, or None), `edit` (None, or a dict of `position`, `removed` and
-    `added`) and `witness` (None, or a dict)."""
+    `added`), `witness` and `place` (None, or a dict), `layout` and `passing_layout` (None, or two
+    lists) and `passing_tolerance`. The budget is the work and the memory."""
 
 def read_only(corpus: Corpus, jobs: int, parse: bool) -> int:
     """Reads each mutant, and perhaps parses it, only to count it: the floor of a run's time."""

@@ -27,6 +27,11 @@ _EXITS = {
 @click.argument("b", type=click.Path(readable=False))
 @equivalence_options
 @decision_options
+@click.option(
+    "--layout",
+    metavar="INITIAL[:FINAL]|auto",
+    help="Read B as routed: the wire of B on which each qubit of A starts, and ends.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of words.")
 @click.pass_context
 def command(ctx: click.Context, /, a: str, b: str, as_json: bool, **options: Any) -> None:

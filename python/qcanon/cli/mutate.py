@@ -37,6 +37,11 @@ _PATH = click.Path(readable=False)
     metavar="RADIANS,...",
     help="New gates draw their angles from these, and the angle operator shifts by each.",
 )
+@click.option(
+    "--coupling",
+    metavar="EDGES|FILE",
+    help="A device's coupling map, as in 0-1,1-2. Added gates stay on its edges.",
+)
 @click.option("--order", default=1, help="The number of edits in each mutant.")
 @click.option("--sample", type=int, metavar="N", help="Mutants of each original.  [default: all]")
 @click.option("--seed", default=0, help="Of the sample and the angles.")

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import reprlib
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NoReturn, TypeAlias
 
 from qcanon import _core
+from qcanon.equivalence.layout import Layout, LayoutLike, layout_text
 from qcanon.errors import QcanonError
 from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, Method, check_resources
 from qcanon.read.sources import Source, name_of, read
 from qcanon.verdicts import Proof, Verdict
+
+# Between two compilations, an edit has thousands of statements.
+_SHORT = reprlib.Repr()
+_SHORT.maxlist, _SHORT.maxstring = 4, 80
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,38 @@ class Edit:
     """The statements that only A has."""
     added: list[str]
     """The statements that only B has."""
+
+    def __repr__(self) -> str:
+        removed, added = _SHORT.repr(self.removed), _SHORT.repr(self.added)
+        return f"Edit(position={self.position}, removed={removed}, added={added})"
+
+
+@dataclass(frozen=True)
+class Operation:
+    """One operation of a circuit, with gate definitions written out."""
+
+    position: int
+    """Its index among the circuit's operations."""
+    line: int | None
+    """The line of the OpenQASM statement that it comes from."""
+    statement: str
+    qubits: list[int]
+
+
+@dataclass(frozen=True)
+class Place:
+    """What is left of A and of B once all that matches has been cancelled."""
+
+    qubits: list[int]
+    """The qubits of A on which the two differ there."""
+    a: list[Operation]
+    b: list[Operation]
+    distance: float | None
+    """Between the two as operators, leaving aside small rotations that were dropped elsewhere."""
+
+    def __repr__(self) -> str:
+        a, b = (_SHORT.repr([op.statement for op in ops]) for ops in (self.a, self.b))
+        return f"<Place on qubits {self.qubits}: {a} in A, {b} in B>"
 
 
 @dataclass(frozen=True)
@@ -89,6 +127,14 @@ class Comparison:
     edit: Edit | None
     witness: Witness | None
     """For `distinct`, a way to see the difference."""
+    place: Place | None = None
+    """Where the two differ, if they are not equivalent and it is a small part of them."""
+    layout: Layout | None = None
+    """The layout under which B was read, if one was asked for."""
+    passing_layout: Layout | None = None
+    """If they differ only by a permutation of the wires, a layout that makes them equivalent."""
+    passing_tolerance: float | None = None
+    """If they differ only by small rotations, a tolerance that makes them equivalent."""
 
     def __bool__(self) -> NoReturn:
         raise TypeError(
@@ -114,7 +160,15 @@ class Comparison:
             agree_at=Level(fields["agree_at"]) if fields["agree_at"] else None,
             edit=Edit(**fields["edit"]) if fields["edit"] else None,
             witness=_WITNESSES[witness.pop("kind")](**witness) if witness else None,
+            place=_place(**fields["place"]) if fields["place"] else None,
+            layout=Layout(*fields["layout"]) if fields["layout"] else None,
+            passing_layout=Layout(*fields["passing_layout"]) if fields["passing_layout"] else None,
+            passing_tolerance=fields["passing_tolerance"],
         )
+
+
+def _place(qubits: list[int], a: list[Any], b: list[Any], distance: float | None) -> Place:
+    return Place(qubits, [Operation(*op) for op in a], [Operation(*op) for op in b], distance)
 
 
 def compare(
@@ -128,6 +182,7 @@ def compare(
     method: Method | str = Method.FULL,
     budget: float = _core.DEFAULT_BUDGET,
     memory: int = _core.DEFAULT_MEMORY,
+    layout: LayoutLike | None = None,
 ) -> Comparison:
     """Decides whether two circuits are equivalent. The narrower is padded with idle qubits.
 
@@ -139,6 +194,9 @@ def compare(
         method: `hash` only compares hashes; `full` also decides what they leave open.
         budget: The work allowed, in amplitude updates. Past it the verdict is `unknown`.
         memory: The memory allowed, in MiB. Past it the verdict is `unknown`.
+        layout: Reads `b` as routed. It is `auto`, or for each qubit of `a` the wire of `b` on which
+            it starts, or a pair of such lists for the start and the end, or their text, as in
+            `2,0,1:0,2,1`. It takes the place of a layout that a Qiskit circuit carries.
 
     Raises:
         QcanonError: If a circuit cannot be read, an option is out of range, or the level is
@@ -146,12 +204,13 @@ def compare(
     """
     options = _core.Options(level, relabel, measurements, tolerance)
     check_resources(budget, memory)
-    first, second = read(a, "A"), read(b, "B")
+    text = None if layout is None else layout_text(layout)
+    first, second = read(a, "A"), read(b, "B", on_device=layout is not None)
     try:
-        fields = _core.compare(first, second, options, method, budget, memory)
+        fields = _core.compare(first, second, options, method, (budget, memory), text)
     except QcanonError as error:
-        # Unless it is the method, the fault is the original's.
-        if method in (Method.HASH, Method.FULL):
+        # Unless it is the method or the layout, the fault is the original's.
+        if method in (Method.HASH, Method.FULL) and not error.message.startswith("the layout"):
             raise error.in_file(name_of(a, "A")) from None
         raise
     return Comparison._from_core(fields, Level(level))

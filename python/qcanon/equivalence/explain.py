@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from qcanon.equivalence.comparison import Comparison, Edit, InputWitness, OutcomeWitness, Witness
+from qcanon.equivalence.comparison import (Comparison, Edit, InputWitness, Operation, OutcomeWitness, Place, Witness)
 from qcanon.verdicts import Proof, Verdict
 
 # Angles printed to six or seven digits leave circuits about this far apart.
@@ -25,12 +25,56 @@ _PROOFS = {
 }
 
 
-def _edit(edit: Edit) -> Iterator[str]:
-    yield f"Edit from A to B, at operation {edit.position} (counted from 0):"
+def _edit(edit: Edit, place: Place | None) -> Iterator[str]:
+    sides = (("A", place.a), ("B", place.b)) if place else ()
+    lines = [f", line {ops[0].line} of {name}" for name, ops in sides if ops and ops[0].line]
+    yield f"Edit from A to B, at operation {edit.position} (counted from 0){''.join(lines)}:"
     for sign, statements in (("-", edit.removed), ("+", edit.added)):
         yield from (f"  {sign} {statement}" for statement in statements[:_MOST_STATEMENTS])
         if len(statements) > _MOST_STATEMENTS:
             yield f"  {sign} and {len(statements) - _MOST_STATEMENTS:,} more"
+
+
+def _operations(sign: str, name: str, ops: list[Operation]) -> Iterator[str]:
+    def line(op: Operation) -> str:
+        where = f"operation {op.position}" if op.line is None else f"line {op.line}"
+        return f"  {sign} {name}, {where}: {op.statement}"
+
+    if len(ops) <= _MOST_STATEMENTS:
+        yield from map(line, ops)
+        return
+    shown = _MOST_STATEMENTS // 2
+    yield from map(line, ops[:shown])
+    yield f"  {sign} and {len(ops) - 2 * shown + 1:,} more"
+    yield from map(line, ops[1 - shown :])
+
+
+def _place(place: Place, distance: float | None) -> Iterator[str]:
+    qubits = ("qubit " if len(place.qubits) == 1 else "qubits ") + ", ".join(map(str, place.qubits))
+    is_new = place.distance is not None and f"{place.distance:.3g}" != f"{distance or 0:.3g}"
+    apart = f", {place.distance:.3g} apart as operators" if is_new else ""
+    yield f"All else matches. What is left is on {qubits} of A{apart}:"
+    yield from _operations("-", "A", place.a)
+    yield from _operations("+", "B", place.b)
+
+
+def _difference(result: Comparison) -> Iterator[str]:
+    if result.passing_tolerance:
+        yield (
+            "They differ only by small rotations, such as a compiler drops or rounds; "
+            f"--tolerance {result.passing_tolerance:g} passes."
+        )
+    elif result.passing_layout:
+        yield (
+            "They differ only by a permutation of the wires, as after routing; "
+            f"--layout {result.passing_layout} passes, and --layout auto finds it."
+        )
+    elif result.edit and max(len(result.edit.removed), len(result.edit.added)) <= _MOST_STATEMENTS:
+        yield from _edit(result.edit, result.place)
+    elif result.place:
+        yield from _place(result.place, result.distance)
+    elif result.edit and result.verdict is not Verdict.EQUIVALENT:
+        yield from _edit(result.edit, None)
 
 
 def told_apart(a: float, b: float) -> tuple[str, str]:
@@ -75,15 +119,17 @@ def explain(result: Comparison) -> str:
         lines.append(f"Reason: {result.detail}.")
     if result.distance is not None:
         lines.append(f"Distance: {result.distance:.3g}")
-        if result.verdict is Verdict.DISTINCT and 0 < result.distance < ROUNDING_DISTANCE:
+        is_tiny = result.verdict is Verdict.DISTINCT and 0 < result.distance < ROUNDING_DISTANCE
+        if is_tiny and not result.passing_tolerance:
             lines.append(
                 "So small a distance may be the rounding of printed angles; "
                 "--tolerance 1e-5 allows for it."
             )
     if result.agree_at and result.agree_at is not result.level:
         lines.append(f"They agree at level {result.agree_at}: {result.agree_at.meaning}.")
-    if result.edit:
-        lines += _edit(result.edit)
+    if result.layout:
+        lines.append(f"Layout: {result.layout}")
+    lines += _difference(result)
     if result.witness:
         lines.append(f"Witness: {_witness(result.witness)}")
     return "\n".join(lines)

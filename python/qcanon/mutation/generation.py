@@ -9,10 +9,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 from qcanon import _core
 from qcanon.errors import QcanonError
+from qcanon.mutation.coupling import Coupling, CouplingLike
 from qcanon.mutation.destination import MUTANTS, ORIGINALS, destination
 from qcanon.mutation.distinct import DistinctFilter, Selection
 from qcanon.mutation.operators import (
@@ -93,11 +95,11 @@ def _angles(given: str | Iterable[float]) -> list[float]:
 
 def _originals(sources: Sources, output: str) -> dict[str, tuple[str, _core.Circuit]]:
     """Each original's path and circuit, by a name that is safe for a file."""
-    inputs = to_inputs(sources)
+    inputs = to_inputs(sources, on_device=True)
     paths = (os.path.realpath(one) for one in inputs if isinstance(one, str))
     if os.path.isfile(output) and os.path.realpath(output) in paths:
         raise QcanonError("option", "is both an input and an output; write elsewhere", output)
-    corpus = _core.Corpus(inputs, None, read_foreign)
+    corpus = _core.Corpus(inputs, None, partial(read_foreign, on_device=True))
     originals, taken = {}, dict[str, str]()
     for program, (_, original, _) in enumerate(corpus.programs()):
         members: Iterable[tuple[int | None, str]]
@@ -170,11 +172,13 @@ def mutate(
     memory: int = _core.DEFAULT_MEMORY,
     jobs: int | None = None,
     progress: Callable[[int, int], object] | None = None,
+    coupling: CouplingLike | None = None,
 ) -> Mutants:
     """Writes circuits and their mutants as OpenQASM 2, in the QMutBench layout.
 
     Gate definitions are written out, so the gates inside them are mutated too. A program's mutants
-    depend on its name, its operations and the options, and not on the other originals.
+    depend on its name, its operations and the options, and not on the other originals. A circuit
+    that Qiskit has routed stays on the wires of its device.
 
     Args:
         originals: Files, folders, archives and `QuantumCircuit`s, as `dedup` takes them. Of a
@@ -189,6 +193,8 @@ def mutate(
         distinct: Writes only mutants that are proved killable, one of each class. The arguments
             from `level` to `jobs` are those of `dedup`, and matter only with this.
         progress: Called with the number of originals done and their total.
+        coupling: The pairs of qubits that a device joins: a `CouplingMap`, a list of pairs, text
+            such as `0-1,1-2`, or the path of a file that has either. Added gates stay on them.
 
     Raises:
         QcanonError: If an original cannot be read or written as OpenQASM 2, an option is out of
@@ -199,6 +205,7 @@ def mutate(
         set(Operator if "all" in kinds else map(Operator, kinds)),
         _words("gate", gates, _core.GATES),
         _angles(angles),
+        None if coupling is None else Coupling(coupling),
     )
     if not 1 <= order <= MOST_ORDER:
         raise QcanonError("option", f"the order is {order}; give 1 to {MOST_ORDER}")

@@ -13,6 +13,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from qcanon import _core
+from qcanon.mutation.coupling import Coupling
 from qcanon.mutation.qasm import Edit, Op, Program
 from qcanon.options import Word
 
@@ -69,9 +70,12 @@ class Mutator:
     operators: Collection[Operator]
     gates: Sequence[str]
     angles: Sequence[float]
+    coupling: Coupling | None = None
 
     def sites(self, program: Program, draws: random.Random) -> list[list[Edit]]:
         """The edits at each site that has any."""
+        if self.coupling:
+            self.coupling.check(program)
         gates = [(at, op) for at, op in enumerate(program.ops) if op.name in _core.GATES]
         measurements = [(at, op) for at, op in enumerate(program.ops) if op.name == "measure"]
         gaps = [(at, op.qubits) for at, op in gates]
@@ -101,10 +105,12 @@ class Mutator:
     ) -> Iterator[Edit]:
         for gate in self.gates if Operator.ADD in self.operators else ():
             width, angles = _core.GATES[gate]
-            if width <= qubits:
-                op = Op(
-                    gate, _operands(beside, width, qubits), draws.choices(self.angles, k=angles)
-                )
+            if self.coupling and width > 1:
+                operands = self.coupling.edge_at(beside, qubits) if width == 2 else None
+            else:
+                operands = _operands(beside, width, qubits) if width <= qubits else None
+            if operands:
+                op = Op(gate, operands, draws.choices(self.angles, k=angles))
                 yield Edit(f"AddGate_{gate}_inGap_{number}_", at, 0, op)
 
     def _changed(self, number: int, at: int, old: Op, draws: random.Random) -> Iterator[Edit]:

@@ -27,11 +27,11 @@ def load_qiskit(content: bytes, folder: str) -> QuantumCircuit:
     return to_qiskit.from_qasm2(decode(content), folder)
 
 
-def read_foreign(format: str, path: str, content: bytes) -> _core.Circuit:
+def read_foreign(format: str, path: str, content: bytes, on_device: bool = False) -> _core.Circuit:
     """Reads a file that is not OpenQASM. `format` is `qpy` or `script`."""
     if format == "script":
         return read_script(decode(content)).to_core()
 
     from qcanon.read.from_qiskit import convert
 
-    return convert(read_qpy(content))
+    return convert(read_qpy(content), on_device=on_device)

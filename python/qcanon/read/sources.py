@@ -10,6 +10,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from qcanon import _core
@@ -58,7 +59,7 @@ def name_of(source: Source, name: str) -> str:
     return name if is_circuit(source) else to_path(source)
 
 
-def to_input(source: Source, name: str) -> Input:
+def to_input(source: Source, name: str, *, on_device: bool = False) -> Input:
     """A path, or a converted circuit under `name`. One that cannot be converted is its error."""
     if isinstance(source, Piped):
         return source.name, source.content
@@ -68,7 +69,7 @@ def to_input(source: Source, name: str) -> Input:
     from qcanon.read.from_qiskit import convert
 
     try:
-        return name, convert(source)
+        return name, convert(source, on_device=on_device)
     except QcanonError as error:
         return name, error.in_file(name)
 
@@ -98,11 +99,15 @@ def flatten(sources: Sources) -> list[tuple[str, Source]]:
     ]
 
 
-def to_inputs(sources: Sources) -> list[Input]:
+def to_inputs(sources: Sources, *, on_device: bool = False) -> list[Input]:
     """A corpus as the core takes it."""
-    return [to_input(source, name) for name, source in flatten(sources)]
+    return [to_input(source, name, on_device=on_device) for name, source in flatten(sources)]
 
 
-def read(source: Source, name: str = "circuit") -> _core.Circuit:
-    """One circuit. Errors call it `name` if it has no path."""
-    return _core.read(to_input(source, name), read_foreign)
+def read(source: Source, name: str = "circuit", *, on_device: bool = False) -> _core.Circuit:
+    """One circuit. Errors call it `name` if it has no path.
+
+    With `on_device`, one that Qiskit has routed is not read through its layout.
+    """
+    reader = partial(read_foreign, on_device=on_device)
+    return _core.read(to_input(source, name, on_device=on_device), reader)

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use qcanon_core::circuit::{self, Scheme};
+use qcanon_core::read::qasm::Lines;
 use qcanon_core::{Word, limits};
 
 use crate::errors::raise;
@@ -23,7 +24,7 @@ impl Options {
 }
 
 #[pyclass(frozen, module = "qcanon._core")]
-pub struct Circuit(pub Arc<circuit::Circuit>);
+pub struct Circuit(pub Arc<circuit::Circuit>, pub Lines);
 
 #[pymethods]
 impl Circuit {
@@ -36,7 +37,7 @@ impl Circuit {
         let scheme = if trees.needs_c2 { Scheme::C2 } else { Scheme::C1 };
         Ok(Self(
             circuit::Circuit::from_tree(qubits, bits, tree, variable_bits, scheme).map_err(raise)?.into(),
-        ))
+ Lines::default(),        ))
     }
 
     #[getter]

@@ -2,9 +2,11 @@
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use qcanon_core::circuit::{Bit, Circuit, Op};
-use qcanon_core::decide::{Comparison, Witness};
+use qcanon_core::circuit::{Bit, Op};
+use qcanon_core::decide::{Comparison, Place, Placement, Witness};
 use qcanon_core::{Budget, Word};
+
+use crate::circuit::Circuit;
 
 macro_rules! dict {
     ($py:expr, $($key:ident: $value:expr),+ $(,)?) => {{
@@ -17,9 +19,10 @@ macro_rules! dict {
 pub fn to_dict<'py>(
     py: Python<'py>,
     found: Comparison,
-    a: &Circuit,
+    circuits: [&Circuit; 2],
     budget: Budget,
 ) -> PyResult<Bound<'py, PyDict>> {
+    let (a, explanation) = (&circuits[0].0, found.explanation);
     let statements = |ops: &[Op]| ops.iter().map(Op::to_string).collect::<Vec<_>>();
     let edit = match found.edit {
         None => None,
@@ -27,7 +30,7 @@ pub fn to_dict<'py>(
             dict!(py, position: edit.at, removed: statements(&a.ops[edit.range()]), added: statements(&edit.added)),
         ),
     };
-    let witness = match found.witness {
+    let witness = match explanation.witness {
         None => None,
         Some(Witness::Input { label, undo, distance }) => {
             Some(dict!(py, kind: "input", input: label, undo: undo, distance: distance))
@@ -62,5 +65,23 @@ pub fn to_dict<'py>(
         agree_at: found.agree_at.map(|level| level.name()),
         edit: edit,
         witness: witness,
+        place: explanation.place.map(|place| place_dict(py, place, circuits)).transpose()?,
+        layout: found.placement.map(lists),
+        passing_layout: explanation.passing_layout.map(lists),
+        passing_tolerance: explanation.passing_tolerance,
     ))
+}
+
+fn lists(placement: Placement) -> (Vec<u16>, Vec<u16>) {
+    (placement.initial, placement.last)
+}
+
+fn place_dict<'py>(py: Python<'py>, place: Place, circuits: [&Circuit; 2]) -> PyResult<Bound<'py, PyDict>> {
+    let [a, b] = [0, 1].map(|side| {
+        let Circuit(circuit, lines) = circuits[side];
+        // The swaps that undo a layout follow the circuit's own operations.
+        let own = place.ops[side].iter().filter_map(|at| Some((*at, circuit.ops.get(*at)?)));
+        own.map(|(at, op)| (at, lines.of(at), op.to_string(), op.qubits().to_vec())).collect::<Vec<_>>()
+    });
+    Ok(dict!(py, qubits: place.qubits, a: a, b: b, distance: place.distance))
 }

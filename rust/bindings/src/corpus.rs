@@ -47,13 +47,13 @@ fn read_entry(py: Python<'_>, entry: &Entry, reader: &Py<PyAny>) -> PyResult<Cir
             read.unwrap_or_else(|exception| Err(Error::unreadable(path, stop.get_or_init(|| exception))))
         };
         let warnings = Warnings::default();
-        let circuit = py.detach(|| entry.circuit(&PythonHost(here, &warnings)));
+        let circuit = py.detach(|| entry.circuit_with_lines(&PythonHost(here, &warnings)));
         warnings.issue(py)?;
         stop.into_inner().map_or(Ok(circuit), Err)?
     } else {
-        Watch { reader: Some(reader), ..Watch::default() }.run(py, |reader| entry.circuit(reader))?
+        Watch { reader: Some(reader), ..Watch::default() }.run(py, |reader| entry.circuit_with_lines(reader))?
     };
-    circuit.map(|circuit| Circuit(Arc::new(circuit))).map_err(raise)
+    circuit.map(|(circuit, lines)| Circuit(Arc::new(circuit), lines)).map_err(raise)
 }
 
 #[pyclass(module = "qcanon._core")]

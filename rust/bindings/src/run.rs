@@ -44,12 +44,13 @@ pub fn compare<'py>(
     b: &Circuit,
     options: &Options,
     method: &str,
-    budget: f64,
-    memory: usize,
+    budget: (f64, usize),
+    layout: Option<&str>,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let (method, budget) = (Word::named(method).map_err(raise)?, Budget { work: budget, memory });
-    let found = Watch::default().run(py, |_| decide::compare(&a.0, &b.0, options.0, method, budget))?;
-    to_dict(py, found.map_err(raise)?, &a.0, budget)
+    let layout = layout.map(str::parse).transpose().map_err(raise)?;
+    let (method, budget) = (Word::named(method).map_err(raise)?, Budget { work: budget.0, memory: budget.1 });
+    let found = Watch::default().run(py, |_| decide::compare([&a.0, &b.0], layout.as_ref(), options.0, method, budget))?;
+    to_dict(py, found.map_err(raise)?, [a, b], budget)
 }
 
 #[pyfunction]

@@ -17,8 +17,10 @@ from qcanon.read.from_qiskit.layout import through_layout
 from qcanon.read.from_qiskit.lower import Lowering
 
 
-def convert(circuit: QuantumCircuit) -> _core.Circuit:
+def convert(circuit: QuantumCircuit, *, on_device: bool = False) -> _core.Circuit:
     """The circuit, up to global phase, read through its transpiler layout if it has one.
+
+    With `on_device`, it stays on the wires that it was routed onto.
 
     Raises:
         QcanonError: If it is malformed or over a limit.
@@ -28,8 +30,8 @@ def convert(circuit: QuantumCircuit) -> _core.Circuit:
     limits.BITS.check(bits)
     lowering = Lowering()
     try:
-        ops = lowering.circuit(circuit)
-        ops = through_layout([op for op in ops if not op.is_phase], circuit)
+        ops = [op for op in lowering.circuit(circuit) if not op.is_phase]
+        ops = ops if on_device else through_layout(ops, circuit)
     except RecursionError:
         raise QcanonError("limit", "its gates are nested too deeply; flatten them") from None
     except QiskitError as error:

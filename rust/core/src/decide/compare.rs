@@ -1,21 +1,28 @@
 //! Two circuits, with reasons that a user can check.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use super::bounds::Bounds;
-use super::problem::{Finding, Pair, Problem};
+use super::explanation::{Explanation, explain};
+use super::layout::{Layout, Placement};
+use super::problem::{Context, Finding, Pair, Problem};
 use super::schedule::context;
-use super::witness::{self, Witness};
+use super::witness::Witness;
+use super::any_layout;
 use crate::budget::{Attempt, Budget, Meter, Obstacle};
 use crate::canon::{Hash, Hasher};
 use crate::circuit::{Circuit, Split};
 use crate::error::{Code, Error, Result};
 use crate::mutants::{Edit, Edited, Edits};
 use crate::options::{Level, Options};
+use crate::peel::negligible;
 use crate::verdict::{Method, Proof, Verdict};
 
 /// The share of the budget for each level that was not asked about.
 const OTHER_LEVEL_SHARE: f64 = 1.0 / 8.0;
+/// The same for two compilations. They are equivalent at no weaker level unless peeling shows it, or a short simulation.
+const OTHER_LEVEL_SHARE_OF_COMPILATIONS: f64 = 1.0 / 64.0;
 
 /// All that was found for a pair.
 #[derive(Clone, Debug)]
@@ -30,8 +37,10 @@ pub struct Comparison {
     pub agree_at: Option<Level>,
     /// How the second circuit's operations come from the first's, if they differ.
     pub edit: Option<Edit>,
-    /// For a distinct pair, something that shows it.
-    pub witness: Option<Witness>,
+    /// The placement under which the second circuit was read.
+    pub placement: Option<Placement>,
+    /// Why they are not equivalent.
+    pub explanation: Explanation,
 }
 
 /// Refuses an original that has no outcomes to compare.
@@ -46,12 +55,8 @@ pub fn check_original(original: &Split, options: &Options) -> Result<()> {
 }
 
 /// The hashes of two circuits at one level, and what is found of their distance there.
-fn at_level(
-    circuits: [&Circuit; 2],
-    options: Options,
-    method: Method,
-    meter: Meter,
-) -> Result<([Hash; 2], Attempt<Finding>)> {
+fn at_level(circuits: [&Circuit; 2], method: Method, context: Context) -> Result<([Hash; 2], Attempt<Finding>)> {
+    let options = context.options;
     let [a, b] = circuits.map(|circuit| circuit.split(&options));
     check_original(&a, &options)?;
     let hasher = Hasher::new(None, options);
@@ -62,40 +67,67 @@ fn at_level(
             Ok(Finding { bounds: Bounds::at_most(options.hash_radius(), Proof::Hash), event: None })
         }
         Method::Hash => Err(Obstacle::NotTried),
-        Method::Full => context(options, meter).decide(&Problem::Pair(Pair::between(&a, &b))),
+        Method::Full => context.decide(&Problem::Pair(Pair::between(&a, &b))),
     };
     Ok((hashes, finding))
 }
 
-/// Compares `b` with the original `a`. Fails only if `a` has no outcomes and those were asked about.
+fn verdict_of(finding: &Attempt<Finding>, options: Options) -> Verdict {
+    finding.as_ref().map_or(Verdict::Unknown, |finding| finding.bounds.verdict(options.tolerance))
+}
+
+/// Compares `b` with the original `a`.
+///
+/// Fails if `a` has no outcomes and those were asked about, or if the layout does not fit the circuits.
 pub fn compare(
-    a: &Circuit,
-    b: &Circuit,
+    [a, b]: [&Circuit; 2],
+    layout: Option<&Layout>,
     options: Options,
     method: Method,
     budget: Budget,
 ) -> Result<Comparison> {
-    let meter = Meter::new(budget);
-    let verdict_of = |finding: &Attempt<Finding>| {
-        finding.as_ref().map_or(Verdict::Unknown, |finding| finding.bounds.verdict(options.tolerance))
+    let context = context(options, Meter::new(budget));
+    let mut placement = match layout {
+        Some(Layout::Given(placement)) => placement.check(a, b).map(|()| Some(placement.clone()))?,
+        Some(Layout::Auto) => Some(any_layout::likeliest(a, b, context)),
+        None => None,
     };
-    let (hashes, finding) = at_level([a, b], options, method, meter)?;
-    let verdict = verdict_of(&finding);
-    if std::env::var("QQ").is_ok() { eprintln!("   {:?}", finding.as_ref().map(|f| f.bounds)); return Ok(Comparison { verdict, bounds: finding.map(|f| f.bounds), hashes, agree_at: None, edit: None, witness: None }); }
-    let agrees_at = |level: &Level| match (level.cmp(&options.level), verdict) {
-        (Ordering::Equal, _) => verdict == Verdict::Equivalent,
-        (Ordering::Less, Verdict::Distinct) => false,
+    let under = |placement: &Option<Placement>| match placement {
+        Some(placement) => Cow::Owned(placement.undone(b, negligible(options.tolerance))),
+        None => Cow::Borrowed(b),
+    };
+    let mut placed = under(&placement);
+    let (mut hashes, mut finding) = at_level([a, &placed], method, context)?;
+    if let (Some(Layout::Auto), Some(likeliest), Method::Full) = (layout, &placement, method)
+        && verdict_of(&finding, options) != Verdict::Equivalent
+    {
+        let (found, better) = any_layout::beyond(likeliest, a, b, context).map_or_else(|obstacle| (Err(obstacle), None), |(found, better)| (Ok(found), better));
+        finding = found;
+        if better.is_some() {
+            placement = better;
+            placed = under(&placement);
+            hashes = at_level([a, &placed], Method::Hash, context)?.0;
+        }
+    }
+
+    let (verdict, edits) = (verdict_of(&finding, options), Edits::between(&a.ops, &placed.ops));
+    let explanation = match (verdict, method) {
+        (Verdict::Equivalent, _) | (_, Method::Hash) => Explanation::default(),
+        _ => explain([a, b], &placed, &edits, finding.as_ref().ok(), context),
+    };
+    let agrees_at = |level: &Level| match (level.cmp(&options.level), verdict, &explanation.witness) {
+        (Ordering::Equal, ..) => verdict == Verdict::Equivalent,
+        (Ordering::Less, Verdict::Distinct, _) => false,
+        (_, _, Some(witness)) if *level == Level::State && Witness::starts_from_zeros(witness) => false,
         _ => {
-            let meter = meter.at_most(meter.work * OTHER_LEVEL_SHARE);
-            at_level([a, b], Options { level: *level, ..options }, method, meter)
-                .is_ok_and(|(_, finding)| verdict_of(&finding) == Verdict::Equivalent)
+            let share = if edits.is_near(&a.ops) { OTHER_LEVEL_SHARE } else { OTHER_LEVEL_SHARE_OF_COMPILATIONS };
+            let context = context.at(*level).at_most(context.meter.work * share);
+            at_level([a, &placed], method, context)
+                .is_ok_and(|(_, finding)| verdict_of(&finding, options) == Verdict::Equivalent)
         }
     };
     let agree_at = [Level::Unitary, Level::State, Level::Outcome].into_iter().find(agrees_at);
-    let bounds = finding.as_ref().map(|finding| finding.bounds).map_err(|obstacle| *obstacle);
-    let witness = (finding.ok().filter(|_| verdict == Verdict::Distinct))
-        .and_then(|finding| witness::find(a, b, finding.event, context(options, meter)));
-    let edits = Edits::between(&a.ops, &b.ops);
     let edit = (!edits.list().is_empty()).then(|| edits.joined(&a.ops));
-    Ok(Comparison { verdict, bounds, hashes, agree_at, edit, witness })
+    let bounds = finding.map(|finding| finding.bounds);
+    Ok(Comparison { verdict, bounds, hashes, agree_at, edit, placement, explanation })
 }

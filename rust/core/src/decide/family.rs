@@ -19,18 +19,23 @@ use crate::verdict::Verdict;
 /// The share of the memory that the windows of one sweep may take.
 const WINDOWS_SHARE: f64 = 1.0 / 4.0;
 
+/// A mutant that adds more operations than this has been through a compiler.
+const FEW_ADDED: usize = 8;
+
 /// One mutant of a family.
 pub struct Member {
     /// Its hash group. Groups are numbered in the order of their first members.
     group: usize,
     /// See [`crate::canon::Digest`].
     exact_angles: Option<u64>,
-    qubits: usize,
+    pub qubits: usize,
     /// The position of its first edit.
     pub at: usize,
     /// The most gates that its window can have.
     window_gates: usize,
     keeps_readout: bool,
+    /// Whether its edits add as little as a few mutations do.
+    is_near: bool,
     /// Its edits, unless they were too large to keep, and have to be read again.
     mutant: Option<SplitMutant>,
 }
@@ -45,12 +50,17 @@ impl Member {
             at: span.start,
             window_gates: 2 * span.len() + mutant.edits.added(),
             keeps_readout: mutant.readout.is_none(),
+            is_near: mutant.edits.added() <= FEW_ADDED,
             mutant: keep.then_some(mutant),
         }
     }
 
     pub fn in_group(self, group: usize) -> Self {
         Self { group, ..self }
+    }
+
+    pub fn is_near(&self) -> bool {
+        self.is_near
     }
 
     /// What it shares with just those members that are the same circuit, but for rounding.
@@ -71,7 +81,9 @@ pub struct Family<'a> {
     /// The width of the widest circuit.
     pub qubits: usize,
     pub members: &'a [Member],
-    reread: Reread<'a>,
+    pub(super) reread: Reread<'a>,
+    /// Whether its members are what peeling has left of another family's.
+    pub is_recovered: bool,
     /// Whether each member's window has been examined.
     pub window_seen: Vec<bool>,
     /// Each member's distance from the original. It is open while this is [`Obstacle::NotTried`].
@@ -89,6 +101,7 @@ impl<'a> Family<'a> {
             qubits: members.iter().map(|member| member.qubits).fold(original.qubits, usize::max),
             members,
             reread,
+            is_recovered: false,
             window_seen: vec![false; members.len()],
             bounds: vec![Err(Obstacle::NotTried); members.len()],
             links: Vec::new(),
@@ -118,7 +131,7 @@ impl<'a> Family<'a> {
         if options.level != Level::Outcome && is_pinned { Relation::Equal } else { Relation::AtMost }
     }
 
-    fn open(&self) -> impl Iterator<Item = usize> {
+    pub fn open(&self) -> impl Iterator<Item = usize> {
         (0..self.members.len()).filter(|member| self.bounds[*member] == Err(Obstacle::NotTried))
     }
 

@@ -5,12 +5,17 @@
 //! [`schedule`] says which checker is tried when. The [`shared`] checkers serve all the mutants of one original at
 //! once. `docs/deciding.md` describes the methods.
 
+mod any_layout;
 mod bounds;
 mod checkers;
 mod compare;
+mod diagnosis;
 mod event;
+mod explanation;
 mod family;
+mod layout;
 mod peeled;
+mod place;
 mod problem;
 mod schedule;
 mod shared;
@@ -21,6 +26,9 @@ mod witness;
 pub use bounds::Bounds;
 pub use compare::{Comparison, check_original, compare};
 pub use event::Event;
+pub use explanation::Explanation;
 pub(crate) use family::{Family, Member};
+pub use layout::{Layout, Placement};
+pub use place::Place;
 pub(crate) use schedule::{context, decide_family};
 pub use witness::Witness;

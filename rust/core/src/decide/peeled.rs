@@ -26,7 +26,6 @@ impl Compilations<'_> {
             let mut peeler = Peeler::new(self.blocks, joined, context.options.tolerance, context.meter);
             peeler.peel(ends, effort);
             let residue = Residue::of(&peeler);
-            if std::env::var("QQ").is_ok() { eprintln!("   {effort:?} left {} of {}+{} width {} slack {:.1e}", peeler.blocks_left(), self.blocks[0].blocks.len(), self.blocks[1].blocks.len(), residue.window.qubits.len(), residue.slack); }
             if residue.window.is_small() {
                 return Some(residue);
             }

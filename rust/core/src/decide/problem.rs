@@ -178,6 +178,11 @@ impl Context {
         (self.schedule)(problem, self)
     }
 
+    /// The same context at another level.
+    pub fn at(self, level: Level) -> Self {
+        Self { options: Options { level, ..self.options }, ..self }
+    }
+
     /// The same context with no more than `work` to spend.
     pub fn at_most(self, work: f64) -> Self {
         Self { meter: self.meter.at_most(work), ..self }

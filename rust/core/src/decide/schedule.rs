@@ -24,6 +24,9 @@ const TABLE_QUBITS: usize = 12;
 /// The checkers for all the mutants of one original. Each takes those that the earlier ones left open.
 fn for_family(family: &Family) -> Vec<fn(&mut Family)> {
     let mut steps: Vec<fn(&mut Family)> = Vec::new();
+    if family.gates.is_some() && !family.is_recovered && family.qubits > narrow_qubits(family.context.options.level) {
+        steps.push(shared::recovery::check);
+    }
     match (&family.gates, family.context.options.level) {
         (None, _) => {}
         (Some(_), Level::Unitary) => steps.push(shared::operators::check),
@@ -68,7 +71,7 @@ fn for_pair<'a, 'p>(pair: &Pair<'p>, options: &Options) -> Plan<'a, Pair<'p>> {
     };
     let by_peeling =
         |plan: Plan<'a, Pair<'p>>| plan.then(peeling::quickly).then(folding::check_pair).then(peeling::thoroughly);
-    let plan = if pair.is_peeled || pair.mutant.is_near(&pair.original) {
+    let plan = if pair.is_peeled || pair.mutant.edits.is_near(&pair.original.body) {
         directly(plan)
     } else if pair.qubits() <= narrow_qubits(options.level) {
         by_peeling(directly(plan))

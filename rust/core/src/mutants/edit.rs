@@ -28,6 +28,8 @@ impl Edit {
 const SEPARATION: usize = 4;
 /// How many operations, of both lists together, are skipped in search of the place where they agree again.
 const REACH: usize = 32;
+/// The most operations, of both lists together, in a stretch that counts as short.
+const NEAR_OPERATIONS: usize = 16;
 
 /// Edits that do not overlap, in the order of their positions.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -127,6 +129,11 @@ impl Edits {
     /// The number of operations that they put in.
     pub fn added(&self) -> usize {
         self.0.iter().map(|edit| edit.added.len()).sum()
+    }
+
+    /// Whether they lie within a short stretch, as those of a mutation do and those of a compiler do not.
+    pub fn is_near(&self, before: &[Op]) -> bool {
+        self.span(before).len() + self.added() <= NEAR_OPERATIONS
     }
 
     /// One edit that does the work of all, by taking in whatever lies between them.

@@ -7,9 +7,6 @@ use crate::circuit::{Circuit, Op, Readout, Scheme, Split};
 use crate::error::{Code, Error, Result};
 use crate::options::Options;
 
-/// The most operations, of both circuits together, in a stretch that counts as short.
-const NEAR_OPERATIONS: usize = 16;
-
 /// A circuit, given by how it differs from an original.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mutant {
@@ -96,11 +93,6 @@ impl SplitMutant {
     pub fn between(original: &Split, circuit: &Split) -> Self {
         let readout = (circuit.readout != original.readout).then(|| circuit.readout.clone());
         Self::new(original, circuit.qubits, Edits::between(&original.body, &circuit.body), readout)
-    }
-
-    /// Whether its edits lie within a short stretch, as those of a mutation do and those of a compiler do not.
-    pub fn is_near(&self, original: &Split) -> bool {
-        self.edits.span(&original.body).len() + self.edits.added() <= NEAR_OPERATIONS
     }
 
     /// The circuit that it is.

@@ -29,6 +29,7 @@ pub use peeler::{Effort, End, Peeler, SMALL_ROTATION};
 pub use permutation::{completed, identity, inverted, swaps_to};
 pub use placement::matching_wires;
 pub use residue::Residue;
+pub use single::{single_of, size};
 pub use unroute::Unrouted;
 
 /// An approximation this small is made at once, with no search for an exact way.

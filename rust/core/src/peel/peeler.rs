@@ -16,7 +16,7 @@ use super::between::{Between, BlockId, Trial};
 use super::blocks::{Block, Blocks};
 use super::negligible;
 use super::search::{ENTRY_COST, Reach, search};
-use super::single::Single;
+use super::single::{Single, size};
 use crate::budget::Meter;
 use crate::circuit::{Gate, Qubit};
 use crate::sim::ROUNDING_PER_GATE;
@@ -40,8 +40,12 @@ pub enum End {
 /// How hard to search where no two blocks match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {
+    /// Not at all.
+    Pairs,
     /// Only for as long as searching pays.
     Quick,
+    /// The same, but small rotations are dropped even from a narrow residue. That leaves the place of a fault alone.
+    Lenient,
     /// For as long as the budget lasts.
     Thorough,
 }
@@ -70,6 +74,7 @@ struct Agenda {
     /// Each search, with the seeds that wait for it. One that fails there waits for the next.
     searches: Vec<(Reach, VecDeque<Seed>)>,
     credit: f64,
+    spares_narrow_residue: bool,
 }
 
 impl<'a> Peeler<'a> {
@@ -90,6 +95,30 @@ impl<'a> Peeler<'a> {
         }
     }
 
+    /// The wire of the second circuit that each wire of the first is now joined to, at one end.
+    pub fn joined(&self, end: End) -> &[Qubit] {
+        &self.between[end as usize].mates[0]
+    }
+
+    /// How many blocks are left on a wire of the first circuit. Anything else that is left there counts as one.
+    pub fn left_on(&self, wire: Qubit) -> usize {
+        let first = self.next_on(End::Front, 0, wire, &[]);
+        let next = |id: &BlockId| {
+            let block = self.block(*id);
+            Some(BlockId { index: block.neighbours[0][block.place_of(wire)]?, ..*id }).filter(|id| self.is_left(*id))
+        };
+        std::iter::successors(first, next).count() + usize::from(size(&self.stray(wire.into())) > self.allowed())
+    }
+
+    /// What is left on a wire of the first circuit, if no block is.
+    pub(super) fn stray(&self, wire: usize) -> Single {
+        self.between[End::Back as usize].singles[wire] * self.between[End::Front as usize].singles[wire].adjoint()
+    }
+
+    pub fn work_left(&self) -> f64 {
+        self.meter.work
+    }
+
     pub fn blocks_left(&self) -> usize {
         self.blocks_left
     }
@@ -105,13 +134,16 @@ impl<'a> Peeler<'a> {
         let (exact, inexact) = (negligible(self.tolerance), self.allowed().min(SMALL_ROTATION / 4.0));
         let reach = |width, steps, allowed| (Reach { width, steps, allowed }, VecDeque::new());
         let (searches, credit) = match effort {
-            Effort::Quick => (vec![reach(3, 12, exact), reach(5, 24, exact), reach(4, 16, inexact)], FIRST_CREDIT),
+            Effort::Pairs => (Vec::new(), 0.0),
+            Effort::Quick | Effort::Lenient => (vec![reach(3, 12, exact), reach(5, 24, exact), reach(4, 16, inexact)], FIRST_CREDIT),
             Effort::Thorough => {
                 let wide = [reach(5, 32, inexact), reach(6, 300, exact), reach(6, 300, inexact)];
                 ([&[reach(3, 12, exact), reach(5, 32, exact)], &wide[..]].concat(), f64::INFINITY)
             }
         };
-        let mut agenda = Agenda { fresh: Vec::new(), inexact: BinaryHeap::new(), searches, credit };
+        // A narrow residue has an exact distance, which any approximation would spoil. One end alone leaves no residue.
+        let spares_narrow_residue = effort != Effort::Lenient && ends.len() == 2;
+        let mut agenda = Agenda { fresh: Vec::new(), inexact: BinaryHeap::new(), searches, credit, spares_narrow_residue };
         // A move can clear the way for a seed that has failed, so all are tried again until none succeeds.
         loop {
             let before = self.blocks_left;
@@ -142,7 +174,7 @@ impl<'a> Peeler<'a> {
         stuck.dedup_by_key(|(_, seed)| *seed);
         for (error, seed) in stuck {
             agenda.inexact.push(Reverse((error.to_bits(), seed)));
-            agenda.searches[0].1.push_back(seed);
+            agenda.searches.iter_mut().take(1).for_each(|(_, seeds)| seeds.push_back(seed));
         }
     }
 
@@ -153,8 +185,7 @@ impl<'a> Peeler<'a> {
         {
             return true;
         }
-        // A narrow residue has an exact distance, which any approximation would spoil.
-        !self.is_narrow()
+        !(agenda.spares_narrow_residue && self.is_narrow())
             && (self.cheapest_move(agenda, self.allowed())
                 || (EXACT_SEARCHES..agenda.searches.len()).any(|kind| self.searched_move(agenda, kind)))
     }
@@ -178,7 +209,7 @@ impl<'a> Peeler<'a> {
     }
 
     fn searched_move(&mut self, agenda: &mut Agenda, kind: usize) -> bool {
-        let reach = agenda.searches[kind].0;
+        let Some(&(reach, _)) = agenda.searches.get(kind) else { return false };
         while let Some((end, id)) = agenda.searches[kind].1.pop_front() {
             if !self.is_left(id) {
                 continue;

@@ -22,6 +22,10 @@ pub struct Residue {
     pub window: Subcircuit,
     /// The wires on which more is left than a small rotation, or failing that, anything.
     pub wires: Vec<[Qubit; 2]>,
+    /// Whether nothing is left but small rotations on single wires.
+    pub is_slight: bool,
+    /// The sum of the distances of what is left on wires that have no block.
+    pub size_of_strays: f64,
     /// A bound on the distance of the second circuit from the first with this edit.
     pub slack: f64,
 }
@@ -41,7 +45,7 @@ impl Residue {
         let mut is_busy = vec![false; destinations.len()];
         left.iter().chain(&other).flat_map(GateOp::qubits).for_each(|wire| is_busy[usize::from(*wire)] = true);
         let (busy, idle): (Vec<_>, Vec<_>) = (0..is_busy.len()).partition(|wire| is_busy[*wire]);
-        let strays = idle.into_iter().map(|wire| (wire, back.singles[wire] * front.singles[wire].adjoint()));
+        let strays = idle.into_iter().map(|wire| (wire, peeler.stray(wire)));
         let (strays, dropped) = worth_keeping(strays, Gate::MOST_QUBITS.saturating_sub(busy.len()), peeler);
 
         let gate = |wire: usize, single: &Single| as_gate(single, wire as Qubit);
@@ -53,13 +57,16 @@ impl Residue {
 
         let large = strays.iter().filter(|(_, single)| size(single) > peeler.allowed());
         let mut wires: Vec<_> = busy.into_iter().chain(large.map(|(wire, _)| *wire)).collect();
-        if wires.is_empty() {
+        let is_slight = wires.is_empty();
+        if is_slight {
             wires.extend(strays.iter().map(|(wire, _)| *wire));
         }
         wires.sort_unstable();
         Self {
             taken,
             replacement,
+            is_slight,
+            size_of_strays: strays.iter().map(|(_, single)| size(single)).sum(),
             window: Subcircuit::new(window),
             wires: wires.into_iter().map(|wire| front.slot_of(0, wire as Qubit)).collect(),
             slack: peeler.slack + dropped + 4.0 * ROUNDING_PER_GATE * is_busy.len() as f64,

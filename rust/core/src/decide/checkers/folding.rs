@@ -43,7 +43,6 @@ fn distance(window: &Subcircuit, context: Context) -> Attempt<Option<Bounds>> {
     let mut cycle = Cycle::new(window.qubits.len(), &window.gates, noise, &mut meter)?;
     loop {
         cycle.shorten(noise, &mut meter)?;
-        if std::env::var("QQ").is_ok() { eprintln!("   fold noise {noise:.1e} left {} slack {:.1e} width {:?}", cycle.rotations.len(), cycle.slack, as_gates(&cycle, 64).map(|g| g.qubits.len())); }
         let by_sum = (cycle.frame == Frame::identity(window.qubits.len()))
             .then(|| Bounds::at_most(cycle.slack + cycle.size_of_rotations(), Proof::Window));
         if by_sum.is_some_and(|bounds| bounds.verdict(tolerance) == Verdict::Equivalent) {
@@ -52,8 +51,9 @@ fn distance(window: &Subcircuit, context: Context) -> Attempt<Option<Bounds>> {
         if let Some(narrow) = as_gates(&cycle, NARROW) {
             return Ok(Some(spectrum::distance(&narrow, context)?.with_slack(cycle.slack)));
         }
-        match cycle.next_noise(noise).filter(|next| *next <= tolerance.max(SMALL_ROTATION)) {
-            Some(next) => noise = NOISE_STEP * next,
+        let most = tolerance.max(SMALL_ROTATION);
+        match cycle.next_noise(noise).filter(|next| *next <= most && cycle.slack <= most) {
+            Some(next) => noise = most.min(NOISE_STEP * next),
             None if context.options.level != Level::Unitary => return Ok(by_sum),
             None => return Ok(moved_input(&cycle, window.gates.len(), context).or(by_sum)),
         }

@@ -8,7 +8,7 @@ use crate::decide::bounds::Bounds;
 use crate::decide::peeled::Compilations;
 use crate::decide::problem::{Answer, Context, Cut, Pair, Problem, Relation};
 use crate::mutants::{Edit, SplitMutant};
-use crate::options::{Level, Options};
+use crate::options::Level;
 use crate::peel::{Blocks, Effort, End, Residue, negligible};
 use crate::verdict::{Proof, Verdict};
 
@@ -84,7 +84,7 @@ fn edited_stretch<'a>(pair: &Pair, effort: Effort, context: Context) -> Attempt<
     let span = edits.span(body);
     let stretches = (only_gates(&body[span.clone()]), only_gates(edits.apply(body, span)), &pair.mutant.readout);
     let (Some(a), Some(b), None) = stretches else { return Ok(Answer::Pass) };
-    let context = Context { options: Options { level: Level::Unitary, ..context.options }, ..context };
+    let context = context.at(Level::Unitary);
     let (a, b) = (blocks(pair.qubits(), &a, context)?, blocks(pair.qubits(), &b, context)?);
     let both = Compilations { blocks: [&a, &b], readouts: [&pair.original.readout; 2] };
     let Some(Residue { window, slack, .. }) = both.residue(&[End::Front, End::Back], effort, context) else {

@@ -40,6 +40,11 @@ pub fn distance(window: &Subcircuit, Context { options, meter, .. }: Context) ->
     exact.or_else(|obstacle| rough.or(Err(obstacle)))
 }
 
+/// The distance of a narrow window, for a report that draws no verdict from it.
+pub fn exactly(window: &Subcircuit) -> Option<f64> {
+    distance_from_identity(&window.matrix()).map(|(distance, _)| distance)
+}
+
 /// The middle and the length of the longest gap between phases on the circle.
 fn widest_gap(mut phases: Vec<f64>) -> (f64, f64) {
     phases.sort_by(f64::total_cmp);

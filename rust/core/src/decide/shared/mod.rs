@@ -3,6 +3,7 @@
 pub mod one_by_one;
 pub mod operators;
 pub mod probes;
+pub mod recovery;
 pub mod states;
 pub mod tables;
 

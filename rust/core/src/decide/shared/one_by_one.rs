@@ -21,7 +21,7 @@ pub fn check(family: &mut Family) {
 
 fn alone(family: &Family, member: usize) -> Attempt<Bounds> {
     let (context, mutant) = (family.context, family.mutant(member)?);
-    let pair = Pair::new(family.original, &mutant);
+    let pair = Pair { is_peeled: family.is_recovered, ..Pair::new(family.original, &mutant) };
     let finding = if context.options.level == Level::Outcome && family.window_seen[member] {
         let share = if family.qubits > DENSE_QUBITS { LEFTOVER_SHARE } else { 1.0 };
         context.at_most(context.meter.work * share).decide(&Problem::Outcomes(Outcomes::new(pair.circuits())))

@@ -176,6 +176,11 @@ impl Entry {
         self.read_with(reader, |circuit| circuit.into_owned(), qasm::parse)
     }
 
+    /// Reads the circuit, with the line of each operation if it is OpenQASM.
+    pub fn circuit_with_lines(&self, reader: Reader) -> Result<(Circuit, qasm::Lines)> {
+        self.read_with(reader, |circuit| (circuit.into_owned(), qasm::Lines::default()), qasm::parse_with_lines)
+    }
+
     /// Reads the circuit as a mutant of its program's original.
     pub fn mutant(&self, reader: Reader, original: &qasm::Template) -> Result<Mutant> {
         if let Place::Mutant(_, mutant) = &self.place {

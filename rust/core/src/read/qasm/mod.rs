@@ -5,12 +5,14 @@
 
 mod files;
 mod lex;
+mod lines;
 mod resume;
 mod v2;
 mod v3;
 mod version;
 
 pub use files::{Includes, Surroundings, no_includes};
+pub use lines::Lines;
 pub use resume::Template;
 pub(super) use version::is_version_3;
 
@@ -26,10 +28,21 @@ use crate::error::Result;
 /// assert_eq!((circuit.qubits, circuit.ops.len()), (2, 3));
 /// ```
 pub fn parse(text: &[u8], includes: Includes) -> Result<Circuit> {
+    parse_marking(text, includes, &mut |_| {})
+}
+
+/// The same, with the line of each operation.
+pub fn parse_with_lines(text: &[u8], includes: Includes) -> Result<(Circuit, Lines)> {
+    let mut counter = lines::LineCounter::default();
+    let circuit = parse_marking(text, includes, &mut |mark| counter.note(text, mark))?;
+    Ok((circuit, counter.lines))
+}
+
+fn parse_marking(text: &[u8], includes: Includes, mark: &mut dyn FnMut(files::Mark)) -> Result<Circuit> {
     if is_version_3(text) {
-        v3::parse(text, includes, &mut |_| {}).map(|parsed| parsed.circuit)
+        v3::parse(text, includes, mark).map(|parsed| parsed.circuit)
     } else {
-        v2::parse(text, includes, &mut |_| {}).map(|parsed| parsed.circuit)
+        v2::parse(text, includes, mark).map(|parsed| parsed.circuit)
     }
 }
 

@@ -1,0 +1,143 @@
+//! Reads a circuit as routed: where each qubit of its source starts in it, and where it ends.
+
+use std::str::FromStr;
+
+use super::peeled::Compilations;
+use super::problem::{Context, are_parallel};
+use crate::budget::Attempt;
+use crate::circuit::{Circuit, Op, Qubit, repeated};
+use crate::error::{Code, Error, Result, counted};
+use crate::options::qubit_list;
+use crate::peel::{Effort, End, Peeler, Unrouted, completed, identity, inverted, matching_wires, swaps_to};
+
+/// For each qubit of a source, the wire of a routed circuit on which it starts, and the one on which it ends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Placement {
+    /// Where each starts.
+    pub initial: Vec<Qubit>,
+    /// Where each ends.
+    pub last: Vec<Qubit>,
+}
+
+/// What is known of a placement.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// It is this one.
+    Given(Placement),
+    /// It is any that the measurements allow.
+    Auto,
+}
+
+impl FromStr for Layout {
+    type Err = Box<Error>;
+
+    /// `auto`, or `INITIAL[:FINAL]`. Without a second list, each qubit ends where it starts.
+    fn from_str(text: &str) -> Result<Self> {
+        if text.trim().eq_ignore_ascii_case("auto") {
+            return Ok(Self::Auto);
+        }
+        let (initial, last) = text.split_once(':').unwrap_or((text, text));
+        let placement = Placement { initial: qubit_list(initial, "layout")?, last: qubit_list(last, "layout")? };
+        if placement.initial.len() != placement.last.len() {
+            return Err(refusal("has two lists of different lengths; give one wire for each qubit in both"));
+        }
+        let twice = |list: &[Qubit]| Some(list[repeated(list)?]);
+        match twice(&placement.initial).or(twice(&placement.last)) {
+            Some(wire) => Err(refusal(&format!("puts two qubits on wire {wire}; give each its own"))),
+            None => Ok(Self::Given(placement)),
+        }
+    }
+}
+
+fn refusal(fault: &str) -> Box<Error> {
+    Error::new(Code::Option, format!("the layout {fault}"))
+}
+
+impl Placement {
+    /// Fails unless it places every qubit of `source` on a wire of `routed`.
+    pub fn check(&self, source: &Circuit, routed: &Circuit) -> Result<()> {
+        if self.initial.len() < source.qubits {
+            let (given, needed) = (counted(self.initial.len(), "qubit"), source.qubits);
+            return Err(refusal(&format!("places {given} but A has {needed}; give a wire for each")));
+        }
+        match self.initial.iter().chain(&self.last).find(|wire| usize::from(**wire) >= routed.qubits.max(source.qubits)) {
+            Some(wire) => {
+                let wires = counted(routed.qubits, "wire");
+                Err(refusal(&format!("names wire {wire} but B has {wires}; count them from 0")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The routed circuit on the qubits of its source. Each operation keeps its position, and swaps follow the last.
+    ///
+    /// The other wires become further qubits. Each of those ends wherever the circuit's swaps have taken it.
+    pub fn undone(&self, routed: &Circuit, negligible: f64) -> Circuit {
+        let qubits = routed.qubits.max(self.initial.len());
+        let partial_inverse = |wires: &[Qubit]| {
+            let mut inverse = vec![None; qubits];
+            (0..).zip(wires).for_each(|(qubit, wire)| inverse[usize::from(*wire)] = Some(qubit));
+            inverse
+        };
+        let names = completed(&partial_inverse(&self.initial), &vec![0; qubits]);
+        let gates: Vec<_> = routed.ops.iter().filter_map(Op::as_gate).copied().collect();
+        let started_as = Unrouted::new(qubits, &gates, negligible).ends.into_iter().map(|wire| names[usize::from(wire)]);
+        let homes = completed(&partial_inverse(&self.last), &started_as.collect::<Vec<_>>());
+        let destinations: Vec<_> = inverted(&names).into_iter().map(|wire| homes[usize::from(wire)]).collect();
+        let renamed = routed.ops.iter().map(|op| op.renamed(&|wire| names[usize::from(wire)]));
+        Circuit { qubits, ops: renamed.chain(swaps_to(&destinations).into_iter().map(Op::Gate)).collect(), ..*routed }
+    }
+
+    /// The placement of the first circuit's `qubits` under which the two look most alike, and whether peeling then
+    /// leaves no block.
+    pub(super) fn guess(both: Compilations, qubits: usize, context: Context) -> Attempt<(Self, bool)> {
+        let ([a, b], tolerance) = (both.blocks.map(|blocks| &blocks.circuit.ends), context.options.tolerance);
+        let mut known = vec![None; a.len()];
+        if are_parallel(both.readouts[0], both.readouts[1]) {
+            for ((_, one), (_, other)) in both.readouts[0].iter().zip(both.readouts[1]) {
+                known[usize::from(a[usize::from(*one)])] = Some(b[usize::from(*other)]);
+            }
+        }
+        let guessed = matching_wires(both.blocks, &known, tolerance, context.meter)?;
+        // A swap may hide in a block. Peeling from the end that is surer finds it, and so puts the other end right.
+        let sure = if known.iter().any(Option::is_some) { End::Back } else { End::Front };
+        let mut peeler = Peeler::new(both.blocks, [guessed.clone(), guessed.clone()], tolerance, context.meter);
+        peeler.peel(&[sure], Effort::Quick);
+        let (front, back) = if sure == End::Front { (&guessed[..], peeler.joined(sure)) } else { (peeler.joined(sure), &guessed[..]) };
+        let qubit_with = inverted(b);
+        let last = a[..qubits].iter().map(|wire| qubit_with[usize::from(back[usize::from(*wire)])]).collect();
+        Ok((Self { initial: front[..qubits].to_vec(), last }, peeler.blocks_left() == 0))
+    }
+
+    /// Every way to put `qubits` qubits on `wires` wires, unless there are more than `most`.
+    pub(super) fn arrangements(qubits: usize, wires: usize, most: usize) -> Option<Vec<Vec<Qubit>>> {
+        (0..qubits).try_fold(vec![Vec::new()], |starts: Vec<Vec<Qubit>>, placed| {
+            let longer = |start: &Vec<Qubit>| {
+                let free = identity(wires).into_iter().filter(|wire| !start.contains(wire));
+                free.map(|wire| [&start[..], &[wire]].concat()).collect::<Vec<_>>()
+            };
+            (starts.len() * (wires - placed) <= most).then(|| starts.iter().flat_map(longer).collect())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Level;
+    use crate::decide::checkers::harness::*;
+
+    #[test]
+    fn a_layout_takes_a_routed_circuit_back_to_its_source() {
+        let source = circuit(4, "ry(0.3) q[0]; cx q[0],q[1]; t q[1];");
+        let routed = circuit(4, "ry(0.3) q[3]; swap q[3],q[2]; swap q[0],q[3]; cx q[2],q[1]; t q[1];");
+        let Ok(Layout::Given(placement)) = "3,1:2,1".parse() else { panic!() };
+        assert!(true_distance(&source, &placement.undone(&routed, 1e-12), Level::Unitary) < 1e-14);
+    }
+
+    #[test]
+    fn arrangements_are_all_there_or_refused() {
+        assert_eq!(Placement::arrangements(2, 3, 6).unwrap(), [[0, 1], [0, 2], [1, 0], [1, 2], [2, 0], [2, 1]]);
+        assert_eq!(Placement::arrangements(2, 3, 5), None);
+    }
+}

@@ -37,7 +37,8 @@ impl Circuit {
         let scheme = if trees.needs_c2 { Scheme::C2 } else { Scheme::C1 };
         Ok(Self(
             circuit::Circuit::from_tree(qubits, bits, tree, variable_bits, scheme).map_err(raise)?.into(),
- Lines::default(),        ))
+            Lines::default(),
+        ))
     }
 
     #[getter]

@@ -1,7 +1,9 @@
 //! A comparison as the dictionary that `qcanon.compare` is built from.
 
+use std::fmt::Write;
+
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyString};
 use qcanon_core::circuit::{Bit, Op};
 use qcanon_core::decide::{Comparison, Place, Placement, Witness};
 use qcanon_core::{Budget, Word};
@@ -23,11 +25,10 @@ pub fn to_dict<'py>(
     budget: Budget,
 ) -> PyResult<Bound<'py, PyDict>> {
     let (a, explanation) = (&circuits[0].0, found.explanation);
-    let statements = |ops: &[Op]| ops.iter().map(Op::to_string).collect::<Vec<_>>();
     let edit = match found.edit {
         None => None,
         Some(edit) => Some(
-            dict!(py, position: edit.at, removed: statements(&a.ops[edit.range()]), added: statements(&edit.added)),
+            dict!(py, position: edit.at, removed: statements(py, &a.ops[edit.range()]), added: statements(py, &edit.added)),
         ),
     };
     let witness = match explanation.witness {
@@ -70,6 +71,16 @@ pub fn to_dict<'py>(
         passing_layout: explanation.passing_layout.map(lists),
         passing_tolerance: explanation.passing_tolerance,
     ))
+}
+
+fn statements<'py>(py: Python<'py>, ops: &[Op]) -> Vec<Bound<'py, PyString>> {
+    let mut text = String::new();
+    let statement = |op: &Op| {
+        text.clear();
+        _ = write!(text, "{op}");
+        PyString::new(py, &text)
+    };
+    ops.iter().map(statement).collect()
 }
 
 fn lists(placement: Placement) -> (Vec<u16>, Vec<u16>) {

@@ -51,7 +51,8 @@ fn read_entry(py: Python<'_>, entry: &Entry, reader: &Py<PyAny>) -> PyResult<Cir
         warnings.issue(py)?;
         stop.into_inner().map_or(Ok(circuit), Err)?
     } else {
-        Watch { reader: Some(reader), ..Watch::default() }.run(py, |reader| entry.circuit_with_lines(reader))?
+        Watch { reader: Some(reader), ..Watch::default() }
+            .run(py, |reader| entry.circuit_with_lines(reader))?
     };
     circuit.map(|(circuit, lines)| Circuit(Arc::new(circuit), lines)).map_err(raise)
 }

@@ -18,5 +18,7 @@ pub fn format_of(content: &[u8]) -> &'static str {
 pub fn parse(py: Python<'_>, text: &str, folder: PathBuf) -> PyResult<Circuit> {
     let include =
         |name: &str| std::fs::read(folder.join(name)).map_err(|cause| Error::unreadable(name, cause));
-    py.detach(|| qasm::parse(text.as_bytes(), &include)).map(|circuit| Circuit(circuit.into(), Default::default())).map_err(raise)
+    py.detach(|| qasm::parse(text.as_bytes(), &include))
+        .map(|circuit| Circuit(circuit.into(), Default::default()))
+        .map_err(raise)
 }

@@ -49,7 +49,8 @@ pub fn compare<'py>(
 ) -> PyResult<Bound<'py, PyDict>> {
     let layout = layout.map(str::parse).transpose().map_err(raise)?;
     let (method, budget) = (Word::named(method).map_err(raise)?, Budget { work: budget.0, memory: budget.1 });
-    let found = Watch::default().run(py, |_| decide::compare([&a.0, &b.0], layout.as_ref(), options.0, method, budget))?;
+    let found = Watch::default()
+        .run(py, |_| decide::compare([&a.0, &b.0], layout.as_ref(), options.0, method, budget))?;
     to_dict(py, found.map_err(raise)?, [a, b], budget)
 }
 

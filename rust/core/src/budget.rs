@@ -56,7 +56,7 @@ impl Obstacle {
             Self::Parameter => "an unbound parameter has no known effect; bind it".to_owned(),
             Self::Undefined => "a classical expression has no value for some measured bits; look for a division by zero".to_owned(),
             Self::Dynamic => "mid-circuit measurements, resets or conditions leave no single state to compare; try --level outcome".to_owned(),
-            Self::Placement => "no placement was found under which they agree, and there are too many to try all; give --layout INITIAL:FINAL".to_owned(),
+            Self::Placement => "no placement was found under which they agree, and there are too many to try all; give --layout INITIAL:FINAL for every wire".to_owned(),
             Self::Changed => "the file changed during the run; run again".to_owned(),
             Self::NotTried => "the hashes differ; --method full decides".to_owned(),
         }

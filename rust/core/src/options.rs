@@ -63,12 +63,15 @@ impl Word for Measurements {
 
 /// Reads a list such as `0-3,7`, in its order. `what` names the option in an error.
 pub fn qubit_list(text: &str, what: &str) -> Result<Vec<u16>> {
-    let refusal = || Error::new(Code::Option, format!("the {what} has '{}'; give qubits as in 0-3,7", text.trim()));
+    let refusal =
+        || Error::new(Code::Option, format!("the {what} has '{}'; give qubits as in 0-3,7", text.trim()));
     let (mut qubits, bare) = (Vec::new(), text.trim().trim_start_matches('[').trim_end_matches(']'));
     for part in bare.split(',') {
         let (first, last) = part.split_once('-').unwrap_or((part, part));
         match [first, last].map(|number| number.trim().parse::<u16>()) {
-            [Ok(first), Ok(last)] if first <= last && qubits.len() <= u16::MAX.into() => qubits.extend(first..=last),
+            [Ok(first), Ok(last)] if first <= last && qubits.len() <= u16::MAX.into() => {
+                qubits.extend(first..=last)
+            }
             _ => return Err(refusal()),
         }
     }

@@ -228,7 +228,13 @@ impl Op {
 
 impl fmt::Display for Op {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.label())?;
+        match self {
+            // The edit between two compilations has thousands of these.
+            Self::Gate(gate) if gate.gate.record().angles == 0 && !gate.adjoint => {
+                f.write_str(gate.gate.record().name)?
+            }
+            _ => f.write_str(&self.label())?,
+        }
         let separators = std::iter::once(" ").chain(std::iter::repeat(","));
         separators.zip(self.qubits()).try_for_each(|(separator, qubit)| write!(f, "{separator}q[{qubit}]"))
     }

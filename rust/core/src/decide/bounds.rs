@@ -46,7 +46,10 @@ impl Bounds {
     /// The same, where the circuit examined stands in for the true one. A slack that is lost in the distance's last
     /// digits leaves it known.
     pub(crate) fn with_slack(self, slack: f64) -> Self {
-        Self { distance: self.distance.filter(|distance| is_lost_in(*distance, slack)), ..self.widened(slack) }
+        Self {
+            distance: self.distance.filter(|distance| is_lost_in(*distance, slack)),
+            ..self.widened(slack)
+        }
     }
 
     /// The verdict that the bounds prove.

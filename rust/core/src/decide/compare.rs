@@ -6,10 +6,11 @@ use std::cmp::Ordering;
 use super::bounds::Bounds;
 use super::explanation::{Explanation, explain};
 use super::layout::{Layout, Placement};
+use super::open_layout::Routing;
 use super::problem::{Context, Finding, Pair, Problem};
 use super::schedule::context;
+use super::sweep::DENSE_QUBITS;
 use super::witness::Witness;
-use super::any_layout;
 use crate::budget::{Attempt, Budget, Meter, Obstacle};
 use crate::canon::{Hash, Hasher};
 use crate::circuit::{Circuit, Split};
@@ -21,8 +22,8 @@ use crate::verdict::{Method, Proof, Verdict};
 
 /// The share of the budget for each level that was not asked about.
 const OTHER_LEVEL_SHARE: f64 = 1.0 / 8.0;
-/// The same for two compilations. They are equivalent at no weaker level unless peeling shows it, or a short simulation.
-const OTHER_LEVEL_SHARE_OF_COMPILATIONS: f64 = 1.0 / 64.0;
+/// The same for two wide compilations, which a simulation follows either soon or never.
+const OTHER_LEVEL_SHARE_OF_COMPILATIONS: f64 = 1.0 / 256.0;
 
 /// All that was found for a pair.
 #[derive(Clone, Debug)]
@@ -55,7 +56,11 @@ pub fn check_original(original: &Split, options: &Options) -> Result<()> {
 }
 
 /// The hashes of two circuits at one level, and what is found of their distance there.
-fn at_level(circuits: [&Circuit; 2], method: Method, context: Context) -> Result<([Hash; 2], Attempt<Finding>)> {
+fn at_level(
+    circuits: [&Circuit; 2],
+    method: Method,
+    context: Context,
+) -> Result<([Hash; 2], Attempt<Finding>)> {
     let options = context.options;
     let [a, b] = circuits.map(|circuit| circuit.split(&options));
     check_original(&a, &options)?;
@@ -87,27 +92,27 @@ pub fn compare(
     budget: Budget,
 ) -> Result<Comparison> {
     let context = context(options, Meter::new(budget));
-    let mut placement = match layout {
-        Some(Layout::Given(placement)) => placement.check(a, b).map(|()| Some(placement.clone()))?,
-        Some(Layout::Auto) => Some(any_layout::likeliest(a, b, context)),
-        None => None,
-    };
+    if let Some(Layout::Given(placement)) = layout {
+        placement.check(a, b)?;
+    }
+    let routing = layout.map(|layout| Routing { source: a, routed: b, layout, context });
+    let mut placement = routing.map(Routing::likeliest);
     let under = |placement: &Option<Placement>| match placement {
         Some(placement) => Cow::Owned(placement.undone(b, negligible(options.tolerance))),
         None => Cow::Borrowed(b),
     };
     let mut placed = under(&placement);
     let (mut hashes, mut finding) = at_level([a, &placed], method, context)?;
-    if let (Some(Layout::Auto), Some(likeliest), Method::Full) = (layout, &placement, method)
+    if let (Some(routing), Some(likeliest), Method::Full) = (routing, &placement, method)
         && verdict_of(&finding, options) != Verdict::Equivalent
     {
-        let (found, better) = any_layout::beyond(likeliest, a, b, context).map_or_else(|obstacle| (Err(obstacle), None), |(found, better)| (Ok(found), better));
-        finding = found;
-        if better.is_some() {
-            placement = better;
+        let least = routing.least(likeliest, finding);
+        if let Ok((_, Some(better))) = &least {
+            placement = Some(better.clone());
             placed = under(&placement);
             hashes = at_level([a, &placed], Method::Hash, context)?.0;
         }
+        finding = least.map(|(found, _)| found);
     }
 
     let (verdict, edits) = (verdict_of(&finding, options), Edits::between(&a.ops, &placed.ops));
@@ -120,7 +125,8 @@ pub fn compare(
         (Ordering::Less, Verdict::Distinct, _) => false,
         (_, _, Some(witness)) if *level == Level::State && Witness::starts_from_zeros(witness) => false,
         _ => {
-            let share = if edits.is_near(&a.ops) { OTHER_LEVEL_SHARE } else { OTHER_LEVEL_SHARE_OF_COMPILATIONS };
+            let is_cheap = edits.is_near(&a.ops) || a.qubits.max(b.qubits) <= DENSE_QUBITS;
+            let share = if is_cheap { OTHER_LEVEL_SHARE } else { OTHER_LEVEL_SHARE_OF_COMPILATIONS };
             let context = context.at(*level).at_most(context.meter.work * share);
             at_level([a, &placed], method, context)
                 .is_ok_and(|(_, finding)| verdict_of(&finding, options) == Verdict::Equivalent)

@@ -25,9 +25,11 @@ impl Diagnosis {
         if !splits.iter().flat_map(|split| split.body.iter()).all(|op| op.as_gate().is_some()) {
             return None;
         }
-        let gates = circuits.map(|circuit| circuit.ops.iter().filter_map(Op::as_gate).copied().collect::<Vec<_>>());
-        let positions =
-            circuits.map(|circuit| (0..circuit.ops.len()).filter(|at| circuit.ops[*at].as_gate().is_some()).collect());
+        let gates =
+            circuits.map(|circuit| circuit.ops.iter().filter_map(Op::as_gate).copied().collect::<Vec<_>>());
+        let positions = circuits.map(|circuit| {
+            (0..circuit.ops.len()).filter(|at| circuit.ops[*at].as_gate().is_some()).collect()
+        });
         let wires = circuits[0].qubits.max(circuits[1].qubits);
         let [a, b] = gates.each_ref().map(|gates| peeling::blocks(wires, gates, context).ok());
         let (readouts, qubits) = (splits.map(|split| split.readout), circuits[0].qubits);
@@ -46,7 +48,8 @@ impl Diagnosis {
     /// The same, with this gate of one circuit left out.
     pub fn residue_without(&self, side: usize, gate: usize) -> Option<Residue> {
         let others = [&self.gates[side][..gate], &self.gates[side][gate + 1..]].concat();
-        let (changed, mut both) = (peeling::blocks(self.blocks[0].qubits(), &others, self.context).ok()?, self.compilations());
+        let (changed, mut both) =
+            (peeling::blocks(self.blocks[0].qubits(), &others, self.context).ok()?, self.compilations());
         both.blocks[side] = &changed;
         both.residue(&[End::Front, End::Back], Effort::Lenient, self.context)
     }

@@ -8,7 +8,8 @@ use crate::budget::Attempt;
 use crate::circuit::{Circuit, Op, Qubit, repeated};
 use crate::error::{Code, Error, Result, counted};
 use crate::options::qubit_list;
-use crate::peel::{Effort, End, Peeler, Unrouted, completed, identity, inverted, matching_wires, swaps_to};
+use crate::peel::{Effort, End, Peeler, Unrouted, completed, inverted, matching_wires, swaps_to};
+use crate::sim::support;
 
 /// For each qubit of a source, the wire of a routed circuit on which it starts, and the one on which it ends.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +38,8 @@ impl FromStr for Layout {
             return Ok(Self::Auto);
         }
         let (initial, last) = text.split_once(':').unwrap_or((text, text));
-        let placement = Placement { initial: qubit_list(initial, "layout")?, last: qubit_list(last, "layout")? };
+        let placement =
+            Placement { initial: qubit_list(initial, "layout")?, last: qubit_list(last, "layout")? };
         if placement.initial.len() != placement.last.len() {
             return Err(refusal("has two lists of different lengths; give one wire for each qubit in both"));
         }
@@ -60,7 +62,12 @@ impl Placement {
             let (given, needed) = (counted(self.initial.len(), "qubit"), source.qubits);
             return Err(refusal(&format!("places {given} but A has {needed}; give a wire for each")));
         }
-        match self.initial.iter().chain(&self.last).find(|wire| usize::from(**wire) >= routed.qubits.max(source.qubits)) {
+        match self
+            .initial
+            .iter()
+            .chain(&self.last)
+            .find(|wire| usize::from(**wire) >= routed.qubits.max(source.qubits))
+        {
             Some(wire) => {
                 let wires = counted(routed.qubits, "wire");
                 Err(refusal(&format!("names wire {wire} but B has {wires}; count them from 0")))
@@ -69,23 +76,33 @@ impl Placement {
         }
     }
 
-    /// The routed circuit on the qubits of its source. Each operation keeps its position, and swaps follow the last.
+    /// The same for all the wires. Each spare one ends wherever the circuit's swaps have taken it.
     ///
-    /// The other wires become further qubits. Each of those ends wherever the circuit's swaps have taken it.
-    pub fn undone(&self, routed: &Circuit, negligible: f64) -> Circuit {
-        let qubits = routed.qubits.max(self.initial.len());
-        let partial_inverse = |wires: &[Qubit]| {
-            let mut inverse = vec![None; qubits];
-            (0..).zip(wires).for_each(|(qubit, wire)| inverse[usize::from(*wire)] = Some(qubit));
-            inverse
-        };
-        let names = completed(&partial_inverse(&self.initial), &vec![0; qubits]);
+    /// Also gives the spare ones that take part in more than swaps, whose ends may be other than they seem.
+    pub(super) fn with_spare_wires(&self, routed: &Circuit, negligible: f64) -> (Self, Vec<usize>) {
+        let wires = routed.qubits.max(self.initial.len());
+        let padded = |list: &[Qubit]| (0..wires).map(|qubit| list.get(qubit).copied()).collect::<Vec<_>>();
+        if wires == self.initial.len() {
+            return (self.clone(), Vec::new());
+        }
+        let initial = completed(&padded(&self.initial), &vec![0; wires]);
         let gates: Vec<_> = routed.ops.iter().filter_map(Op::as_gate).copied().collect();
-        let started_as = Unrouted::new(qubits, &gates, negligible).ends.into_iter().map(|wire| names[usize::from(wire)]);
-        let homes = completed(&partial_inverse(&self.last), &started_as.collect::<Vec<_>>());
-        let destinations: Vec<_> = inverted(&names).into_iter().map(|wire| homes[usize::from(wire)]).collect();
+        let unrouted = Unrouted::new(wires, &gates, negligible);
+        let (end_of, busy) =
+            (inverted(&unrouted.ends), support(unrouted.gates.iter().filter(|gate| gate.qubits().len() > 1)));
+        let followed: Vec<_> = initial.iter().map(|wire| end_of[usize::from(*wire)]).collect();
+        let unsure = (self.initial.len()..wires).filter(|spare| busy.contains(&initial[*spare])).collect();
+        (Self { last: completed(&padded(&self.last), &followed), initial }, unsure)
+    }
+
+    /// The routed circuit on the qubits of its source. Each operation keeps its position, and swaps follow the last.
+    pub fn undone(&self, routed: &Circuit, negligible: f64) -> Circuit {
+        let (Self { initial, last }, _) = self.with_spare_wires(routed, negligible);
+        let (names, homes) = (inverted(&initial), inverted(&last));
+        let destinations: Vec<_> = initial.iter().map(|wire| homes[usize::from(*wire)]).collect();
         let renamed = routed.ops.iter().map(|op| op.renamed(&|wire| names[usize::from(wire)]));
-        Circuit { qubits, ops: renamed.chain(swaps_to(&destinations).into_iter().map(Op::Gate)).collect(), ..*routed }
+        let ops = renamed.chain(swaps_to(&destinations).into_iter().map(Op::Gate)).collect();
+        Circuit { qubits: names.len(), ops, ..*routed }
     }
 
     /// The placement of the first circuit's `qubits` under which the two look most alike, and whether peeling then
@@ -101,23 +118,17 @@ impl Placement {
         let guessed = matching_wires(both.blocks, &known, tolerance, context.meter)?;
         // A swap may hide in a block. Peeling from the end that is surer finds it, and so puts the other end right.
         let sure = if known.iter().any(Option::is_some) { End::Back } else { End::Front };
-        let mut peeler = Peeler::new(both.blocks, [guessed.clone(), guessed.clone()], tolerance, context.meter);
+        let mut peeler =
+            Peeler::new(both.blocks, [guessed.clone(), guessed.clone()], tolerance, context.meter);
         peeler.peel(&[sure], Effort::Quick);
-        let (front, back) = if sure == End::Front { (&guessed[..], peeler.joined(sure)) } else { (peeler.joined(sure), &guessed[..]) };
+        let (front, back) = if sure == End::Front {
+            (&guessed[..], peeler.joined(sure))
+        } else {
+            (peeler.joined(sure), &guessed[..])
+        };
         let qubit_with = inverted(b);
         let last = a[..qubits].iter().map(|wire| qubit_with[usize::from(back[usize::from(*wire)])]).collect();
         Ok((Self { initial: front[..qubits].to_vec(), last }, peeler.blocks_left() == 0))
-    }
-
-    /// Every way to put `qubits` qubits on `wires` wires, unless there are more than `most`.
-    pub(super) fn arrangements(qubits: usize, wires: usize, most: usize) -> Option<Vec<Vec<Qubit>>> {
-        (0..qubits).try_fold(vec![Vec::new()], |starts: Vec<Vec<Qubit>>, placed| {
-            let longer = |start: &Vec<Qubit>| {
-                let free = identity(wires).into_iter().filter(|wire| !start.contains(wire));
-                free.map(|wire| [&start[..], &[wire]].concat()).collect::<Vec<_>>()
-            };
-            (starts.len() * (wires - placed) <= most).then(|| starts.iter().flat_map(longer).collect())
-        })
     }
 }
 
@@ -133,11 +144,5 @@ mod tests {
         let routed = circuit(4, "ry(0.3) q[3]; swap q[3],q[2]; swap q[0],q[3]; cx q[2],q[1]; t q[1];");
         let Ok(Layout::Given(placement)) = "3,1:2,1".parse() else { panic!() };
         assert!(true_distance(&source, &placement.undone(&routed, 1e-12), Level::Unitary) < 1e-14);
-    }
-
-    #[test]
-    fn arrangements_are_all_there_or_refused() {
-        assert_eq!(Placement::arrangements(2, 3, 6).unwrap(), [[0, 1], [0, 2], [1, 0], [1, 2], [2, 0], [2, 1]]);
-        assert_eq!(Placement::arrangements(2, 3, 5), None);
     }
 }

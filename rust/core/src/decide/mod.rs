@@ -5,7 +5,6 @@
 //! [`schedule`] says which checker is tried when. The [`shared`] checkers serve all the mutants of one original at
 //! once. `docs/deciding.md` describes the methods.
 
-mod any_layout;
 mod bounds;
 mod checkers;
 mod compare;
@@ -13,7 +12,9 @@ mod diagnosis;
 mod event;
 mod explanation;
 mod family;
+mod input_witness;
 mod layout;
+mod open_layout;
 mod peeled;
 mod place;
 mod problem;

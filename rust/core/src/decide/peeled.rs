@@ -40,7 +40,8 @@ impl Compilations<'_> {
         let [a, b] = self.blocks.map(|blocks| &blocks.circuit.ends);
         let same = identity(a.len());
         let mut mates = vec![None; a.len()];
-        let mut join = |one: Qubit, other: Qubit| mates[usize::from(a[usize::from(one)])] = Some(b[usize::from(other)]);
+        let mut join =
+            |one: Qubit, other: Qubit| mates[usize::from(a[usize::from(one)])] = Some(b[usize::from(other)]);
         match (level, self.readouts) {
             (Level::Outcome, [first, second]) if are_parallel(first, second) => {
                 first.iter().zip(second).for_each(|((_, one), (_, other))| join(*one, *other));

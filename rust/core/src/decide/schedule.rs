@@ -24,7 +24,10 @@ const TABLE_QUBITS: usize = 12;
 /// The checkers for all the mutants of one original. Each takes those that the earlier ones left open.
 fn for_family(family: &Family) -> Vec<fn(&mut Family)> {
     let mut steps: Vec<fn(&mut Family)> = Vec::new();
-    if family.gates.is_some() && !family.is_recovered && family.qubits > narrow_qubits(family.context.options.level) {
+    if family.gates.is_some()
+        && !family.is_recovered
+        && family.qubits > narrow_qubits(family.context.options.level)
+    {
         steps.push(shared::recovery::check);
     }
     match (&family.gates, family.context.options.level) {
@@ -69,8 +72,9 @@ fn for_pair<'a, 'p>(pair: &Pair<'p>, options: &Options) -> Plan<'a, Pair<'p>> {
         _ if pair.is_static() => plan.rely_on(reductions::to_window),
         _ => plan.then(reductions::to_window).rely_on(reductions::to_outcomes),
     };
-    let by_peeling =
-        |plan: Plan<'a, Pair<'p>>| plan.then(peeling::quickly).then(folding::check_pair).then(peeling::thoroughly);
+    let by_peeling = |plan: Plan<'a, Pair<'p>>| {
+        plan.then(peeling::quickly).then(folding::check_pair).then(peeling::thoroughly)
+    };
     let plan = if pair.is_peeled || pair.mutant.edits.is_near(&pair.original.body) {
         directly(plan)
     } else if pair.qubits() <= narrow_qubits(options.level) {
@@ -92,9 +96,7 @@ fn for_cut<'a, 'p>(cut: &Cut<'p>, options: &Options) -> Plan<'a, Cut<'p>> {
         Level::Unitary if qubits <= SPECTRUM_QUBITS => {
             plan.rely_on(spectrum::check).then(folding::check).then(product_inputs::check)
         }
-        Level::Unitary => {
-            plan.then(folding::check).then(product_inputs::check).rely_on(spectrum::check)
-        }
+        Level::Unitary => plan.then(folding::check).then(product_inputs::check).rely_on(spectrum::check),
         _ if qubits <= DENSE_QUBITS => plan.rely_on(state::check).then(folding::check),
         _ => plan.then(folding::check).rely_on(state::check),
     }

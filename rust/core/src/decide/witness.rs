@@ -1,23 +1,19 @@
 //! Something on which two distinct circuits differ, that a user can run for themselves.
 
-use super::checkers::product_inputs::{input_labels, preparation};
-use super::checkers::{measurements, state};
+use super::checkers::measurements;
 use super::diagnosis::Diagnosis;
 use super::event::Event;
+use super::input_witness;
 use super::problem::{Context, Outcomes, Pair, Problem};
 use super::sweep::DENSE_QUBITS;
-use super::window::Window;
-use crate::circuit::{Bit, Circuit, GateOp, Qubit, Split, only_gates};
-use crate::mutants::{Edited, Edits};
+use crate::circuit::{Bit, Circuit, Qubit, Split};
+use crate::mutants::Edited;
 use crate::options::{Level, Measurements, Options};
-use crate::peel::{Residue, identity};
-use crate::sim::{Subcircuit, support};
+use crate::peel::Residue;
 use crate::verdict::Verdict;
 
 /// The share of the budget for a witness to two wide compilations.
 const COMPILATIONS_SHARE: f64 = 1.0 / 16.0;
-/// The work that an input at the very start is worth, where one further on would do.
-const SHORT_SIMULATION: f64 = 2e5;
 
 /// Something on which two circuits differ.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,7 +52,7 @@ impl Witness {
 /// An outcome where there is one, since a test can see it, and otherwise a measurement or an input. `event` is the
 /// one that came with the verdict, if any did. Two compilations come with what peeling has left of them.
 pub fn find(
-    [a, b]: [&Circuit; 2],
+    circuits @ [a, b]: [&Circuit; 2],
     event: Option<Event>,
     peeled: Option<(&Diagnosis, &Residue)>,
     context: Context,
@@ -82,16 +78,7 @@ pub fn find(
     if let Some((bit, qubits)) = measurements::mismatch(&a.readout, &b.readout) {
         return checked(Some(Witness::Measurements(bit, qubits)));
     }
-    let whole = || {
-        let Window { at, operator } = Window::new(&a.body, &Edits::between(&a.body, &b.body))?;
-        let names = identity(pair.qubits());
-        let starts = [(0, only_gates(&a.body[..at])?), (at, Vec::new())];
-        let mut starts = starts.into_iter().map(|(undo, lead_in)| Start { undo, lead_in, wires: names.clone() });
-        starts.find_map(|start| start.telling_input(&operator, 0.0, context))
-    };
-    let around_residue = || peeled.and_then(|(diagnosis, residue)| input_to_residue(diagnosis, residue, context));
-    // A narrow pair gives the witness whose distance is exact.
-    checked(if is_wide { around_residue().or_else(whole) } else { whole().or_else(around_residue) })
+    checked(input_witness::find(circuits, peeled, context))
 }
 
 fn telling_event(a: &Circuit, b: &Circuit, context: Context) -> Option<Event> {
@@ -103,51 +90,4 @@ fn telling_event(a: &Circuit, b: &Circuit, context: Context) -> Option<Event> {
     let outcomes = Outcomes::new(circuits.each_ref().map(Edited::unchanged));
     let finding = Context { options, ..context }.decide(&Problem::Outcomes(outcomes)).ok()?;
     finding.event.filter(|_| finding.bounds.verdict(options.tolerance) == Verdict::Distinct)
-}
-
-/// A point of the first circuit at which a product state is put in.
-struct Start {
-    /// How many of its gates lie before that point.
-    undo: usize,
-    /// The gates from there to the window.
-    lead_in: Vec<GateOp>,
-    /// The wire that each qubit holds there.
-    wires: Vec<Qubit>,
-}
-
-impl Start {
-    /// Tries product states: at `unitary` several, and otherwise only |0…0⟩ at the very start.
-    fn telling_input(&self, window: &Subcircuit, slack: f64, context: Context) -> Option<Witness> {
-        let tries = if context.options.level == Level::Unitary { usize::MAX } else { usize::from(self.undo == 0) };
-        let reached = support(self.lead_in.iter().chain(&window.gates));
-        for label in input_labels(self.wires.len()).take(tries) {
-            let mut gates = preparation(&label, &self.wires);
-            gates.retain(|gate| reached.contains(&gate.operands[0]));
-            gates.extend(&self.lead_in);
-            let bounds = state::displacement(&gates, window, context).ok()?;
-            if let Some(distance) = bounds.distance.filter(|_| bounds.low - slack > context.options.tolerance) {
-                let label = label.iter().rev().map(|letter| char::from(*letter)).collect();
-                return Some(Witness::Input { label, undo: self.undo, distance });
-            }
-        }
-        None
-    }
-}
-
-/// Tries product states at the start of the circuit, and then just before a narrow residue.
-fn input_to_residue(diagnosis: &Diagnosis, residue: &Residue, context: Context) -> Option<Witness> {
-    let first = &diagnosis.blocks[0].circuit;
-    let cone = residue.window.is_small().then(|| residue.light_cone(first))?;
-    let mut latest = first.origins.get(residue.latest_position(first)).copied().unwrap_or(diagnosis.gates[0].len() as u32);
-    // Within a block that has dissolved, the circuit and its unrouted form do not agree.
-    while let Some(block) = first.dissolved.iter().find(|block| block.start < latest && latest <= block.end) {
-        latest = block.start;
-    }
-    let from = |undo: u32, context: Context| {
-        let lead_in = cone.iter().filter(|at| first.origins[**at] >= undo).map(|at| first.gates[*at]).collect();
-        let start = Start { undo: undo as usize, lead_in, wires: first.wires_at(undo) };
-        start.telling_input(&residue.window, residue.slack + 2.0 * first.slack, context)
-    };
-    let has_choice = context.options.level == Level::Unitary;
-    from(0, if has_choice { context.at_most(SHORT_SIMULATION) } else { context }).or_else(|| from(latest, context))
 }

@@ -15,7 +15,8 @@ const HALF: Angle = Angle::from_units(i64::MIN);
 /// than what the operator moves, and one Pauli for its signs.
 pub fn clifford_rotations(frame: &Frame<Wide>, most: usize) -> Option<Vec<Rotation<Wide>>> {
     let mut frame = frame.clone();
-    let columns: Vec<_> = (0..frame.rows.len()).flat_map(|qubit| [x_column(qubit), z_column(qubit)]).collect();
+    let columns: Vec<_> =
+        (0..frame.rows.len()).flat_map(|qubit| [x_column(qubit), z_column(qubit)]).collect();
     let mut rotations = Vec::new();
     while let Some(&column) = columns.iter().find(|column| !shift(&frame, **column).is_identity()) {
         // With a quarter turn put before it, the operator moves less. The inverse turn makes up for that.

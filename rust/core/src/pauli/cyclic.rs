@@ -5,6 +5,7 @@
 //! changes no eigenvalue, and it brings those together. Where angles differ a little, the smallest differences are
 //! rounded away first, so that a small rotation meets its partner before it could be dropped.
 
+use super::compress::clifford_rotations;
 use super::{ErrorBudget, Fold, Folded, Frame, Item, Rotation, Step, Wide};
 use crate::budget::{Attempt, Meter};
 use crate::circuit::{GateOp, Op};
@@ -21,7 +22,7 @@ pub struct Cycle {
 }
 
 impl Cycle {
-    /// Folds gates. An angle within `noise` of a multiple of π/4 is taken for that multiple.
+    /// Folds gates into the same operator. An angle within `noise` of a multiple of π/4 is taken for that multiple.
     pub fn new(qubits: usize, gates: &[GateOp], noise: f64, meter: &mut Meter) -> Attempt<Self> {
         meter.spend(STEP_COST * gates.len() as f64)?;
         let mut fold = Fold::new(Frame::identity(qubits), gates.len(), ErrorBudget::new(noise, 1.0));
@@ -55,9 +56,15 @@ impl Cycle {
         Ok(())
     }
 
+    /// The whole operator as rotations, unless its Clifford part takes more than `most`.
+    pub fn as_rotations(&self, most: usize) -> Option<Vec<Rotation<Wide>>> {
+        Some([&self.rotations[..], &clifford_rotations(&self.frame, most)?].concat())
+    }
+
     /// The least noise above `noise` at which an angle would be rounded.
     pub fn next_noise(&self, noise: f64) -> Option<f64> {
-        let offsets = self.rotations.iter().map(|rotation| rotation.angle.past_nearest_eighth().radians().abs());
+        let offsets =
+            self.rotations.iter().map(|rotation| rotation.angle.past_nearest_eighth().radians().abs());
         offsets.filter(|offset| *offset > noise).min_by(f64::total_cmp)
     }
 

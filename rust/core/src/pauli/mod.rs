@@ -19,7 +19,7 @@ use std::fmt::{Debug, Write};
 use std::hash::Hash;
 
 pub use blockers::Blockers;
-pub use compress::{clifford_rotations, compressed};
+pub use compress::compressed;
 pub use cyclic::Cycle;
 pub use echelon::Echelon;
 pub use error_budget::ErrorBudget;

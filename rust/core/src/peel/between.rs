@@ -82,7 +82,13 @@ impl Trial {
     }
 
     /// Multiplies a block into the core, and gives the two slots that it touched.
-    pub fn absorb(&mut self, between: &Between, id: BlockId, wires: [Qubit; 2], matrix: &Double) -> [usize; 2] {
+    pub fn absorb(
+        &mut self,
+        between: &Between,
+        id: BlockId,
+        wires: [Qubit; 2],
+        matrix: &Double,
+    ) -> [usize; 2] {
         let slots = wires.map(|wire| self.slot_for(between, id.side, wire));
         self.core.apply(id.side, slots, matrix);
         self.taken.push(id);

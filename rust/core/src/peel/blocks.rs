@@ -46,11 +46,16 @@ impl Blocks {
                     }
                     last[usize::from(wire)] = Some(index);
                 }
-                blocks.push(Block { wires: [a, b], matrix: Double::identity(), neighbours: [[None; 2], before] });
+                blocks.push(Block {
+                    wires: [a, b],
+                    matrix: Double::identity(),
+                    neighbours: [[None; 2], before],
+                });
                 index
             });
             let block = &mut blocks[index as usize];
-            let taken = block.wires.map(|wire| std::mem::replace(&mut loose[usize::from(wire)], Single::identity()));
+            let taken =
+                block.wires.map(|wire| std::mem::replace(&mut loose[usize::from(wire)], Single::identity()));
             block.matrix = double_of(gate, block.wires[0] != a) * side_by_side(&taken) * block.matrix;
             *own_block = Some(index);
         }

@@ -154,7 +154,8 @@ fn norm_bound(entries: &[Complex]) -> f64 {
     let slots = entries.len().ilog2() as usize / 2;
     let spread = |bits: usize| (0..slots).map(|k| (bits >> k & 1) << (2 * k)).sum::<usize>();
     let size = 1 << slots;
-    let unit = Matrix::from_fn(size, size, |row, column| entries[spread(row) | spread(column) << 1] / frobenius);
+    let unit =
+        Matrix::from_fn(size, size, |row, column| entries[spread(row) | spread(column) << 1] / frobenius);
     let power = (0..SQUARINGS).fold(&unit.adjoint() * &unit, |power, _| &power * &power);
     let row_sum = |row: usize| power.row(row).iter().map(|entry| entry.norm_sqr().sqrt()).sum::<f64>();
     let root = (0..=SQUARINGS).fold((0..size).map(row_sum).fold(0.0, f64::max), |root, _| root.sqrt());
@@ -175,7 +176,8 @@ mod tests {
     fn the_error_of_a_product_is_a_tight_bound() {
         for angle in [0.0, 1e-12, 1e-7, 1e-3, 0.1] {
             let coupling = double_of(&GateOp::new(Gate::Rzz, &[0, 1], &[angle]), false);
-            let matrix = side_by_side(&[turned(0.3), turned(1.1)]) * coupling * side_by_side(&[turned(2.0); 2]);
+            let matrix =
+                side_by_side(&[turned(0.3), turned(1.1)]) * coupling * side_by_side(&[turned(2.0); 2]);
             let (singles, error) = Core::of(&matrix).into_product();
             let product = side_by_side(&[singles[0].1, singles[1].1]);
             let phase = Complex::from_polar(1.0, product.dotc(&matrix).arg());

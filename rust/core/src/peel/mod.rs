@@ -26,7 +26,7 @@ mod unroute;
 pub use blocks::Blocks;
 pub use lower::rotation_gates;
 pub use peeler::{Effort, End, Peeler, SMALL_ROTATION};
-pub use permutation::{completed, identity, inverted, swaps_to};
+pub use permutation::{all_permutations, completed, identity, inverted, swaps_to};
 pub use placement::matching_wires;
 pub use residue::Residue;
 pub use single::{single_of, size};

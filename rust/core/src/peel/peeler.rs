@@ -30,6 +30,8 @@ const MOST_SLACK: f64 = 0.03;
 /// The work that a quick peeling may spend on searches at first, and what each block that it takes adds to that.
 const FIRST_CREDIT: f64 = 1e6;
 const CREDIT_PER_BLOCK: f64 = 1e5;
+/// What a thorough one may spend at first, as a share of the budget.
+const THOROUGH_SHARE: f64 = 1.0 / 8.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum End {
@@ -46,7 +48,7 @@ pub enum Effort {
     Quick,
     /// The same, but small rotations are dropped even from a narrow residue. That leaves the place of a fault alone.
     Lenient,
-    /// For as long as the budget lasts.
+    /// Further, and with a share of the budget.
     Thorough,
 }
 
@@ -82,7 +84,12 @@ impl<'a> Peeler<'a> {
     /// corresponds to.
     pub fn new(sides: [&'a Blocks; 2], joined: [Vec<Qubit>; 2], tolerance: f64, meter: Meter) -> Self {
         let ([a, b], [front, back]) = (sides, joined);
-        let tails = a.tails.iter().zip(&back).map(|(tail, mate)| tail.adjoint() * b.tails[usize::from(*mate)]).collect();
+        let tails = a
+            .tails
+            .iter()
+            .zip(&back)
+            .map(|(tail, mate)| tail.adjoint() * b.tails[usize::from(*mate)])
+            .collect();
         Self {
             sides,
             taken: sides.map(|side| vec![None; side.blocks.len()]),
@@ -105,14 +112,17 @@ impl<'a> Peeler<'a> {
         let first = self.next_on(End::Front, 0, wire, &[]);
         let next = |id: &BlockId| {
             let block = self.block(*id);
-            Some(BlockId { index: block.neighbours[0][block.place_of(wire)]?, ..*id }).filter(|id| self.is_left(*id))
+            Some(BlockId { index: block.neighbours[0][block.place_of(wire)]?, ..*id })
+                .filter(|id| self.is_left(*id))
         };
-        std::iter::successors(first, next).count() + usize::from(size(&self.stray(wire.into())) > self.allowed())
+        std::iter::successors(first, next).count()
+            + usize::from(size(&self.stray(wire.into())) > self.allowed())
     }
 
     /// What is left on a wire of the first circuit, if no block is.
     pub(super) fn stray(&self, wire: usize) -> Single {
-        self.between[End::Back as usize].singles[wire] * self.between[End::Front as usize].singles[wire].adjoint()
+        self.between[End::Back as usize].singles[wire]
+            * self.between[End::Front as usize].singles[wire].adjoint()
     }
 
     pub fn work_left(&self) -> f64 {
@@ -135,15 +145,21 @@ impl<'a> Peeler<'a> {
         let reach = |width, steps, allowed| (Reach { width, steps, allowed }, VecDeque::new());
         let (searches, credit) = match effort {
             Effort::Pairs => (Vec::new(), 0.0),
-            Effort::Quick | Effort::Lenient => (vec![reach(3, 12, exact), reach(5, 24, exact), reach(4, 16, inexact)], FIRST_CREDIT),
+            Effort::Quick | Effort::Lenient => {
+                (vec![reach(3, 12, exact), reach(5, 24, exact), reach(4, 16, inexact)], FIRST_CREDIT)
+            }
             Effort::Thorough => {
                 let wide = [reach(5, 32, inexact), reach(6, 300, exact), reach(6, 300, inexact)];
-                ([&[reach(3, 12, exact), reach(5, 32, exact)], &wide[..]].concat(), f64::INFINITY)
+                (
+                    [&[reach(3, 12, exact), reach(5, 32, exact)], &wide[..]].concat(),
+                    self.meter.work * THOROUGH_SHARE,
+                )
             }
         };
         // A narrow residue has an exact distance, which any approximation would spoil. One end alone leaves no residue.
         let spares_narrow_residue = effort != Effort::Lenient && ends.len() == 2;
-        let mut agenda = Agenda { fresh: Vec::new(), inexact: BinaryHeap::new(), searches, credit, spares_narrow_residue };
+        let mut agenda =
+            Agenda { fresh: Vec::new(), inexact: BinaryHeap::new(), searches, credit, spares_narrow_residue };
         // A move can clear the way for a seed that has failed, so all are tried again until none succeeds.
         loop {
             let before = self.blocks_left;
@@ -164,7 +180,9 @@ impl<'a> Peeler<'a> {
         let mut stuck = Vec::new();
         while let Some(seed) = agenda.fresh.pop() {
             match self.narrow_move(seed) {
-                Some(trial) if trial.error <= negligible(self.tolerance) => self.commit(seed.0, trial, agenda),
+                Some(trial) if trial.error <= negligible(self.tolerance) => {
+                    self.commit(seed.0, trial, agenda)
+                }
                 Some(trial) => stuck.push((trial.error, seed)),
                 None => {}
             }
@@ -239,7 +257,8 @@ impl<'a> Peeler<'a> {
         }
         self.meter.spend(1e3 + 32.0 * ENTRY_COST).ok()?;
         let other = 1 - id.side;
-        let mates = self.block(id).wires.map(|wire| self.between[end as usize].mates[id.side][usize::from(wire)]);
+        let mates =
+            self.block(id).wires.map(|wire| self.between[end as usize].mates[id.side][usize::from(wire)]);
         let [first, second] = mates.map(|mate| self.next_on(end, other, mate, &[]));
         let taking = |ids: &[BlockId]| {
             let mut trial = Trial::new();
@@ -266,7 +285,9 @@ impl<'a> Peeler<'a> {
         }
         for (slot, single) in trial.freed {
             self.between[end as usize].set(slot, single);
-            agenda.fresh.extend((0..2).filter_map(|side| Some((end, self.next_on(end, side, slot[side], &[])?))));
+            agenda
+                .fresh
+                .extend((0..2).filter_map(|side| Some((end, self.next_on(end, side, slot[side], &[])?))));
         }
         self.blocks_left -= trial.taken.len();
         self.slack += trial.error + 2.0 * ROUNDING_PER_GATE * trial.taken.len() as f64;
@@ -296,7 +317,13 @@ impl<'a> Peeler<'a> {
     }
 
     /// The next block on a wire, once those `on_trial` are taken too.
-    pub(super) fn next_on(&self, end: End, side: usize, wire: Qubit, on_trial: &[BlockId]) -> Option<BlockId> {
+    pub(super) fn next_on(
+        &self,
+        end: End,
+        side: usize,
+        wire: Qubit,
+        on_trial: &[BlockId],
+    ) -> Option<BlockId> {
         let mut id = BlockId { side, index: self.heads[end as usize][side][usize::from(wire)]? };
         while on_trial.contains(&id) {
             let block = self.block(id);
@@ -312,7 +339,11 @@ impl<'a> Peeler<'a> {
     /// The block itself if it is exposed, and otherwise an exposed one that it has to wait for.
     pub(super) fn first_obstacle(&self, end: End, mut id: BlockId, on_trial: &[BlockId]) -> BlockId {
         let in_the_way = |id: BlockId| {
-            let mut heads = self.block(id).wires.into_iter().filter_map(|wire| self.next_on(end, id.side, wire, on_trial));
+            let mut heads = self
+                .block(id)
+                .wires
+                .into_iter()
+                .filter_map(|wire| self.next_on(end, id.side, wire, on_trial));
             heads.find(|head| *head != id)
         };
         while let Some(earlier) = in_the_way(id) {

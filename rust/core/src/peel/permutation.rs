@@ -23,6 +23,15 @@ pub fn completed(partial: &[Option<Qubit>], preferred: &[Qubit]) -> Vec<Qubit> {
     filled.into_iter().map(|image| image.or_else(|| rest.next()).expect("the list is one-to-one")).collect()
 }
 
+/// All the permutations of this many wires, unless there are more than `most`.
+pub fn all_permutations(wires: usize, most: usize) -> Option<Vec<Vec<Qubit>>> {
+    (0..wires).try_fold(vec![Vec::new()], |shorter: Vec<Vec<Qubit>>, wire| {
+        let inserted = |list: &[Qubit], at: usize| [&list[..at], &[wire as Qubit], &list[at..]].concat();
+        let longer = shorter.iter().flat_map(|list| (0..=wire).rev().map(|at| inserted(list, at)));
+        (shorter.len() * (wire + 1) <= most).then(|| longer.collect())
+    })
+}
+
 /// Swaps that take what is on qubit k to qubit `destinations[k]`, first one first.
 pub fn swaps_to(destinations: &[Qubit]) -> Vec<GateOp> {
     let (mut destinations, mut swaps) = (destinations.to_vec(), Vec::new());
@@ -51,6 +60,13 @@ mod tests {
             }
             assert_eq!(held, inverted(&destinations));
         }
+    }
+
+    #[test]
+    fn permutations_are_all_there_or_refused() {
+        let all = all_permutations(4, 24).unwrap();
+        assert_eq!(all.iter().collect::<std::collections::BTreeSet<_>>().len(), 24);
+        assert!(all.iter().all(|one| inverted(&inverted(one)) == *one) && all_permutations(4, 23).is_none());
     }
 
     #[test]

@@ -50,7 +50,8 @@ impl Matching {
         let (mut walks, mut agreed) = (from.map(|wire| (usize::from(wire), 0)).collect::<VecDeque<_>>(), 0);
         while let Some((wire, step)) = walks.pop_front() {
             let mate = usize::from(self.0[0][wire].expect("only joined wires are followed"));
-            let (Some(&(one, next)), Some(&(other, next_mate))) = (along[0][wire].get(step), along[1][mate].get(step))
+            let (Some(&(one, next)), Some(&(other, next_mate))) =
+                (along[0][wire].get(step), along[1][mate].get(step))
             else {
                 continue;
             };
@@ -79,7 +80,12 @@ impl Matching {
 }
 
 /// For each wire of the first circuit, a wire of the second. Some are `known` already.
-pub fn matching_wires(sides: [&Blocks; 2], known: &[Option<Qubit>], tolerance: f64, mut meter: Meter) -> Attempt<Vec<Qubit>> {
+pub fn matching_wires(
+    sides: [&Blocks; 2],
+    known: &[Option<Qubit>],
+    tolerance: f64,
+    mut meter: Meter,
+) -> Attempt<Vec<Qubit>> {
     let (along, mut wires) = (sides.map(itineraries), identity(known.len()));
     let mut matching = Matching([vec![None; known.len()], vec![None; known.len()]]);
     let known = || (0..).zip(known).filter_map(|(wire, mate)| Some((wire, (*mate)?)));
@@ -98,7 +104,8 @@ pub fn matching_wires(sides: [&Blocks; 2], known: &[Option<Qubit>], tolerance: f
             matching = best_extension(&matching, wire, sides, &along, tolerance, &mut meter)?;
         } else {
             let gap = |mate: Qubit| (size(&(tail(0, wire).adjoint() * tail(1, mate))) / tolerance) as u64;
-            let mate = matching.free_mates().min_by_key(|mate| (has_blocks(1, *mate), gap(*mate), *mate != wire));
+            let mate =
+                matching.free_mates().min_by_key(|mate| (has_blocks(1, *mate), gap(*mate), *mate != wire));
             matching.join(wire, mate.expect("the widths are equal"));
         }
     }
@@ -133,7 +140,8 @@ fn best_extension(
         peeler.peel(&[End::Front], Effort::Pairs);
         meter.spend(meter.work - peeler.work_left() + STEP_COST * along[0].len() as f64)?;
         let is_new = |wire: &Qubit| matching.0[0][usize::from(*wire)] != extended.0[0][usize::from(*wire)];
-        let unsettled = identity(along[0].len()).into_iter().filter(is_new).map(|wire| peeler.left_on(wire)).sum();
+        let unsettled =
+            identity(along[0].len()).into_iter().filter(is_new).map(|wire| peeler.left_on(wire)).sum();
         nearest = nearest.min((unsettled, index));
         if unsettled == 0 {
             break;

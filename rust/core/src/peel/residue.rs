@@ -6,7 +6,7 @@
 
 use super::negligible;
 use super::peeler::{End, Peeler};
-use super::permutation::swaps_to;
+use super::permutation::{identity, swaps_to};
 use super::single::{Single, as_gate, size};
 use super::unroute::Unrouted;
 use crate::circuit::{Gate, GateOp, Qubit};
@@ -24,6 +24,8 @@ pub struct Residue {
     pub wires: Vec<[Qubit; 2]>,
     /// Whether nothing is left but small rotations on single wires.
     pub is_slight: bool,
+    /// Whether a qubit ends on another wire in one circuit than in the other.
+    pub moves_wires: bool,
     /// The sum of the distances of what is left on wires that have no block.
     pub size_of_strays: f64,
     /// A bound on the distance of the second circuit from the first with this edit.
@@ -34,22 +36,29 @@ impl Residue {
     pub fn of(peeler: &Peeler) -> Self {
         let [front, back] = &peeler.between;
         let taken = [0, 1].map(|side| {
-            let end_of = |block: &Option<u32>| block.map_or(Some(End::Back), |block| peeler.taken[side][block as usize]);
+            let end_of = |block: &Option<u32>| {
+                block.map_or(Some(End::Back), |block| peeler.taken[side][block as usize])
+            };
             peeler.sides[side].block_of.iter().map(end_of).collect::<Vec<_>>()
         });
         let [left, mut other] = [0, 1].map(|side| part(&peeler.sides[side].circuit, &taken[side], None));
         other.iter_mut().for_each(|gate| *gate = gate.renamed(|wire| front.mates[1][usize::from(wire)]));
-        let destinations: Vec<_> = front.mates[0].iter().map(|mate| back.mates[1][usize::from(*mate)]).collect();
+        let destinations: Vec<_> =
+            front.mates[0].iter().map(|mate| back.mates[1][usize::from(*mate)]).collect();
         other.extend(swaps_to(&destinations));
 
         let mut is_busy = vec![false; destinations.len()];
-        left.iter().chain(&other).flat_map(GateOp::qubits).for_each(|wire| is_busy[usize::from(*wire)] = true);
+        left.iter()
+            .chain(&other)
+            .flat_map(GateOp::qubits)
+            .for_each(|wire| is_busy[usize::from(*wire)] = true);
         let (busy, idle): (Vec<_>, Vec<_>) = (0..is_busy.len()).partition(|wire| is_busy[*wire]);
         let strays = idle.into_iter().map(|wire| (wire, peeler.stray(wire)));
         let (strays, dropped) = worth_keeping(strays, Gate::MOST_QUBITS.saturating_sub(busy.len()), peeler);
 
         let gate = |wire: usize, single: &Single| as_gate(single, wire as Qubit);
-        let mut replacement: Vec<_> = busy.iter().map(|wire| gate(*wire, &front.singles[*wire].adjoint())).collect();
+        let mut replacement: Vec<_> =
+            busy.iter().map(|wire| gate(*wire, &front.singles[*wire].adjoint())).collect();
         replacement.extend(other);
         replacement.extend(busy.iter().map(|wire| gate(*wire, &back.singles[*wire])));
         replacement.extend(strays.iter().map(|(wire, single)| gate(*wire, single)));
@@ -66,6 +75,7 @@ impl Residue {
             taken,
             replacement,
             is_slight,
+            moves_wires: destinations != identity(destinations.len()),
             size_of_strays: strays.iter().map(|(_, single)| size(single)).sum(),
             window: Subcircuit::new(window),
             wires: wires.into_iter().map(|wire| front.slot_of(0, wire as Qubit)).collect(),
@@ -119,4 +129,92 @@ fn worth_keeping(
     let above = |limit: f64| sized.partition_point(|(size, _)| *size > limit);
     let dropped = sized.split_off(above(peeler.allowed()).max(above(negligible(peeler.tolerance)).min(room)));
     (sized.into_iter().map(|(_, stray)| stray).collect(), dropped.iter().map(|(size, _)| size).sum())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::budget::{Budget, Meter};
+    use crate::circuit::matrix::{Complex, Matrix};
+    use crate::circuit::only_gates;
+    use crate::circuit::tests::random_gates;
+    use crate::peel::{Blocks, Effort, inverted, lower::lower};
+    use crate::read::qasm::tests::circuit;
+
+    const QUBITS: usize = 6;
+
+    fn peeled(circuits: [&[GateOp]; 2], ends: &[End], effort: Effort) -> (Blocks, Residue) {
+        let [a, b] = circuits.map(|gates| Blocks::new(QUBITS, gates, 1e-12));
+        let back =
+            inverted(&a.circuit.ends).into_iter().map(|qubit| b.circuit.ends[usize::from(qubit)]).collect();
+        let mut peeler = Peeler::new([&a, &b], [identity(QUBITS), back], 1e-8, Meter::new(Budget::DEFAULT));
+        peeler.peel(ends, effort);
+        let residue = Residue::of(&peeler);
+        (a, residue)
+    }
+
+    /// The distance in operator norm at the phase of the trace, or at the best one nearby.
+    fn distance(circuits: [&[GateOp]; 2]) -> f64 {
+        let [a, b] = circuits.map(|gates| {
+            let matrix =
+                Subcircuit::new(gates.to_vec()).times(&identity(QUBITS), Matrix::identity(1 << QUBITS));
+            nalgebra::DMatrix::from_row_slice(1 << QUBITS, 1 << QUBITS, matrix.entries())
+        });
+        let window = a.adjoint() * b;
+        let window = &window * Complex::from_polar(1.0, -window.trace().arg());
+        assert!(window.trace().re > 0.99 * window.nrows() as f64);
+        let sines = ((&window - window.adjoint()) * Complex::new(0.0, -0.5)).symmetric_eigenvalues();
+        (sines.max() - sines.min()) / 2.0
+    }
+
+    #[test]
+    fn the_first_circuit_with_its_edit_is_within_the_slack_of_the_second() {
+        let mut random = fastrand::Rng::with_seed(9);
+        for round in 0..90 {
+            let (first, mut second) = (random_gates(&mut random, QUBITS, 10), Vec::new());
+            first.iter().for_each(|gate| lower(gate, &mut |part| second.push(part)));
+            for _ in 0..round % 5 {
+                let (a, step) = (random.u16(..6), random.u16(1..6));
+                let gate = random.choice([Gate::Rx, Gate::Rzz, Gate::Cp, Gate::Cry, Gate::Swap]).unwrap();
+                let (record, angle) = (gate.record(), random.choice([1e-7, 1e-4, 5e-4, 0.6]).unwrap());
+                let fault =
+                    GateOp::new(gate, &[a, (a + step) % 6][..record.qubits], &[angle][..record.angles]);
+                second.insert(random.usize(..=second.len()), fault);
+            }
+            let ends = [&[End::Front, End::Back][..], &[End::Back, End::Front], &[End::Front]][round % 3];
+            let effort = [Effort::Quick, Effort::Lenient][round % 2];
+            let (blocks, residue) = peeled([&first, &second], ends, effort);
+            let [front, back] = [End::Front, End::Back].map(|end| residue.part(&blocks.circuit, Some(end)));
+            let edited =
+                [front, residue.replacement, back, swaps_to(&inverted(&blocks.circuit.ends))].concat();
+            assert!(distance([&edited, &second]) <= residue.slack + 1e-13, "{round}");
+            assert!(round % 5 > 0 || (residue.window.gates.is_empty() && residue.slack < 1e-11), "{round}");
+        }
+    }
+
+    #[test]
+    fn a_search_matches_what_no_two_blocks_do() {
+        let gates = |body: &str| only_gates(&circuit(QUBITS, body).ops).unwrap();
+        for (first, second) in [
+            ("cx q[0],q[1]; cx q[1],q[2];", "cx q[1],q[2]; cx q[0],q[1]; cx q[0],q[2];"),
+            (
+                "cz q[0],q[1]; cp(0.3) q[0],q[2]; cx q[0],q[3]; cz q[0],q[1];",
+                "cx q[0],q[3]; cp(0.3) q[0],q[2];",
+            ),
+            ("ccx q[0],q[1],q[2];", "ccx q[1],q[0],q[2];"),
+        ] {
+            let is_cancelled = |second: &str, effort| {
+                peeled([&gates(first), &gates(second)], &[End::Front, End::Back], effort)
+                    .1
+                    .window
+                    .gates
+                    .is_empty()
+            };
+            assert!(
+                is_cancelled(second, Effort::Thorough) && !is_cancelled(second, Effort::Pairs),
+                "{first}"
+            );
+            assert!(!is_cancelled(&second.replacen(';', "; rx(1e-6) q[2];", 1), Effort::Thorough), "{first}");
+        }
+    }
 }

@@ -28,7 +28,13 @@ pub struct Reach {
 }
 
 /// A trial that takes `seed` off and has no core left.
-pub fn search(peeler: &Peeler, end: End, seed: BlockId, reach: Reach, meter: &mut Meter) -> Attempt<Option<Trial>> {
+pub fn search(
+    peeler: &Peeler,
+    end: End,
+    seed: BlockId,
+    reach: Reach,
+    meter: &mut Meter,
+) -> Attempt<Option<Trial>> {
     let (mut trials, mut seen) = (Vec::new(), HashSet::default());
     let mut best = BinaryHeap::new();
     let (mut trial, mut next) = (Trial::new(), vec![seed]);

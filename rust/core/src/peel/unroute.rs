@@ -146,7 +146,8 @@ impl Unrouter {
         let tops = qubits.map(|qubit| self.wire(qubit).blocks.last().copied());
         let shared = tops[0].filter(|_| tops[0] == tops[1]);
         let earlier = shared.and_then(|index| self.blocks[index].take());
-        let is_reversed = earlier.as_ref().is_some_and(|block| block.wires[0] != self.wire_on[usize::from(qubits[0])]);
+        let is_reversed =
+            earlier.as_ref().is_some_and(|block| block.wires[0] != self.wire_on[usize::from(qubits[0])]);
         if is_reversed {
             qubits.reverse();
         }
@@ -249,12 +250,14 @@ mod tests {
             let mut gates = random_gates(&mut random, 5, round % 4);
             for _ in 0..40 {
                 let (a, step) = (random.u16(..3), random.u16(1..3));
-                let gate = random.choice([Gate::Cx, Gate::Cx, Gate::Cx, Gate::Swap, Gate::T, Gate::X]).unwrap();
+                let gate =
+                    random.choice([Gate::Cx, Gate::Cx, Gate::Cx, Gate::Swap, Gate::T, Gate::X]).unwrap();
                 gates.push(GateOp::new(gate, &[a, (a + step) % 3][..gate.record().qubits], &[]));
             }
             let unrouted = Unrouted::new(5, &gates, 1e-12);
             let again = [unrouted.gates.clone(), swaps_to(&inverted(&unrouted.ends))].concat();
-            let [a, b] = [gates, again].map(|gates| Subcircuit::new(gates).times(&identity(5), Matrix::identity(32)));
+            let [a, b] =
+                [gates, again].map(|gates| Subcircuit::new(gates).times(&identity(5), Matrix::identity(32)));
             assert!(distance_up_to_phase(a.entries(), b.entries()) < 1e-12 && unrouted.slack < 1e-12);
         }
     }

@@ -21,7 +21,8 @@ pub fn distance(both: Compilations, effort: Effort, context: Context) -> Option<
     let ending = [residue.part(first, None), tails.clone()].concat();
     let undone = ending.iter().rev().map(GateOp::inverse);
     let operator = Subcircuit::new(undone.chain(residue.replacement).chain(tails).collect());
-    let measured: Vec<_> = readout_on_wires(both.blocks[0], both.readouts[0]).iter().map(|(_, wire)| *wire).collect();
+    let measured: Vec<_> =
+        readout_on_wires(both.blocks[0], both.readouts[0]).iter().map(|(_, wire)| *wire).collect();
     let parts = operator.factors().into_iter().map(|factor| visible_part(&factor, &measured));
     Some(Bounds::at_most(residue.slack + parts.sum::<Option<f64>>()?, Proof::Window))
 }
@@ -34,7 +35,46 @@ fn visible_part(operator: &Subcircuit, measured: &[Qubit]) -> Option<f64> {
     let matrix = operator.is_small().then(|| operator.matrix())?;
     let places = operator.qubits.iter().enumerate().filter(|(_, qubit)| measured.contains(qubit));
     let (mask, size) = (places.map(|(k, _)| 1 << k).sum::<usize>(), matrix.rows());
-    let changing = matrix.entries().iter().enumerate().filter(|(at, _)| ((at / size) ^ (at % size)) & mask != 0);
+    let changing =
+        matrix.entries().iter().enumerate().filter(|(at, _)| ((at / size) ^ (at % size)) & mask != 0);
     let norm = changing.map(|(_, entry)| entry.norm_sqr()).sum::<f64>().sqrt() + operator.rounding();
     Some(norm + norm * norm)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::circuit::only_gates;
+    use crate::decide::checkers::harness::*;
+    use crate::decide::checkers::peeling::blocks;
+    use crate::{Level, Verdict};
+
+    #[test]
+    fn only_what_no_measurement_sees_may_differ() {
+        let (context, start) =
+            (context(Level::Outcome), "h q; ry(0.4) q; cx q[0],q[1]; rx(0.3) q[1]; cx q[1],q[2]; ry(1) q;");
+        let with = |end: &str| {
+            circuit(4, &format!("{start} {end} measure q[0]->c[0]; measure q[1]->c[1]; measure q[2]->c[2];"))
+        };
+        for (end, verdict) in [
+            ("t q[0]; rzz(0.8) q[0],q[2];", Verdict::Equivalent),
+            ("h q[3]; cx q[2],q[3];", Verdict::Equivalent),
+            ("t q[0]; rx(1e-9) q[0];", Verdict::Equivalent),
+            ("t q[0]; rx(1e-6) q[0];", Verdict::Unknown),
+            ("cx q[3],q[2];", Verdict::Unknown),
+            ("x q[1];", Verdict::Unknown),
+        ] {
+            let circuits = [with(end), with("")];
+            let splits = circuits.each_ref().map(|circuit| circuit.split(&context.options));
+            let sides = splits
+                .each_ref()
+                .map(|split| blocks(4, &only_gates(split.body.iter()).unwrap(), context).unwrap());
+            let both = Compilations {
+                blocks: sides.each_ref(),
+                readouts: splits.each_ref().map(|split| &split.readout),
+            };
+            let truth = true_distance(&circuits[0], &circuits[1], Level::Outcome);
+            assert_eq!(verdict_within(distance(both, Effort::Quick, context), truth), verdict, "{end}");
+        }
+    }
 }

@@ -10,7 +10,7 @@ use crate::decide::bounds::Bounds;
 use crate::decide::problem::{Answer, Context, Cut, Pair, Relation};
 use crate::decide::window::Window;
 use crate::options::Level;
-use crate::pauli::{Cycle, Frame, Pauli, Rotation, Wide, clifford_rotations, compressed, x_column, z_column};
+use crate::pauli::{Cycle, Frame, Pauli, Rotation, Wide, compressed, x_column, z_column};
 use crate::peel::{SMALL_ROTATION, negligible, rotation_gates};
 use crate::sim::Subcircuit;
 use crate::verdict::{Proof, Verdict};
@@ -29,7 +29,8 @@ pub fn check<'a>(cut: &'a Cut, context: Context) -> Attempt<Answer<'a>> {
 
 /// The same for the window of a pair, without the other checkers of windows.
 pub fn check_pair<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
-    let window = Window::new(&pair.original.body, &pair.mutant.edits).filter(|_| pair.mutant.readout.is_none());
+    let window =
+        Window::new(&pair.original.body, &pair.mutant.edits).filter(|_| pair.mutant.readout.is_none());
     let Some(Window { operator, .. }) = window else { return Ok(Answer::Pass) };
     let level = context.options.level;
     let relation = if level == Level::Unitary { pair.window_relation(level) } else { Relation::AtMost };
@@ -38,7 +39,8 @@ pub fn check_pair<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
 
 /// Bounds on a window's distance from the identity, in operator norm.
 fn distance(window: &Subcircuit, context: Context) -> Attempt<Option<Bounds>> {
-    let (window, tolerance, mut meter) = (window.within(&window.qubits), context.options.tolerance, context.meter);
+    let (window, tolerance, mut meter) =
+        (window.within(&window.qubits), context.options.tolerance, context.meter);
     let mut noise = negligible(tolerance);
     let mut cycle = Cycle::new(window.qubits.len(), &window.gates, noise, &mut meter)?;
     loop {
@@ -68,14 +70,19 @@ fn moved_input(cycle: &Cycle, most_gates: usize, context: Context) -> Option<Bou
 
 /// Gates on at most `qubits` qubits that have the eigenvalues of the residue.
 fn as_gates(cycle: &Cycle, qubits: usize) -> Option<Subcircuit> {
-    let word = [&cycle.rotations[..], &clifford_rotations(&cycle.frame, 4 * qubits)?].concat();
-    let (word, qubits) = compressed(&word, qubits)?;
+    let (word, qubits) = compressed(&cycle.as_rotations(4 * qubits)?, qubits)?;
+    Some(word_gates(&word, qubits))
+}
+
+/// A word of rotations on so many qubits, as gates.
+pub fn word_gates(word: &[Rotation<Wide>], qubits: usize) -> Subcircuit {
     let gates = |Rotation { axis, angle }: &Rotation<Wide>| {
-        let letter = |qubit: usize| u8::from(axis.has(x_column(qubit))) | u8::from(axis.has(z_column(qubit))) << 1;
+        let letter =
+            |qubit: usize| u8::from(axis.has(x_column(qubit))) | u8::from(axis.has(z_column(qubit))) << 1;
         let letters = (0..qubits).map(|qubit| (qubit as _, letter(qubit))).filter(|(_, letter)| *letter != 0);
         rotation_gates(&letters.collect::<Vec<_>>(), angle.radians())
     };
-    Some(Subcircuit::new(word.iter().flat_map(gates).collect()))
+    Subcircuit::new(word.iter().flat_map(gates).collect())
 }
 
 #[cfg(test)]

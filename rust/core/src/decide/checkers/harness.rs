@@ -174,16 +174,6 @@ pub fn decides_windows(check: CutChecker, level: Level, proves: &[Verdict]) {
     }
 }
 
-/// Holds a checker that bounds a window from above to every near miss. It must prove those that are equal.
-pub fn cancels_equal_windows(check: CutChecker) {
-    for pair in near_misses() {
-        let [a, b] = pair.map(|gates| measured(&gates, 0));
-        let truth = true_distance(&a, &b, Level::Unitary);
-        let said = verdict_within(on_cut(check, [&a, &b], context(Level::Unitary)), truth);
-        assert!(said == Verdict::Equivalent || truth > 1e-12, "{truth}");
-    }
-}
-
 /// Holds a checker of outcomes to every near miss, and replays its events.
 pub fn decides_outcomes(check: OutcomesChecker) {
     for (pair, count) in near_misses().zip([3, 5, 4].into_iter().cycle()) {

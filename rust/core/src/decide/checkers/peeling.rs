@@ -38,7 +38,9 @@ fn check<'a>(pair: &'a Pair, effort: Effort, context: Context) -> Attempt<Answer
     };
     let (a, b) = (blocks(pair.qubits(), &a, context)?, blocks(pair.qubits(), &b, context)?);
     let both = Compilations { blocks: [&a, &b], readouts: circuits.map(|circuit| circuit.readout) };
-    let Some(residue) = both.residue(&[End::Front, End::Back], effort, context) else { return Ok(Answer::Pass) };
+    let Some(residue) = both.residue(&[End::Front, End::Back], effort, context) else {
+        return Ok(Answer::Pass);
+    };
     if residue.window.gates.is_empty() {
         return Ok(Bounds::at_most(residue.slack, Proof::Window).into());
     }
@@ -72,7 +74,8 @@ fn as_pair<'a>(first: &Blocks, readout: &Readout, residue: &Residue) -> Pair<'a>
     let qubits = first.qubits();
     let original = Split { qubits, body, readout: readout_on_wires(first, readout), measures_last: false };
     let removed = stage.iter().filter(|stage| **stage == 1).count();
-    let edit = Edit { at: cone.len(), removed, added: residue.replacement.iter().copied().map(Op::Gate).collect() };
+    let edit =
+        Edit { at: cone.len(), removed, added: residue.replacement.iter().copied().map(Op::Gate).collect() };
     let mutant = SplitMutant { qubits, edits: edit.into(), readout: None };
     Pair { original: Cow::Owned(original), mutant: Cow::Owned(mutant), is_peeled: true }
 }
@@ -82,7 +85,8 @@ fn as_pair<'a>(first: &Blocks, readout: &Readout, residue: &Residue) -> Pair<'a>
 fn edited_stretch<'a>(pair: &Pair, effort: Effort, context: Context) -> Attempt<Answer<'a>> {
     let (body, edits) = (&pair.original.body, &pair.mutant.edits);
     let span = edits.span(body);
-    let stretches = (only_gates(&body[span.clone()]), only_gates(edits.apply(body, span)), &pair.mutant.readout);
+    let stretches =
+        (only_gates(&body[span.clone()]), only_gates(edits.apply(body, span)), &pair.mutant.readout);
     let (Some(a), Some(b), None) = stretches else { return Ok(Answer::Pass) };
     let context = context.at(Level::Unitary);
     let (a, b) = (blocks(pair.qubits(), &a, context)?, blocks(pair.qubits(), &b, context)?);
@@ -92,4 +96,39 @@ fn edited_stretch<'a>(pair: &Pair, effort: Effort, context: Context) -> Attempt<
     };
     let bounds = context.decide(&Problem::Cut(Cut { prefix: &[], window }))?.bounds;
     Ok(Relation::AtMost.carry(bounds.with_slack(slack)).into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::circuit::Circuit;
+    use crate::decide::checkers::harness::*;
+
+    #[test]
+    fn the_pair_that_it_hands_on_is_as_far_apart_as_the_one_that_it_took() {
+        for (pair, level) in
+            near_misses().zip([Level::Unitary, Level::State, Level::Outcome].into_iter().cycle())
+        {
+            let circuits = pair.map(|gates| measured(&gates, 4));
+            let truth = true_distance(&circuits[0], &circuits[1], level);
+            let [a, b] = circuits.each_ref().map(|circuit| circuit.split(&context(level).options));
+            match quickly(&Pair::between(&a, &b), context(level)).unwrap() {
+                Answer::Found(found) => {
+                    assert_eq!(verdict_within(Some(found.bounds), truth), Verdict::Equivalent)
+                }
+                Answer::Reduced(Problem::Pair(smaller), Relation::Within(slack)) => {
+                    let [a, b] = smaller.circuits().map(|circuit| {
+                        let measurements =
+                            circuit.readout.iter().map(|(bit, qubit)| Op::Measure(*qubit, *bit));
+                        Circuit {
+                            ops: circuit.body().into_iter().cloned().chain(measurements).collect(),
+                            ..circuits[0]
+                        }
+                    });
+                    assert!((true_distance(&a, &b, level) - truth).abs() <= slack + 1e-13 && slack < 1e-10);
+                }
+                _ => panic!("it passed"),
+            }
+        }
+    }
 }

@@ -25,7 +25,8 @@ struct Recovered {
 
 pub fn check(family: &mut Family) {
     let options = family.context.options;
-    let (near, mut chosen): (Vec<_>, Vec<_>) = family.open().partition(|member| family.members[*member].is_near());
+    let (near, mut chosen): (Vec<_>, Vec<_>) =
+        family.open().partition(|member| family.members[*member].is_near());
     // Classes are found within a family, so a few mutants that the compiler happened to treat alike stay with the rest.
     if near.len() < chosen.len() {
         chosen.extend(near);
@@ -44,9 +45,12 @@ pub fn check(family: &mut Family) {
     let body = Cow::Owned(first.circuit.gates.iter().copied().map(Op::Gate).collect());
     let readout = readout_on_wires(&first, &family.original.readout);
     let original = Split { qubits: family.qubits, body, readout, measures_last: false };
-    let member = |(group, one): (usize, &Recovered)| Member::new(&original, one.mutant.clone(), None, true).in_group(group);
+    let member = |(group, one): (usize, &Recovered)| {
+        Member::new(&original, one.mutant.clone(), None, true).in_group(group)
+    };
     let members: Vec<_> = recovered.iter().enumerate().map(member).collect();
-    let mut smaller = Family { is_recovered: true, ..Family::new(family.context, &original, &members, &|_| None) };
+    let mut smaller =
+        Family { is_recovered: true, ..Family::new(family.context, &original, &members, &|_| None) };
     decide_family(&mut smaller);
     for (one, bounds) in recovered.iter().zip(smaller.bounds) {
         if let Ok(bounds) = bounds {
@@ -63,7 +67,8 @@ fn recover(family: &Family, first: &Blocks, member: usize) -> Option<Recovered> 
     let mutant = family.mutant(member).ok()?;
     let circuit = mutant.of(family.original);
     let second = blocks(family.qubits, &only_gates(circuit.body())?, family.context).ok()?;
-    let both = Compilations { blocks: [first, &second], readouts: [&family.original.readout, circuit.readout] };
+    let both =
+        Compilations { blocks: [first, &second], readouts: [&family.original.readout, circuit.readout] };
     let residue = both.residue(&[End::Front, End::Back], Effort::Quick, family.context)?;
     if !residue.window.is_small() {
         return None;
@@ -72,7 +77,12 @@ fn recover(family: &Family, first: &Blocks, member: usize) -> Option<Recovered> 
     let at = residue.latest_position(&first.circuit);
     let late = residue.light_cone(&first.circuit).into_iter().filter(|position| *position >= at);
     let late: Vec<_> = late.map(|position| first.circuit.gates[position]).collect();
-    let added = late.iter().chain(&residue.window.gates).copied().chain(late.iter().rev().map(GateOp::inverse));
+    let added =
+        late.iter().chain(&residue.window.gates).copied().chain(late.iter().rev().map(GateOp::inverse));
     let edits = Edit { at, removed: 0, added: added.map(Op::Gate).collect() }.into();
-    Some(Recovered { member, mutant: SplitMutant { qubits: family.qubits, edits, readout: None }, slack: residue.slack })
+    Some(Recovered {
+        member,
+        mutant: SplitMutant { qubits: family.qubits, edits, readout: None },
+        slack: residue.slack,
+    })
 }

@@ -178,7 +178,11 @@ impl Entry {
 
     /// Reads the circuit, with the line of each operation if it is OpenQASM.
     pub fn circuit_with_lines(&self, reader: Reader) -> Result<(Circuit, qasm::Lines)> {
-        self.read_with(reader, |circuit| (circuit.into_owned(), qasm::Lines::default()), qasm::parse_with_lines)
+        self.read_with(
+            reader,
+            |circuit| (circuit.into_owned(), qasm::Lines::default()),
+            qasm::parse_with_lines,
+        )
     }
 
     /// Reads the circuit as a mutant of its program's original.

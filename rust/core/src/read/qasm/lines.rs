@@ -31,7 +31,8 @@ impl LineCounter {
             *self = Self::default();
         }
         let start = Scanner { text, at: std::mem::replace(&mut self.end, mark.offset) }.start();
-        let ends_line = |at: &usize| text[*at] == b'\n' || (text[*at] == b'\r' && text.get(at + 1) != Some(&b'\n'));
+        let ends_line =
+            |at: &usize| text[*at] == b'\n' || (text[*at] == b'\r' && text.get(at + 1) != Some(&b'\n'));
         self.counted = (start, self.counted.1 + (self.counted.0..start).filter(ends_line).count() as u32);
         if self.lines.0.last().map_or(0, |(ops, _)| *ops as usize) < mark.ops {
             self.lines.0.push((mark.ops as u32, 1 + self.counted.1));

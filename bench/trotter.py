@@ -55,7 +55,7 @@ def prove(steps: int) -> tuple[int, float]:
 def main() -> None:
     """Prints the table."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=30, help="of the shorter; default: %(default)s")
+    parser.add_argument("--steps", type=int, default=46, help="of the shorter; default: %(default)s")
     steps = parser.parse_args().steps
     (few, short), (many, long) = prove(steps), prove(10 * steps)
     growth = long / short * 10 * few / many

@@ -48,6 +48,7 @@ TEXTS = {
     "parentheses.qasm3": (THREE + f"rx({'(' * 2000}1{')' * 2000}) q;", "128 levels"),
     "integer.qasm3": (THREE + "rx(9**9**9) q;", "65536 bits in one integer"),
     "forever.qasm3": (THREE + "while (true) { }", "operations"),
+    "terms.qasm3": (THREE + f"while (true) {{ float a = {'0.5 + ' * 9999}1; }}", "operations"),
     "recursion.qasm3": (THREE + "def f() { f(); } f();", "128 levels"),
     "controls.qasm3": (THREE + "qubit[4000] r; ctrl(4000) @ x " + EACH + "q[0];", "operations"),
     "hidden.qasm3": (THREE + "bit c; for int i in [0:99] { uint[65536] n = c; }", "bits of var"),

@@ -13,6 +13,7 @@ use crate::limits;
 
 impl Interpreter<'_> {
     pub fn evaluate(&mut self, term: &Term) -> Result<Operand> {
+        self.charge_term()?;
         match term {
             Term::Literal(value) => Ok(value.clone().into()),
             Term::Duration => Ok(Operand::Duration),

@@ -164,6 +164,8 @@ pub struct Interpreter<'g> {
     pub failed_at: Option<usize>,
     pub depth: usize,
     pub cost: usize,
+    /// The work on terms that has not been charged yet.
+    steps: usize,
 }
 
 impl<'g> Interpreter<'g> {
@@ -192,6 +194,7 @@ impl<'g> Interpreter<'g> {
             failed_at: None,
             depth: 0,
             cost: 0,
+            steps: 0,
         }
     }
 
@@ -212,6 +215,16 @@ impl<'g> Interpreter<'g> {
         interrupt::poll();
         self.cost = self.cost.saturating_add(cost);
         limits::OPERATIONS.check(self.cost)
+    }
+
+    /// Counts the work on one term, so that a long expression in a loop cannot take for ever. Many local names make
+    /// it slow to find one.
+    pub fn charge_term(&mut self) -> Result<()> {
+        const STEPS_PER_OPERATION: usize = 32;
+        self.steps += 1 + (self.locals.len() - self.first_visible) / 8;
+        let cost = self.steps / STEPS_PER_OPERATION;
+        self.steps %= STEPS_PER_OPERATION;
+        if cost == 0 { Ok(()) } else { self.charge(cost) }
     }
 
     pub fn emit(&mut self, op: Op) -> Result<()> {

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pyzx
 from mqt.bench import BenchmarkLevel, get_benchmark
-from pytket.passes import FullPeepholeOptimise
+from pytket.passes import DecomposeBoxes, FullPeepholeOptimise
 from pytket.qasm import circuit_from_qasm_str, circuit_to_qasm_str
 from qiskit import QuantumCircuit, qasm2, transpile
 from qiskit.transpiler import CouplingMap
@@ -63,6 +63,7 @@ def by_qiskit(level: int, source: QuantumCircuit) -> str:
 def by_tket(source: QuantumCircuit) -> str:
     """Through the full peephole optimisation."""
     circuit = circuit_from_qasm_str(qasm2.dumps(source))
+    DecomposeBoxes().apply(circuit)
     FullPeepholeOptimise(allow_swaps=False).apply(circuit)
     return str(circuit_to_qasm_str(circuit))
 
@@ -95,13 +96,21 @@ def build(folder: Path) -> None:
     """Writes every circuit's compilation by every compiler."""
     for name, qubits in CIRCUITS.items():
         circuit = get_benchmark(name, BenchmarkLevel.INDEP, qubits, opt_level=0)
-        circuit = transpile(circuit.remove_final_measurements(inplace=False), basis_gates=PLAIN_GATES, optimization_level=0)
+        circuit = transpile(
+            circuit.remove_final_measurements(inplace=False),
+            basis_gates=PLAIN_GATES,
+            optimization_level=0,
+        )
         source = QuantumCircuit(circuit.num_qubits)
         for item in (item for item in circuit.data if item.name != "barrier"):
             source.append(item.operation, [circuit.find_bit(qubit).index for qubit in item.qubits])
         for compiler, compile_circuit in COMPILERS.items():
             pair, text = folder / f"{name}_{qubits}-{compiler}", compile_circuit(source)
             pair.mkdir(parents=True)
-            files = {"source": qasm2.dumps(source), "compiled": text, "broken": broken(text, random.Random(pair.name))}
+            files = {
+                "source": qasm2.dumps(source),
+                "compiled": text,
+                "broken": broken(text, random.Random(pair.name)),
+            }
             for kind, content in files.items():
                 (pair / f"{kind}.qasm").write_text(content, encoding="utf-8")

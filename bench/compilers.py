@@ -89,31 +89,60 @@ def race(folder: Path, names: list[str], limit: float) -> None:
         files = pair / "source.qasm", pair / f"{kind}.qasm"
         for name in names:
             answers[name].append(judge(CHECKERS[name], files, limit))
-        said = (f"{name} {found[-1].verdict} {found[-1].seconds:.4f}" for name, found in answers.items())
+        said = (
+            f"{name} {found[-1].verdict} {found[-1].seconds:.4f}" for name, found in answers.items()
+        )
         print(pair.name, kind, *said, sep=", ", file=sys.stderr)
 
     def row(name: str) -> list[object]:
-        said = [(kind, answer.verdict) for (_, kind), answer in zip(cases, answers[name], strict=True)]
+        said = [
+            (kind, answer.verdict) for (_, kind), answer in zip(cases, answers[name], strict=True)
+        ]
         right = [said.count(pair) for pair in RIGHT.items()]
         others = sum(verdict not in (RIGHT[kind], "unknown") for kind, verdict in said)
-        return [name, *right, others, harness.duration(sum(answer.seconds for answer in answers[name]))]
+        return [
+            name,
+            *right,
+            others,
+            harness.duration(sum(answer.seconds for answer in answers[name])),
+        ]
 
     half = len(cases) // 2
-    header = ["Checker", f"Compiled, of {half}", f"Broken, of {half}", "The other verdict", "CPU time"]
+    header = [
+        "Checker",
+        f"Compiled, of {half}",
+        f"Broken, of {half}",
+        "The other verdict",
+        "CPU time",
+    ]
     harness.print_table(header, map(row, names))
     for name in names[1:]:
         both = zip(answers["qcanon"], answers[name], strict=True)
-        ratios = [theirs.seconds / ours.seconds for ours, theirs in both if "unknown" not in (ours.verdict, theirs.verdict)]
+        ratios = [
+            theirs.seconds / ours.seconds
+            for ours, theirs in both
+            if "unknown" not in (ours.verdict, theirs.verdict)
+        ]
         median = statistics.median(ratios or [0])
-        goal = f" ({harness.against(f'at least {GOAL}', median >= GOAL)})" if name == "MQT QCEC" else ""
-        print(f"On the {len(ratios)} cases that both decide, {name} takes {median:.0f} times as long at the median{goal}.")
+        goal = (
+            f" ({harness.against(f'at least {GOAL}', median >= GOAL)})"
+            if name == "MQT QCEC"
+            else ""
+        )
+        print(
+            f"On the {len(ratios)} cases that both decide, {name} takes {median:.0f} times as long at the median{goal}."
+        )
 
 
 def main() -> None:
     """Builds the pairs unless some are given, and runs the race."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pairs", type=Path, help="a folder of pairs, as compilations.py lays them out")
-    parser.add_argument("--limit", type=float, default=5, help="CPU seconds a case; default: %(default)s")
+    parser.add_argument(
+        "--pairs", type=Path, help="a folder of pairs, as compilations.py lays them out"
+    )
+    parser.add_argument(
+        "--limit", type=float, default=5, help="CPU seconds a case; default: %(default)s"
+    )
     parser.add_argument("--without", action="append", default=[], choices=["MQT QCEC", "PyZX"])
     arguments = parser.parse_args()
     names = [name for name in CHECKERS if name not in arguments.without]
@@ -124,7 +153,10 @@ def main() -> None:
             # Qiskit's threads would not survive the forks.
             harness.in_child(build, Path(scratch))
         race(arguments.pairs or Path(scratch), names, arguments.limit)
-    print(f"Each case stopped at {arguments.limit:g} CPU s.", harness.machine("qiskit", "mqt.qcec", "pyzx"))
+    print(
+        f"Each case stopped at {arguments.limit:g} CPU s.",
+        harness.machine("qiskit", "mqt.qcec", "pyzx"),
+    )
 
 
 if __name__ == "__main__":

@@ -55,13 +55,21 @@ def prove(steps: int) -> tuple[int, float]:
 def main() -> None:
     """Prints the table."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=46, help="of the shorter; default: %(default)s")
+    parser.add_argument(
+        "--steps", type=int, default=46, help="of the shorter; default: %(default)s"
+    )
     steps = parser.parse_args().steps
     (few, short), (many, long) = prove(steps), prove(10 * steps)
     growth = long / short * 10 * few / many
     rows = [
         [f"{few:,}", harness.duration(short), harness.against("under 1 s", short < 1)],
-        [f"{many:,}", harness.duration(long), harness.against(f"{growth:.1f} times for ten times the gates; at most 15", growth <= 15)],
+        [
+            f"{many:,}",
+            harness.duration(long),
+            harness.against(
+                f"{growth:.1f} times for ten times the gates; at most 15", growth <= 15
+            ),
+        ],
     ]
     harness.print_table(["Gates", "Time to prove", "Goal"], rows)
     print(harness.machine("qiskit"))

@@ -1,4 +1,4 @@
-"""The tutorial's commands run, and print what it shows."""
+"""The guides' commands run, and print what they show."""
 
 import re
 import shlex
@@ -11,20 +11,28 @@ ROOT = Path(__file__).parents[1]
 PROGRAMS = {"qcanon": [sys.executable, "-m", "qcanon"], "python": [sys.executable]}
 
 
-def test_the_tutorial(tmp_path):
+def follow(name, count, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    page = (ROOT / "docs/tutorial.md").read_text("utf-8")
+    page = (ROOT / "docs" / name).read_text("utf-8")
     steps = re.findall(r"```sh\n(.*?)\n```\n(?:\n```text\n(.*?)```)?", page, re.DOTALL)
-    assert len(steps) == 5
+    assert len(steps) == count
     for line, shown in steps:
         command, _, saved = line.partition(" > ")
         program, *arguments = shlex.split(command)
         run = subprocess.run(
             PROGRAMS[program] + arguments, cwd=tmp_path, capture_output=True, encoding="utf-8"
         )
-        assert run.returncode == 0, run.stderr
+        assert run.returncode == shown.startswith("distinct"), run.stderr
         if saved:
             (tmp_path / saved).write_text(run.stdout)
         else:
             assert re.sub(r"Took .*\n", "", run.stdout + run.stderr) == shown
+
+
+def test_checking_a_compiler(tmp_path):
+    follow("compilers.md", 2, tmp_path)
+
+
+def test_the_tutorial(tmp_path):
+    follow("tutorial.md", 5, tmp_path)
     assert "Corrected score" in (tmp_path / "report.html").read_text("utf-8")

@@ -167,7 +167,12 @@ def dedup(
     """Calls `progress(done, total)` on this thread ten times a second, and stops on Ctrl-C."""
 
 def compare(
-    a: Circuit, b: Circuit, options: Options, method: str, budget: tuple[float, int], layout: str | None
+    a: Circuit,
+    b: Circuit,
+    options: Options,
+    method: str,
+    budget: tuple[float, int],
+    layout: str | None,
 ) -> dict[str, Any]:
     """`verdict`, `proof` (or None), `distance` (or None), `detail`, `hash_a`, `hash_b`, `agree_at`
     (the strongest level proved, or None), `edit` (None, or a dict of `position`, `removed` and

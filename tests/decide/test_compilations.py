@@ -1,4 +1,4 @@
-"""Circuits against what Qiskit makes of them, whole and broken, at widths that only peeling reaches."""
+"""Circuits against what Qiskit makes of them, whole and broken, too wide to be taken whole."""
 
 import math
 from random import Random
@@ -44,7 +44,9 @@ def test_a_wide_fault_is_found_at_its_line(write, optimisation):
     assert qcanon.compare(first, write("\n".join(lines)), **options).verdict == "equivalent"
     for at in Random(1).sample([at for at, line in enumerate(lines) if line.startswith("cz")], 4):
         extra = f"rx(0.123) {lines[at].split(',')[1]}"
-        result = qcanon.compare(first, write("\n".join([*lines[:at], extra, *lines[at:]])), **options)
+        result = qcanon.compare(
+            first, write("\n".join([*lines[:at], extra, *lines[at:]])), **options
+        )
         assert result.verdict == "distinct" and len(result.place.qubits) <= 2
         assert [op.line for op in result.place.b] == [at + 1]
         assert result.place.distance == pytest.approx(2 * math.sin(0.123 / 4), abs=1e-3)

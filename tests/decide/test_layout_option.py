@@ -38,7 +38,9 @@ def test_measurements_settle_a_placement():
     first = source(2, 14, 100, range(14))
     second = bare(routed(first, 1, 16))
     assert qcanon.compare(first, second, layout="auto").verdict == "equivalent"
-    assert qcanon.compare(first, nudged(second, Random(2), 0.2), layout="auto").verdict == "distinct"
+    assert (
+        qcanon.compare(first, nudged(second, Random(2), 0.2), layout="auto").verdict == "distinct"
+    )
     # The gates fit under a renaming, but the measurements do not follow it.
     texts = [f"h q[{k}]; measure q -> c;" for k in (0, 1)]
     pair = [qasm2.loads(f'include "qelib1.inc"; qreg q[2]; creg c[2]; {text}') for text in texts]
@@ -52,7 +54,9 @@ def test_alike_parts_are_told_apart_by_their_gates_on_one_qubit():
         first.cz(qubit, qubit + 1)
     for qubit in range(20, 25):
         first.rx(qubit / 10, qubit)
-    result = qcanon.compare(first, QuantumCircuit(25).compose(first, names), layout="auto", **OPTIONS)
+    result = qcanon.compare(
+        first, QuantumCircuit(25).compose(first, names), layout="auto", **OPTIONS
+    )
     assert (result.verdict, result.layout) == ("equivalent", qcanon.Layout(names, names))
 
 

@@ -29,7 +29,7 @@ def test_the_original_keeps_its_wires_and_added_gates_keep_to_edges(tmp_path):
 
 def test_every_way_to_write_a_map_gives_the_same_mutants(tmp_path, program, write):
     original = program("h q[0]; cx q[1],q[2];")
-    forms = ["0-1,1-2", "[[0, 1], [1, 2]]", [(0, 1), (1, 2)], write("\ufeff0 1\r\n1,2\r\n")]
+    forms = ["line", write("[[0, 1], [1, 2]]"), [(0, 1), (1, 2)], write("\ufeff0 1\r\n1,2\r\n")]
     for number, form in enumerate(forms):
         qcanon.mutate(original, tmp_path / f"out{number}", coupling=form)
         assert written(tmp_path / f"out{number}") == written(tmp_path / "out0")
@@ -38,11 +38,10 @@ def test_every_way_to_write_a_map_gives_the_same_mutants(tmp_path, program, writ
 @pytest.mark.parametrize(
     ("coupling", "message"),
     [
-        ("0-1", "cx on qubits 1, 2, which is no edge"),
-        ("0-1-2", "give pairs of qubits"),
-        ("line", "give pairs of qubits"),
-        ([(1, 1)], "not a list of edges"),
-        ([(0, 1, 2)], "not a list of edges"),
+        ("line:2", "cx on qubits 1, 2, which is no edge"),
+        ("ring", "a coupling is line"),
+        ([(1, 1)], "no list of edges"),
+        ([(0, 1, 2)], "no list of edges"),
     ],
 )
 def test_a_map_that_does_not_fit_is_refused(tmp_path, program, coupling, message):

@@ -39,8 +39,8 @@ _PATH = click.Path(readable=False)
 )
 @click.option(
     "--coupling",
-    metavar="EDGES|FILE",
-    help="A device's coupling map, as in 0-1,1-2. Added gates stay on its edges.",
+    metavar="DEVICE",
+    help="Keep added gates on its edges: line[:N], grid[:RxC], heavy-hex[:D] or a file of edges.",
 )
 @click.option("--order", default=1, help="The number of edits in each mutant.")
 @click.option("--sample", type=int, metavar="N", help="Mutants of each original.  [default: all]")

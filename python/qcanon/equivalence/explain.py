@@ -5,7 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from qcanon.equivalence.comparison import (Comparison, Edit, InputWitness, Operation, OutcomeWitness, Place, Witness)
+from qcanon.equivalence.comparison import (
+    Comparison,
+    Edit,
+    InputWitness,
+    Operation,
+    OutcomeWitness,
+    Place,
+    Witness,
+)
 from qcanon.verdicts import Proof, Verdict
 
 # Angles printed to six or seven digits leave circuits about this far apart.

@@ -14,7 +14,7 @@ from itertools import islice
 
 from qcanon import _core
 from qcanon.errors import QcanonError
-from qcanon.mutation.coupling import Coupling, CouplingLike
+from qcanon.mutation.coupling import CouplingLike, parse_coupling
 from qcanon.mutation.destination import MUTANTS, ORIGINALS, destination
 from qcanon.mutation.distinct import DistinctFilter, Selection
 from qcanon.mutation.operators import (
@@ -193,8 +193,8 @@ def mutate(
         distinct: Writes only mutants that are proved killable, one of each class. The arguments
             from `level` to `jobs` are those of `dedup`, and matter only with this.
         progress: Called with the number of originals done and their total.
-        coupling: The pairs of qubits that a device joins: a `CouplingMap`, a list of pairs, text
-            such as `0-1,1-2`, or the path of a file that has either. Added gates stay on them.
+        coupling: The device that the originals were routed onto: `line`, `grid:3x4`, `heavy-hex:5`,
+            a file of edges, a `CouplingMap` or a list of pairs. Added gates stay on its edges.
 
     Raises:
         QcanonError: If an original cannot be read or written as OpenQASM 2, an option is out of
@@ -205,7 +205,7 @@ def mutate(
         set(Operator if "all" in kinds else map(Operator, kinds)),
         _words("gate", gates, _core.GATES),
         _angles(angles),
-        None if coupling is None else Coupling(coupling),
+        None if coupling is None else parse_coupling(coupling),
     )
     if not 1 <= order <= MOST_ORDER:
         raise QcanonError("option", f"the order is {order}; give 1 to {MOST_ORDER}")

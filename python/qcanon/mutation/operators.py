@@ -13,9 +13,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from qcanon import _core
-from qcanon.mutation.coupling import Coupling
+from qcanon.mutation.coupling import Edges
 from qcanon.mutation.qasm import Edit, Op, Program
 from qcanon.options import Word
+from qcanon.read.devices import Coupling
 
 MUSKIT_GATES = (
     *("x", "y", "z", "h", "s", "t", "sx", "id", "p", "rx", "ry", "rz"),
@@ -74,8 +75,7 @@ class Mutator:
 
     def sites(self, program: Program, draws: random.Random) -> list[list[Edit]]:
         """The edits at each site that has any."""
-        if self.coupling:
-            self.coupling.check(program)
+        edges = Edges(self.coupling, program) if self.coupling else None
         gates = [(at, op) for at, op in enumerate(program.ops) if op.name in _core.GATES]
         measurements = [(at, op) for at, op in enumerate(program.ops) if op.name == "measure"]
         gaps = [(at, op.qubits) for at, op in gates]
@@ -87,7 +87,7 @@ class Mutator:
 
         sites = []
         for number, (at, beside) in enumerate(gaps, 1):
-            site = list(self._added(number, at, beside, program.qubits, draws))
+            site = list(self._added(number, at, beside, program.qubits, edges, draws))
             # A second final measurement would only repeat the first.
             repeats = number > len(gates) and bits[beside[-1]] < program.bits
             if Operator.ADD_MEASUREMENT in self.operators and not repeats:
@@ -101,12 +101,18 @@ class Mutator:
         return list(filter(None, sites))
 
     def _added(
-        self, number: int, at: int, beside: Sequence[int], qubits: int, draws: random.Random
+        self,
+        number: int,
+        at: int,
+        beside: Sequence[int],
+        qubits: int,
+        edges: Edges | None,
+        draws: random.Random,
     ) -> Iterator[Edit]:
         for gate in self.gates if Operator.ADD in self.operators else ():
             width, angles = _core.GATES[gate]
-            if self.coupling and width > 1:
-                operands = self.coupling.edge_at(beside, qubits) if width == 2 else None
+            if edges and width > 1:
+                operands = edges.edge_at(beside) if width == 2 else None
             else:
                 operands = _operands(beside, width, qubits) if width <= qubits else None
             if operands:

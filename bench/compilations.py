@@ -70,7 +70,9 @@ def by_tket(source: QuantumCircuit) -> str:
 
 def by_pyzx(source: QuantumCircuit) -> str:
     """Reduced as a diagram, and extracted again."""
-    graph = pyzx.Circuit.from_qasm(qasm2.dumps(source)).to_graph()
+    # PyZX reads no exponents.
+    text = re.sub(r"[\d.]+e-\d+", lambda number: f"{float(number[0]):.25f}", qasm2.dumps(source))
+    graph = pyzx.Circuit.from_qasm(text).to_graph()
     pyzx.full_reduce(graph)
     return str(pyzx.extract_circuit(graph).to_basic_gates().to_qasm())
 

@@ -62,7 +62,15 @@ DEFAULT_MEMORY: int
 
 @final
 class Options:
-    def __new__(cls, level: str, relabel: bool, measurements: str, tolerance: float) -> Options: ...
+    def __new__(
+        cls,
+        level: str,
+        relabel: bool,
+        measurements: str,
+        tolerance: float,
+        inputs: str | None = None,
+        observe: str | None = None,
+    ) -> Options: ...
 
 @final
 class Circuit:

@@ -4,6 +4,7 @@ use pyo3::prelude::*;
 use qcanon_core::canon;
 
 use crate::circuit::{Circuit, Options};
+use crate::errors::raise;
 use crate::threads::Watch;
 
 /// Up to this many qubits times operations, a form is made sooner than anyone could press Ctrl-C.
@@ -18,19 +19,20 @@ pub struct Canonical(canon::Canonical);
 impl Canonical {
     #[new]
     fn new(py: Python<'_>, circuit: &Circuit, options: &Options) -> PyResult<Self> {
-        let build = || Self(canon::Canonical::new(&circuit.0, &options.0));
-        if circuit.0.qubits * circuit.0.ops.len() <= QUICK_SIZE {
-            Ok(py.detach(build))
+        let build = || canon::Canonical::new(&circuit.0, &options.get());
+        let built = if circuit.0.qubits * circuit.0.ops.len() <= QUICK_SIZE {
+            py.detach(build)
         } else {
-            Watch::default().run(py, |_| build())
-        }
+            Watch::default().run(py, |_| build())?
+        };
+        built.map(Self).map_err(raise)
     }
 
     fn hash(&self) -> String {
         self.0.hash().to_string()
     }
 
-    fn encoded(&self) -> Vec<u8> {
+    fn encoded(&self) -> &[u8] {
         self.0.bytes()
     }
 

@@ -5,21 +5,41 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use qcanon_core::circuit::{self, Scheme};
 use qcanon_core::read::qasm::Lines;
-use qcanon_core::{Word, limits};
+use qcanon_core::{Scope, Word, limits};
 
 use crate::errors::raise;
 use crate::ops::{OpTuple, Trees, to_tuple};
 
 #[pyclass(frozen, module = "qcanon._core")]
-pub struct Options(pub qcanon_core::Options);
+pub struct Options(qcanon_core::Options<'static>, Scope);
+
+impl Options {
+    pub fn get(&self) -> qcanon_core::Options<'_> {
+        qcanon_core::Options { scope: &self.1, ..self.0 }
+    }
+}
 
 #[pymethods]
 impl Options {
     #[new]
-    fn new(level: &str, relabel: bool, measurements: &str, tolerance: f64) -> PyResult<Self> {
+    #[pyo3(signature = (level, relabel, measurements, tolerance, inputs = None, observe = None))]
+    fn new(
+        level: &str,
+        relabel: bool,
+        measurements: &str,
+        tolerance: f64,
+        inputs: Option<&str>,
+        observe: Option<&str>,
+    ) -> PyResult<Self> {
         let (level, measurements) =
             (Word::named(level).map_err(raise)?, Word::named(measurements).map_err(raise)?);
-        qcanon_core::Options { level, relabel, measurements, tolerance }.checked().map(Self).map_err(raise)
+        let scope = Scope::new(level, inputs, observe).map_err(raise)?;
+        let options = Self(
+            qcanon_core::Options { level, relabel, measurements, tolerance, scope: Scope::USUAL },
+            scope,
+        );
+        options.get().checked().map_err(raise)?;
+        Ok(options)
     }
 }
 

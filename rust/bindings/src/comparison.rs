@@ -39,7 +39,7 @@ pub fn to_dict<'py>(
         Some(Witness::Measurements(bit, [a, b])) => {
             Some(dict!(py, kind: "measurements", bit: bit, qubit_a: a, qubit_b: b))
         }
-        Some(Witness::Outcome(event, bits)) => {
+        Some(Witness::Outcome { event, bits, label }) => {
             let letter = |bit: Bit| {
                 if event.free.contains(&bit) {
                     'x'
@@ -52,10 +52,13 @@ pub fn to_dict<'py>(
             let outcome: String = (0..bits as Bit).rev().map(letter).collect();
             let [p, q] = event.probabilities;
             Some(
-                dict!(py, kind: "outcome", outcome: outcome, probability_a: p, probability_b: q, shots: event.shots()),
+                dict!(py, kind: "outcome", outcome: outcome, probability_a: p, probability_b: q, shots: event.shots(), input: label),
             )
         }
     };
+    if let Some(witness) = &witness {
+        witness.set_item("parameters", explanation.parameters)?;
+    }
     Ok(dict!(py,
         verdict: found.verdict.name(),
         proof: found.bounds.ok().map(|bounds| bounds.proof.name()),

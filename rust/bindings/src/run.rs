@@ -33,7 +33,7 @@ pub fn dedup(
         progress.as_ref().map_or(Ok(()), |progress| progress.call1(py, (counter.done(), total)).map(drop))
     };
     Watch { jobs, reader: Some(&corpus.reader), tick: &tick }.run(py, |reader| {
-        Table(Job { options: options.0, method, budget, reader, progress: counter }.dedup(&corpus.inner))
+        Table(Job { options: options.get(), method, budget, reader, progress: counter }.dedup(&corpus.inner))
     })
 }
 
@@ -50,7 +50,7 @@ pub fn compare<'py>(
     let layout = layout.map(str::parse).transpose().map_err(raise)?;
     let (method, budget) = (Word::named(method).map_err(raise)?, Budget { work: budget.0, memory: budget.1 });
     let found = Watch::default()
-        .run(py, |_| decide::compare([&a.0, &b.0], layout.as_ref(), options.0, method, budget))?;
+        .run(py, |_| decide::compare([&a.0, &b.0], layout.as_ref(), options.get(), method, budget))?;
     to_dict(py, found.map_err(raise)?, [a, b], budget)
 }
 

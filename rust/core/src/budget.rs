@@ -31,12 +31,12 @@ pub enum Obstacle {
     Borderline,
     /// An operation has no known effect.
     Opaque,
-    /// A gate has an unbound parameter.
+    /// No binding tells the circuits apart, and none of the proofs for all values applies.
     Parameter,
     /// A classical expression fails in a branch that can be reached.
     Undefined,
-    /// The circuits are not unitary, and their outcomes do not tell them apart.
-    Dynamic,
+    /// No input that was tried tells the circuits apart, and there are too many to try them all.
+    Inputs,
     /// No layout was found, and there are too many to try them all.
     Placement,
     /// A file no longer held the same circuit when it was read again.
@@ -53,9 +53,9 @@ impl Obstacle {
             Self::Memory => format!("the simulation needs more than the memory limit of {} MiB; raise --memory", budget.memory),
             Self::Borderline => "the distance is too close to the tolerance to call; change --tolerance".to_owned(),
             Self::Opaque => "an opaque gate or an input variable has no known effect; define it".to_owned(),
-            Self::Parameter => "an unbound parameter has no known effect; bind it".to_owned(),
+            Self::Parameter => "they agree for every value that was tried, but no proof covers all values of the parameters; bind some, or raise --budget".to_owned(),
             Self::Undefined => "a classical expression has no value for some measured bits; look for a division by zero".to_owned(),
-            Self::Dynamic => "mid-circuit measurements, resets or conditions leave no single state to compare; try --level outcome".to_owned(),
+            Self::Inputs => "they agree on every input that was tried, but there are too many to try all; name fewer qubits in --inputs, or raise --budget".to_owned(),
             Self::Placement => "no placement was found under which they agree, and there are too many to try all; give --layout INITIAL:FINAL for every wire".to_owned(),
             Self::Changed => "the file changed during the run; run again".to_owned(),
             Self::NotTried => "the hashes differ; --method full decides".to_owned(),

@@ -25,8 +25,6 @@ use crate::verdict::{Method, Proof, Verdict};
 /// The most mutants that a thread reads in one go. Left to itself, `rayon` cuts a program into a few pieces for
 /// each thread, and the others wait while the slowest finishes its last.
 const PIECE_MUTANTS: usize = 256;
-/// Edits that add no more operations than this take about as much memory as their row, and are always kept.
-const FEW_OPERATIONS: usize = 8;
 
 /// Lets another thread watch a run.
 #[derive(Debug, Default)]
@@ -45,7 +43,7 @@ impl Progress {
 /// Everything about a run but its corpus.
 pub struct Job<'a> {
     /// What "equivalent" is to mean.
-    pub options: Options,
+    pub options: Options<'a>,
     /// How far to go for a verdict.
     pub method: Method,
     /// What each decision may cost.
@@ -67,7 +65,9 @@ impl Job<'_> {
 
     fn original(&self, entry: &Entry) -> Result<Template> {
         let template = entry.template(self.reader)?;
-        check_original(&template.circuit().split(&self.options), &self.options)
+        let circuit = template.circuit();
+        (self.options.scope.check(circuit.qubits, circuit.qubits))
+            .and_then(|()| check_original(&circuit.split(&self.options), &self.options))
             .map_err(|error| error.in_file(&entry.path))?;
         Ok(template)
     }
@@ -150,7 +150,7 @@ struct Base<'a> {
     job: &'a Job<'a>,
     template: &'a Template,
     split: &'a Split<'a>,
-    hasher: Hasher,
+    hasher: Hasher<'a>,
     role: Role,
     /// The memory of the large edits that have been read so far.
     kept_bytes: AtomicUsize,
@@ -190,8 +190,8 @@ impl Base<'_> {
 
     /// Large edits are kept only while they fit the memory limit. The others are read again when they are needed.
     fn has_room_for(&self, mutant: &SplitMutant) -> bool {
-        let (added, bytes) = (mutant.edits.added(), mutant.edits.added() * size_of::<Op>());
-        added <= FEW_OPERATIONS
+        let bytes = mutant.edits.added() * size_of::<Op>();
+        Member::is_small(mutant)
             || self.kept_bytes.fetch_add(bytes, Relaxed) + bytes <= self.job.budget.bytes() / 2
     }
 
@@ -211,7 +211,7 @@ impl Base<'_> {
                 .filter(|(_, digest, _)| Some(digest.hash) == hash)
                 .map(|(mutant, ..)| mutant)
         };
-        let context = decide::context(self.job.options, Meter::new(self.job.budget));
+        let context = decide::context(self.job.options.simplified(), Meter::new(self.job.budget));
         let mut family = Family::new(context, self.split, &open.members, &reread);
         decide::decide_family(&mut family);
         (family.bounds, family.links)

@@ -52,5 +52,5 @@ pub mod dedup;
 
 pub use budget::{Budget, Obstacle};
 pub use error::{Code, Error, Result};
-pub use options::{Level, Measurements, Options, Word};
+pub use options::{Level, Measurements, Options, Scope, Word};
 pub use verdict::{Method, Proof, Verdict};

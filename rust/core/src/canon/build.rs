@@ -1,18 +1,20 @@
 //! Builds the canonical form at each level.
 
-use foldhash::HashMap;
+use std::iter::repeat_n;
 
 use super::form::{Ending, Form};
 use super::grid::Grid;
 use super::idle::drop_idle;
+use super::layers::{layered, trim_unobserved};
 use super::prefix_cache::Caching;
 use super::relabel;
+use super::scoped::drop_input_phases;
 use crate::circuit::{Qubit, Readout, Tidy, tidy};
 use crate::interrupt;
 use crate::mutants::Edited;
-use crate::options::{Level, Options};
+use crate::options::{Level, Options, Start};
 use crate::pauli::{
-    Blockers, Echelon, ErrorBudget, Folded, Frame, Item, Parities, Pauli, Phased, Step, X_BITS, flip_span,
+    Echelon, ErrorBudget, Folded, Frame, Item, Parities, Pauli, Phased, Step, X_BITS, flip_span,
 };
 
 /// How often the `outcome` trim is repeated. Each round can free more, but few circuits need a third.
@@ -29,25 +31,37 @@ impl<P: Pauli> Form<P> {
         let (qubits, readout) = (circuit.qubits, circuit.readout);
         let written = circuit.body();
         let Tidy { rewritten, wires } = tidy(qubits, &written);
-        let body = rewritten.as_ref().map_or(written, |ops| ops.iter().collect());
+        let mut body = rewritten.as_ref().map_or(written, |ops| ops.iter().collect());
         let mut generators = Vec::new();
         let mut form = match options.level {
+            _ if options.is_scoped() => {
+                let starts = options.inputs(qubits).starts(qubits);
+                drop_input_phases(&starts, &mut body);
+                let steps =
+                    drop_idle(starts.iter().map(|start| *start == Start::Clean), &body, &mut idle_budget);
+                Self::scoped(
+                    fold_forward(steps.into_iter(), &wires, budget, caching),
+                    readout,
+                    &starts,
+                    options,
+                )
+            }
             Level::Unitary => {
                 Self::unitary(fold_forward(body.into_iter().map(Step::Op), &wires, budget, caching), readout)
             }
             Level::State => {
-                let steps = drop_idle(qubits, &body, &mut idle_budget);
+                let steps = drop_idle(repeat_n(true, qubits), &body, &mut idle_budget);
                 let Folded { items, frame, moved } = fold_backward(&steps, &wires, budget, caching);
                 generators = frame.rows.into_iter().map(|[_, z]| z).collect();
                 Self::state(items, &generators, readout, moved)
             }
             Level::Outcome => {
-                let steps = drop_idle(qubits, &body, &mut idle_budget);
+                let steps = drop_idle(repeat_n(true, qubits), &body, &mut idle_budget);
                 Self::outcome(fold_forward(steps.into_iter(), &wires, budget, caching), readout)
             }
         };
         form.moved += idle_budget.spent;
-        if options.renames_qubits() {
+        if options.renames_qubits() && !options.is_scoped() {
             let names =
                 relabel::canonical_names(qubits, &form, &generators, Grid::new(form.items.len(), options));
             form.rename(&names);
@@ -81,7 +95,11 @@ impl<P: Pauli> Form<P> {
         let mut span = flip_span(qubits, items.iter().flat_map(Item::axes));
         let mut bits = Parities::new(&frame, readout, &span);
         for _ in 0..TRIM_ROUNDS {
-            if !trim_unobserved(qubits, &mut items, &bits) {
+            if !trim_unobserved(
+                qubits,
+                &mut items,
+                bits.parities.iter().map(|parity| &parity.observable.pauli),
+            ) {
                 break;
             }
             let smaller = flip_span(qubits, items.iter().flat_map(Item::axes));
@@ -130,6 +148,7 @@ impl<P: Pauli> Form<P> {
                 *rows = rows.drain(..).collect::<Echelon<_>>().into_reduced();
                 readout
             }
+            Ending::Observables { .. } => unreachable!("a scope names its qubits"),
             Ending::Bits(bits) => {
                 return bits.parities.iter_mut().for_each(|parity| rename(&mut parity.observable));
             }
@@ -168,44 +187,4 @@ fn fold_backward<P: Pauli>(
         }
     }
     folded
-}
-
-/// Gives each item the length of the longest chain of anticommuting items that ends in it. A rotation that could
-/// come first, and whose axis `stabilises` the starting state, is only a phase and is dropped.
-fn layered<P: Pauli>(
-    qubits: usize,
-    items: Vec<Item<P>>,
-    stabilises: impl Fn(&P) -> bool,
-) -> Vec<(u32, Item<P>)> {
-    let mut earlier = Blockers::new(qubits, items.len());
-    let mut layer_of_bit = HashMap::default();
-    let mut layered = Vec::with_capacity(items.len());
-    for item in items {
-        interrupt::poll();
-        let mut below =
-            item.bits().iter().filter_map(|bit| layer_of_bit.get(bit).copied()).max().unwrap_or(0);
-        item.axes().for_each(|axis| below = earlier.blocker(axis, below).unwrap_or(below));
-        if below == 0 && matches!(&item, Item::Rotation(rotation) if stabilises(&rotation.axis)) {
-            continue;
-        }
-        item.axes().for_each(|axis| _ = earlier.insert(axis.clone(), below + 1));
-        item.bits().iter().for_each(|bit| _ = layer_of_bit.insert(*bit, below + 1));
-        layered.push((below + 1, item));
-    }
-    layered
-}
-
-/// Drops each rotation that commutes with the observables and with all that is kept after it, and says whether
-/// there was one.
-fn trim_unobserved<P: Pauli>(qubits: usize, items: &mut Vec<Item<P>>, bits: &Parities<P>) -> bool {
-    let (mut later, before) = (Blockers::new(qubits, items.len() + qubits), items.len());
-    bits.parities.iter().for_each(|parity| _ = later.push(parity.observable.pauli.clone()));
-    items.reverse();
-    items.retain(|item| {
-        let kept = !matches!(item, Item::Rotation(rotation) if later.blocker(&rotation.axis, 0).is_none());
-        item.axes().filter(|_| kept).for_each(|axis| _ = later.push(axis.clone()));
-        kept
-    });
-    items.reverse();
-    items.len() < before
 }

@@ -4,7 +4,7 @@
 use super::form::{Ending, Form};
 use super::grid::Grid;
 use crate::circuit::{Readout, Scheme};
-use crate::options::{Options, Word};
+use crate::options::{Options, Scope, Word};
 use crate::pauli::{Item, Pauli, Phased};
 
 struct Writer(Vec<u8>);
@@ -51,6 +51,9 @@ impl Writer {
 pub fn encode<P: Pauli>(form: &Form<P>, scheme: Scheme, options: &Options) -> Vec<u8> {
     let mut writer = Writer(Vec::with_capacity(1024 + 24 * form.items.len()));
     let relabel = if options.renames_qubits() { "relabel" } else { "" };
+    if options.scope != Scope::USUAL {
+        writer.text(&options.scope.to_string());
+    }
     [scheme.into(), options.level.name(), options.measurements.name(), relabel]
         .into_iter()
         .for_each(|word| writer.text(word));
@@ -61,6 +64,11 @@ pub fn encode<P: Pauli>(form: &Form<P>, scheme: Scheme, options: &Options) -> Ve
             writer.0.push(b'R');
             writer.pauli(&rotation.axis);
             writer.0.extend_from_slice(&grid.bin(rotation.angle).to_le_bytes());
+        }
+        Item::Symbolic(rotation) => {
+            writer.0.push(b'S');
+            writer.pauli(&rotation.0);
+            writer.text(&rotation.1);
         }
         Item::Node(node) => {
             writer.0.push(b'N');
@@ -78,6 +86,14 @@ pub fn encode<P: Pauli>(form: &Form<P>, scheme: Scheme, options: &Options) -> Ve
         }
         Ending::Stabilisers(rows, readout) => {
             writer.list(rows, Writer::phased);
+            writer.readout(readout);
+        }
+        Ending::Observables { seen, live, readout } => {
+            writer.list(seen, |writer, number| writer.number(*number as usize));
+            writer.list(live, |writer, observable| {
+                writer.pauli(&observable.factors);
+                writer.phased(&observable.image);
+            });
             writer.readout(readout);
         }
         Ending::Bits(bits) => {

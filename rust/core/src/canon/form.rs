@@ -1,7 +1,7 @@
 //! The canonical form: a layered word, and an ending that says what the word acts on or what is done after it.
 
 use crate::circuit::Readout;
-use crate::pauli::{Item, Parities, Phased};
+use crate::pauli::{BitSet, Item, Parities, Phased};
 
 /// What goes with the word.
 #[derive(Clone, Debug)]
@@ -12,6 +12,24 @@ pub enum Ending<P> {
     Stabilisers(Vec<Phased<P>>, Readout),
     /// `outcome`: the word acts on |0…0⟩ and these bits are read. Other bits keep what they hold.
     Bits(Parities<P>),
+    /// Any level, under chosen inputs or observed qubits.
+    Observables {
+        /// The bits that are read, or the qubits whose state is compared.
+        seen: Vec<u32>,
+        /// A basis of the observables whose expectation may be other than zero.
+        live: Vec<Observable<P>>,
+        /// The final measurements, unless they are what is seen.
+        readout: Readout,
+    },
+}
+
+/// A Pauli operator on what is seen.
+#[derive(Clone, Debug)]
+pub struct Observable<P> {
+    /// Its factors. Number k is the k-th bit that is seen, or 2k and 2k + 1 are X and Z of the k-th qubit.
+    pub factors: BitSet,
+    /// What it is just after the word.
+    pub image: Phased<P>,
 }
 
 /// A circuit in canonical form.

@@ -67,11 +67,16 @@ struct Tracker<'a> {
     budget: ErrorBudget,
 }
 
-/// Steps that take |0…0⟩ to the same state as `ops`, up to global phase and `budget`'s allowance.
-pub fn drop_idle<'a>(qubits: usize, ops: &[&'a Op], budget: &mut ErrorBudget) -> Vec<Step<'a>> {
-    let steps = Vec::with_capacity(ops.len() + qubits);
+/// Steps that do the same as `ops` where the qubits that are clean start in |0⟩, up to global phase and `budget`'s
+/// allowance.
+pub fn drop_idle<'a>(
+    is_clean: impl ExactSizeIterator<Item = bool>,
+    ops: &[&'a Op],
+    budget: &mut ErrorBudget,
+) -> Vec<Step<'a>> {
+    let steps = Vec::with_capacity(ops.len() + is_clean.len());
     let mut tracker = Tracker {
-        states: vec![Some(ZERO_STATE); qubits],
+        states: is_clean.map(|is_clean| is_clean.then_some(ZERO_STATE)).collect(),
         steps,
         rotations: SmallVec::new(),
         budget: *budget,
@@ -84,7 +89,7 @@ pub fn drop_idle<'a>(qubits: usize, ops: &[&'a Op], budget: &mut ErrorBudget) ->
         }
         if op.qubits().iter().all(|qubit| tracker.states[usize::from(*qubit)].is_none()) {
             tracker.steps.push(Step::Op(op));
-        } else if !op.as_gate().is_some_and(|gate| tracker.simplify(gate)) {
+        } else if !op.as_gate().is_some_and(|gate| tracker.simplify(gate)) && !tracker.is_always_idle(op) {
             op.qubits().iter().for_each(|qubit| tracker.states[usize::from(*qubit)] = None);
             tracker.steps.push(Step::Op(op));
         }
@@ -113,6 +118,20 @@ impl<'a> Tracker<'a> {
             self.emit(gate);
         }
         changed
+    }
+
+    /// Whether it is a gate with parameters that does nothing here, whatever their values.
+    fn is_always_idle(&mut self, op: &Op) -> bool {
+        let Op::Symbolic(gate) = op else { return false };
+        self.is_plainly_idle(&gate.with_angles(|_| 0.0))
+            || gate.rotations().all(|(rotation, _)| {
+                ones(rotation.support().into()).all(|operand| {
+                    let state = self.states[usize::from(gate.qubits[operand])].as_mut();
+                    state
+                        .and_then(|state| state.eigenvalue(rotation.letter(operand), &mut self.budget))
+                        .is_some()
+                })
+            })
     }
 
     /// A control on |0⟩, or a controlled swap of two equal states.

@@ -14,8 +14,10 @@ mod form;
 mod grid;
 mod hash;
 mod idle;
+mod layers;
 mod prefix_cache;
 mod relabel;
+mod scoped;
 mod view;
 
 pub use hash::Hash;
@@ -83,16 +85,17 @@ impl Digest {
 }
 
 /// Hashes circuits, and sooner where they resemble an original.
-pub(crate) struct Hasher {
-    options: Options,
+pub(crate) struct Hasher<'a> {
+    options: Options<'a>,
     narrow: PrefixCache<Narrow>,
     wide: PrefixCache<Wide>,
     /// The original's own hash.
     pub original: Option<Hash>,
 }
 
-impl Hasher {
-    pub fn new(original: Option<(&Split, Scheme)>, options: Options) -> Self {
+impl<'a> Hasher<'a> {
+    pub fn new(original: Option<(&Split, Scheme)>, options: Options<'a>) -> Self {
+        let options = options.simplified();
         let (mut narrow, mut wide) = Default::default();
         let original = original.map(|(original, scheme)| {
             Digest::new(

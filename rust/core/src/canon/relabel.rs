@@ -116,6 +116,10 @@ fn edges<P: Pauli>(form: &Form<P>, grid: Grid) -> Vec<Edge<P>> {
             let colour = mix(u64::from(*layer)).wrapping_add(grid.bin(rotation.angle) as u64);
             Edge { colour, parts: smallvec![rotation.axis.clone()] }
         }
+        Item::Symbolic(rotation) => {
+            let colour = XxHash3_128::oneshot(rotation.1.as_bytes()) as u64 ^ u64::from(*layer);
+            Edge { colour, parts: smallvec![rotation.0.clone()] }
+        }
         Item::Node(node) => {
             Edge::signed(XxHash3_128::oneshot(node.label.as_bytes()) as u64 ^ u64::from(*layer), &node.wires)
         }
@@ -134,7 +138,7 @@ fn edges<P: Pauli>(form: &Form<P>, grid: Grid) -> Vec<Edge<P>> {
         Ending::Bits(bits) => edges.extend(
             bits.parities.iter().map(|parity| Edge::signed(of_bit(parity.bit), [&parity.observable])),
         ),
-        Ending::Stabilisers(..) => {}
+        Ending::Stabilisers(..) | Ending::Observables { .. } => {}
     }
     edges
 }

@@ -6,23 +6,26 @@ use super::grid::Grid;
 use super::hash::Hash;
 use super::prefix_cache::Caching;
 use crate::circuit::{Circuit, Scheme};
+use crate::error::Result;
 use crate::interrupt;
 use crate::mutants::Edited;
-use crate::options::Options;
+use crate::options::{Level, Options};
 use crate::pauli::{Item, Pauli, Phased, Wide};
 
 /// A circuit's canonical form, open to inspection.
 pub struct Canonical {
     form: Form<Wide>,
     scheme: Scheme,
-    options: Options,
+    level: Level,
+    grid: Grid,
+    bytes: Vec<u8>,
 }
 
 /// One node of the DAG.
 pub struct Vertex {
     /// The length of the longest path that leads to it.
     pub layer: u32,
-    /// What it is, unless it is a rotation.
+    /// What it is, unless it is a rotation by a known angle.
     pub label: Option<String>,
     /// A rotation's axis, or what X and Z of each of an operation's qubits have become.
     pub paulis: Vec<String>,
@@ -31,35 +34,37 @@ pub struct Vertex {
 }
 
 impl Canonical {
-    /// The form of `circuit`.
-    pub fn new(circuit: &Circuit, options: &Options) -> Self {
-        Self {
-            form: Form::new(Edited::unchanged(&circuit.split(options)), options, Caching::Off),
-            scheme: circuit.scheme,
-            options: *options,
-        }
+    /// The form of `circuit`. Fails if the inputs or the observed qubits do not fit it.
+    pub fn new(circuit: &Circuit, options: &Options) -> Result<Self> {
+        options.scope.check(circuit.qubits, circuit.qubits)?;
+        let (options, scheme) = (&options.simplified(), circuit.scheme);
+        let form = Form::new(Edited::unchanged(&circuit.split(options)), options, Caching::Off);
+        let (grid, bytes) = (Grid::new(form.items.len(), options), encode(&form, scheme, options));
+        Ok(Self { form, scheme, level: options.level, grid, bytes })
     }
 
     /// The canonical bytes.
-    pub fn bytes(&self) -> Vec<u8> {
-        encode(&self.form, self.scheme, &self.options)
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
     /// XXH3-128 of the canonical bytes.
     pub fn hash(&self) -> Hash {
-        Hash::of(self.scheme, &self.bytes())
+        Hash::of(self.scheme, &self.bytes)
     }
 
     /// The nodes, in canonical order.
     pub fn vertices(&self) -> Vec<Vertex> {
-        let grid = Grid::new(self.form.items.len(), &self.options);
         let vertex = |(layer, item): &(u32, Item<Wide>)| {
             let (label, paulis, angle) = match item {
                 Item::Rotation(rotation) => (
                     None,
                     vec![format!("+{}", rotation.axis.spelled())],
-                    Some(grid.rounded(rotation.angle).radians()),
+                    Some(self.grid.rounded(rotation.angle).radians()),
                 ),
+                Item::Symbolic(rotation) => {
+                    (Some(format!("rotate {}", rotation.1)), vec![format!("+{}", rotation.0.spelled())], None)
+                }
                 Item::Node(node) => {
                     (Some(node.label.clone()), node.wires.iter().map(Phased::spelled).collect(), None)
                 }
@@ -101,8 +106,23 @@ impl Canonical {
                     .map(|(q, [x, z])| format!("clifford X{q} <- {}, Z{q} <- {}", x.spelled(), z.spelled())),
             );
         }
+        if let Ending::Observables { seen, live, .. } = &self.form.ending {
+            let factor = |number: usize| match self.level {
+                Level::Outcome => format!("c[{}]", seen[number]),
+                _ => format!("{}{}", ["X", "Z"][number % 2], seen[number / 2]),
+            };
+            lines.extend(live.iter().map(|one| {
+                let factors: Vec<_> = one.factors.columns().map(factor).collect();
+                // X and Z of one qubit multiply to −iY, which the image has too.
+                let phase = ["+", "+i", "-", "-i"]
+                    [usize::from(one.image.phase.wrapping_sub(one.image.pauli.y_count()) & 3)];
+                format!("observe {} <- {phase}{}", factors.join(" "), one.image.pauli.spelled())
+            }));
+        }
         match &self.form.ending {
-            Ending::Clifford(_, readout) | Ending::Stabilisers(_, readout) => {
+            Ending::Clifford(_, readout)
+            | Ending::Stabilisers(_, readout)
+            | Ending::Observables { readout, .. } => {
                 lines.extend(readout.iter().map(|(bit, qubit)| format!("c[{bit}] = measure q[{qubit}]")));
             }
             Ending::Bits(bits) => {

@@ -75,7 +75,13 @@ impl Atom {
         &self.0.0
     }
 
-    fn evaluate(&self, value_of: &dyn Fn(&str) -> f64) -> f64 {
+    /// Whether it is a parameter by itself.
+    pub fn is_parameter(&self) -> bool {
+        matches!(self.0.1, Meaning::Parameter(_))
+    }
+
+    /// Its value where each parameter has the value that `value_of` gives for its name.
+    pub fn evaluate(&self, value_of: &dyn Fn(&str) -> f64) -> f64 {
         match &self.0.1 {
             Meaning::Parameter(name) => value_of(name),
             Meaning::Function(function, x) => function.apply(x.evaluate(value_of)),

@@ -173,6 +173,16 @@ impl Op {
         if let Self::Gate(gate) = self { Some(gate) } else { None }
     }
 
+    /// Whether it is a gate, with or without parameters, and has no condition.
+    pub fn is_unitary(&self) -> bool {
+        matches!(self, Self::Gate(_) | Self::Symbolic(_))
+    }
+
+    /// What it does if its conditions hold.
+    pub fn unconditioned(&self) -> &Self {
+        if let Self::If(_, op) = self { op.unconditioned() } else { self }
+    }
+
     /// The same operation on other qubits.
     pub fn renamed(&self, name: &impl Fn(Qubit) -> Qubit) -> Self {
         let mut op = self.clone();

@@ -23,7 +23,7 @@ pub struct Split<'a> {
 }
 
 impl Circuit {
-    /// Splits off the final measurements and applies `options.measurements` to them.
+    /// Splits off the final measurements, and puts in their place what the options ask for.
     pub fn split(&self, options: &Options) -> Split<'_> {
         let mut split = Split::new(self.qubits, &self.ops);
         // What follows a measurement may cancel, or be a swap that is written as three cx.
@@ -34,10 +34,15 @@ impl Circuit {
                 (split.body, split.readout) = (body.into_owned().into(), readout);
             }
         }
+        split.qubits = self.qubits.max(options.scope.width());
         match (options.measurements, options.level) {
+            (_, Level::Outcome) if options.scope.observe.is_some() => {
+                split.readout = (0..).zip(options.scope.observe.iter().flatten().copied()).collect();
+            }
+            _ if options.scope.observe.is_some() => split.readout.clear(),
             (Measurements::Keep, _) => {}
             (Measurements::All, Level::Outcome) => {
-                split.readout = (0..self.qubits).map(|qubit| (qubit as Bit, qubit as Qubit)).collect();
+                split.readout = (0..split.qubits).map(|qubit| (qubit as Bit, qubit as Qubit)).collect();
             }
             // Once padded to one width, any two circuits measure all their qubits alike.
             (Measurements::All | Measurements::Ignore, _) => split.readout.clear(),
@@ -47,6 +52,11 @@ impl Circuit {
 }
 
 impl<'a> Split<'a> {
+    /// A circuit that was made in its two parts.
+    pub fn of(qubits: usize, body: Vec<Op>, readout: Readout) -> Self {
+        Self { qubits, body: Cow::Owned(body), readout, measures_last: false }
+    }
+
     /// A measurement is final if nothing later uses its bit, and only swaps and final measurements its qubit.
     fn new(qubits: usize, ops: &'a [Op]) -> Self {
         let measurements = ops.iter().filter(|op| matches!(op, Op::Measure(..))).count();

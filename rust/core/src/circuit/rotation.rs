@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 use super::gates::{Amount, Factor};
-use super::{Angle, Gate, GateOp};
+use super::{Angle, Formula, Gate, GateOp, Symbolic};
 
 /// The rotation exp(−iθP/2) on the operands of a gate. Bit k of each mask belongs to operand k, and both
 /// bits together mean Y.
@@ -95,6 +95,25 @@ impl GateOp {
                 visit(PauliRotation { angle: angle.signed(self.adjoint), ..term.rotation });
             }
         }
+    }
+}
+
+impl Symbolic {
+    /// The gate's rotations, first one first. Each turns by its own angle and by a formula that has no constant.
+    pub fn rotations(&self) -> impl DoubleEndedIterator<Item = (PauliRotation, Formula)> {
+        TERMS[self.gate as usize].iter().map(|term| match term.multiple {
+            None => (term.rotation, Formula::default()),
+            Some((index, times)) => {
+                let Formula { constant, terms } = self.angles[index].scaled(times);
+                let rotation = PauliRotation { angle: Angle::from_radians(constant), ..term.rotation };
+                (rotation, Formula { constant: 0.0, terms })
+            }
+        })
+    }
+
+    /// The gate with a number for each of its angles.
+    pub fn with_angles(&self, value_of: impl FnMut(&Formula) -> f64) -> GateOp {
+        GateOp::new(self.gate, &self.qubits, &self.angles.iter().map(value_of).collect::<Vec<_>>())
     }
 }
 

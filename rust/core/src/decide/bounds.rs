@@ -52,6 +52,21 @@ impl Bounds {
         }
     }
 
+    /// What this says of a distance that is no smaller.
+    pub(crate) fn as_lower_bound(self) -> Self {
+        Self::at_least(self.low, self.proof)
+    }
+
+    /// Bounds on a rising function of the distance.
+    pub(crate) fn mapped(self, function: impl Fn(f64) -> f64) -> Self {
+        Self {
+            low: function(self.low),
+            high: function(self.high),
+            distance: self.distance.map(function),
+            ..self
+        }
+    }
+
     /// The verdict that the bounds prove.
     pub fn verdict(&self, tolerance: f64) -> Verdict {
         if self.high <= tolerance {

@@ -7,7 +7,7 @@ use super::bounds::Bounds;
 use super::explanation::{Explanation, explain};
 use super::layout::{Layout, Placement};
 use super::open_layout::Routing;
-use super::problem::{Context, Finding, Pair, Problem};
+use super::problem::{Context, Finding};
 use super::schedule::context;
 use super::sweep::DENSE_QUBITS;
 use super::witness::Witness;
@@ -16,7 +16,7 @@ use crate::canon::{Hash, Hasher};
 use crate::circuit::{Circuit, Split};
 use crate::error::{Code, Error, Result};
 use crate::mutants::{Edit, Edited, Edits};
-use crate::options::{Level, Options};
+use crate::options::{Inputs, Level, Options};
 use crate::peel::negligible;
 use crate::verdict::{Method, Proof, Verdict};
 
@@ -61,18 +61,17 @@ fn at_level(
     method: Method,
     context: Context,
 ) -> Result<([Hash; 2], Attempt<Finding>)> {
-    let options = context.options;
+    let options = context.options.simplified();
+    let context = Context { options, ..context };
     let [a, b] = circuits.map(|circuit| circuit.split(&options));
     check_original(&a, &options)?;
     let hasher = Hasher::new(None, options);
     let hashes = [(&a, circuits[0]), (&b, circuits[1])]
         .map(|(split, circuit)| hasher.digest(Edited::unchanged(split), circuit.scheme).hash);
     let finding = match method {
-        _ if hashes[0] == hashes[1] => {
-            Ok(Finding { bounds: Bounds::at_most(options.hash_radius(), Proof::Hash), event: None })
-        }
+        _ if hashes[0] == hashes[1] => Ok(Bounds::at_most(options.hash_radius(), Proof::Hash).into()),
         Method::Hash => Err(Obstacle::NotTried),
-        Method::Full => context.decide(&Problem::Pair(Pair::between(&a, &b))),
+        Method::Full => context.decide_between(&a, &b),
     };
     Ok((hashes, finding))
 }
@@ -83,7 +82,7 @@ fn verdict_of(finding: &Attempt<Finding>, options: Options) -> Verdict {
 
 /// Compares `b` with the original `a`.
 ///
-/// Fails if `a` has no outcomes and those were asked about, or if the layout does not fit the circuits.
+/// Fails if `a` has no outcomes and those were asked about, or if the scope or the layout does not fit the circuits.
 pub fn compare(
     [a, b]: [&Circuit; 2],
     layout: Option<&Layout>,
@@ -91,7 +90,13 @@ pub fn compare(
     method: Method,
     budget: Budget,
 ) -> Result<Comparison> {
-    let context = context(options, Meter::new(budget));
+    options.scope.check(a.qubits, if layout.is_some() { a.qubits } else { a.qubits.max(b.qubits) })?;
+    // The spare wires of a routed circuit take no input.
+    let on_source =
+        (layout.is_some() && options.has_inputs()).then(|| options.scope.fixed_at(options.level, a.qubits));
+    let options = Options { scope: on_source.as_ref().unwrap_or(options.scope), ..options };
+    let (as_asked, context) =
+        (context(options, Meter::new(budget)), context(options.simplified(), Meter::new(budget)));
     if let Some(Layout::Given(placement)) = layout {
         placement.check(a, b)?;
     }
@@ -120,6 +125,7 @@ pub fn compare(
         (Verdict::Equivalent, _) | (_, Method::Hash) => Explanation::default(),
         _ => explain([a, b], &placed, &edits, finding.as_ref().ok(), context),
     };
+    let any_input = options.scope.without_inputs();
     let agrees_at = |level: &Level| match (level.cmp(&options.level), verdict, &explanation.witness) {
         (Ordering::Equal, ..) => verdict == Verdict::Equivalent,
         (Ordering::Less, Verdict::Distinct, _) => false,
@@ -127,7 +133,11 @@ pub fn compare(
         _ => {
             let is_cheap = edits.is_near(&a.ops) || a.qubits.max(b.qubits) <= DENSE_QUBITS;
             let share = if is_cheap { OTHER_LEVEL_SHARE } else { OTHER_LEVEL_SHARE_OF_COMPILATIONS };
-            let context = context.at(*level).at_most(context.meter.work * share);
+            let mut context = as_asked.at(*level).at_most(context.meter.work * share);
+            if *level == Level::Unitary && !matches!(options.scope.inputs, Inputs::Any(_)) {
+                context.options.scope = &any_input;
+                context.options.relabel &= !options.has_inputs();
+            }
             at_level([a, &placed], method, context)
                 .is_ok_and(|(_, finding)| verdict_of(&finding, options) == Verdict::Equivalent)
         }

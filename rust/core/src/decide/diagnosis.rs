@@ -8,8 +8,8 @@ use crate::circuit::{Circuit, GateOp, Op, Readout};
 use crate::peel::{Blocks, Effort, End, Residue};
 
 /// Two circuits that have nothing but gates before their final measurements.
-pub struct Diagnosis {
-    pub context: Context,
+pub struct Diagnosis<'a> {
+    pub context: Context<'a>,
     pub gates: [Vec<GateOp>; 2],
     /// The position of each gate among its circuit's operations.
     pub positions: [Vec<usize>; 2],
@@ -19,8 +19,8 @@ pub struct Diagnosis {
     qubits: usize,
 }
 
-impl Diagnosis {
-    pub fn new(circuits: [&Circuit; 2], context: Context) -> Option<Self> {
+impl<'a> Diagnosis<'a> {
+    pub fn new(circuits: [&Circuit; 2], context: Context<'a>) -> Option<Self> {
         let splits = circuits.map(|circuit| circuit.split(&context.options));
         if !splits.iter().flat_map(|split| split.body.iter()).all(|op| op.as_gate().is_some()) {
             return None;

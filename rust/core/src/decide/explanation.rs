@@ -6,11 +6,12 @@ use super::bounds::Bounds;
 use super::diagnosis::Diagnosis;
 use super::layout::Placement;
 use super::place::{Place, suspects};
-use super::problem::{Context, Finding, Pair, Problem};
+use super::problem::{Context, Finding};
+use super::trial::Binding;
 use super::witness::{self, Witness};
 use crate::circuit::Circuit;
 use crate::mutants::Edits;
-use crate::options::{Level, Options};
+use crate::options::Level;
 use crate::peel::{End, Residue, negligible};
 use crate::verdict::{Proof, Verdict};
 
@@ -26,6 +27,8 @@ pub struct Explanation {
     pub place: Option<Place>,
     /// For a distinct pair, something that shows it.
     pub witness: Option<Witness>,
+    /// The values of the parameters for which the witness holds.
+    pub parameters: Option<Binding>,
     /// A tolerance under which they are equivalent, if they differ only by small rotations.
     pub passing_tolerance: Option<f64>,
     /// A placement under which they are equivalent.
@@ -48,7 +51,8 @@ pub fn explain(
         .and_then(|diagnosis| diagnosis.residue([End::Front, End::Back]));
     let peeled = diagnosis.as_ref().zip(residue.as_ref());
 
-    let witness = finding.and_then(|found| witness::find([a, placed], found.event.clone(), peeled, context));
+    let witness = finding.and_then(|found| witness::find([a, placed], found, peeled, context));
+    let parameters = finding.and_then(|found| found.trial.parameters.clone());
     let may_be_close = !is_near && finding.is_none_or(|found| found.bounds.low < LOOSEST_TOLERANCE);
     let passing_tolerance =
         may_be_close.then(|| passing_tolerance(a, placed, residue.as_ref(), brief)).flatten();
@@ -66,20 +70,18 @@ pub fn explain(
             .or_else(|| gate_to_blame([a, placed], diagnosis, finding?.bounds, brief)),
         None => None,
     };
-    Explanation { place, witness, passing_tolerance, passing_layout }
+    Explanation { place, witness, parameters, passing_tolerance, passing_layout }
 }
 
 /// The bounds that prove two circuits equivalent, if any are found.
 fn proof_of(a: &Circuit, b: &Circuit, context: Context) -> Option<Bounds> {
     let [a, b] = [a, b].map(|circuit| circuit.split(&context.options));
-    let bounds = context.decide(&Problem::Pair(Pair::between(&a, &b))).ok()?.bounds;
+    let bounds = context.decide_between(&a, &b).ok()?.bounds;
     (bounds.verdict(context.options.tolerance) == Verdict::Equivalent).then_some(bounds)
 }
 
 fn passing_tolerance(a: &Circuit, b: &Circuit, residue: Option<&Residue>, context: Context) -> Option<f64> {
-    let under = |tolerance: f64| {
-        proof_of(a, b, Context { options: Options { tolerance, ..context.options }, ..context })
-    };
+    let under = |tolerance: f64| proof_of(a, b, context.within(tolerance));
     let bound = match residue.filter(|residue| residue.is_slight) {
         Some(residue) => residue.slack + residue.size_of_strays,
         // A simulation may find two circuits close on one state, whatever their gates.
@@ -108,7 +110,7 @@ fn gate_to_blame(
     bounds: Bounds,
     context: Context,
 ) -> Option<Place> {
-    if context.options.level != Level::Unitary || bounds.high.is_infinite() {
+    if context.options.level != Level::Unitary || context.options.is_scoped() || bounds.high.is_infinite() {
         return None;
     }
     let distance = (bounds.low + bounds.high) / 2.0;

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::bounds::Bounds;
-use super::problem::{Context, Pair, Problem, Relation};
+use super::problem::{Context, Relation};
 use super::window::Window;
 use crate::budget::{Attempt, Obstacle};
 use crate::circuit::{GateOp, Split, only_gates};
@@ -21,6 +21,34 @@ const WINDOWS_SHARE: f64 = 1.0 / 4.0;
 
 /// A mutant that adds more operations than this has been through a compiler.
 const FEW_ADDED: usize = 8;
+
+/// What is wanted of a family. One that stands in for another need only give what carries over.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Aim {
+    /// Every verdict and link, at the cost of taking members one by one.
+    Everything,
+    /// The verdicts and links that shared work gives.
+    Shared,
+    /// Only the proofs of `distinct` among those.
+    Differences,
+    /// Only the proofs of `equivalent` and the links among those.
+    Closeness,
+}
+
+impl Aim {
+    pub fn wants_links(self) -> bool {
+        self != Self::Differences
+    }
+
+    pub fn wants_differences(self) -> bool {
+        self != Self::Closeness
+    }
+
+    /// The same aim, but that no member is taken by itself.
+    pub fn shared_only(self) -> Self {
+        if self == Self::Everything { Self::Shared } else { self }
+    }
+}
 
 /// One mutant of a family.
 pub struct Member {
@@ -50,9 +78,14 @@ impl Member {
             at: span.start,
             window_gates: 2 * span.len() + mutant.edits.added(),
             keeps_readout: mutant.readout.is_none(),
-            is_near: mutant.edits.added() <= FEW_ADDED,
+            is_near: Self::is_small(&mutant),
             mutant: keep.then_some(mutant),
         }
+    }
+
+    /// Whether a mutant's edits take about as much memory as its row, and so are always worth keeping.
+    pub fn is_small(mutant: &SplitMutant) -> bool {
+        mutant.edits.added() <= FEW_ADDED
     }
 
     pub fn in_group(self, group: usize) -> Self {
@@ -74,7 +107,8 @@ type Reread<'a> = &'a (dyn Fn(usize) -> Option<SplitMutant> + Sync);
 
 /// Members are known by their positions.
 pub struct Family<'a> {
-    pub context: Context,
+    pub context: Context<'a>,
+    pub aim: Aim,
     pub original: &'a Split<'a>,
     /// The original's body, if it has nothing but gates.
     pub gates: Option<Vec<GateOp>>,
@@ -93,9 +127,10 @@ pub struct Family<'a> {
 }
 
 impl<'a> Family<'a> {
-    pub fn new(context: Context, original: &'a Split, members: &'a [Member], reread: Reread<'a>) -> Self {
+    pub fn new(context: Context<'a>, original: &'a Split, members: &'a [Member], reread: Reread<'a>) -> Self {
         Self {
             context,
+            aim: Aim::Everything,
             original,
             gates: only_gates(original.body.iter()),
             qubits: members.iter().map(|member| member.qubits).fold(original.qubits, usize::max),
@@ -124,11 +159,12 @@ impl<'a> Family<'a> {
         self.original.readout.iter().map(|(_, qubit)| qubit).collect::<HashSet<_>>().len() == self.qubits
     }
 
-    /// What a window's distance says of its mutant's. A renaming or a measurement may yet hide a difference.
+    /// What a window's distance says of its mutant's. A renaming, a measurement or a scope may yet hide a difference.
     pub fn window_relation(&self) -> Relation {
         let options = self.context.options;
         let is_pinned = self.measures_every_qubit() || !options.renames_qubits();
-        if options.level != Level::Outcome && is_pinned { Relation::Equal } else { Relation::AtMost }
+        let is_all_seen = options.level != Level::Outcome && !options.is_scoped() && is_pinned;
+        if is_all_seen { Relation::Equal } else { Relation::AtMost }
     }
 
     pub fn open(&self) -> impl Iterator<Item = usize> {
@@ -221,6 +257,9 @@ impl<'a> Family<'a> {
         mut fingerprints: Vec<(usize, Fingerprint)>,
         proved: impl Fn(Link) -> Option<f64>,
     ) {
+        if !self.aim.wants_links() {
+            return;
+        }
         let tolerance = self.context.options.tolerance;
         let is_equivalent = |bounds: Bounds| bounds.verdict(tolerance) == Verdict::Equivalent;
         fingerprints.retain(|(member, _)| !self.bounds[*member].is_ok_and(is_equivalent));
@@ -233,15 +272,18 @@ impl<'a> Family<'a> {
                 None => unproved.extend(seen.insert(groups).then_some((a, b))),
             }
         }
+        self.confirm(unproved);
+    }
+
+    /// Links the pairs of members that prove to be close.
+    pub fn confirm(&mut self, unproved: Vec<(usize, usize)>) {
         let circuit =
             |member: usize| self.mutant(member).ok().map(|mutant| mutant.of(self.original).to_split());
         let confirm = |(a, b): (usize, usize)| {
             let (first, second) = (circuit(a)?, circuit(b)?);
-            Some((
-                a,
-                b,
-                self.context.decide(&Problem::Pair(Pair::between(&first, &second))).ok()?.bounds.high,
-            ))
+            // States are compared at another point where the final measurements differ, so no path may mix the two.
+            (self.context.options.level == Level::Outcome || first.readout == second.readout).then_some(())?;
+            Some((a, b, self.context.decide_between(&first, &second).ok()?.bounds.high))
         };
         let confirmed: Vec<_> = unproved.into_par_iter().with_max_len(1).filter_map(confirm).collect();
         self.links.extend(confirmed);

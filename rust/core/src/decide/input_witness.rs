@@ -13,7 +13,7 @@ use super::window::Window;
 use super::witness::Witness;
 use crate::circuit::{Circuit, GateOp, Op, Qubit, only_gates};
 use crate::mutants::Edits;
-use crate::options::Level;
+use crate::options::{Level, label_text};
 use crate::pauli::Cycle;
 use crate::peel::{Residue, identity, negligible};
 use crate::sim::{Subcircuit, support};
@@ -70,8 +70,11 @@ impl Start<'_> {
             gates.extend(&self.lead_in);
             let bounds = state::displacement(&gates, self.window, context).ok()?;
             if bounds.low - self.slack > context.options.tolerance && self.slack <= MOST_DOUBT * bounds.low {
-                let label = label.iter().rev().map(|letter| char::from(*letter)).collect();
-                return Some(Witness::Input { label, undo: self.undo, distance: bounds.distance? });
+                return Some(Witness::Input {
+                    label: label_text(&label),
+                    undo: self.undo,
+                    distance: bounds.distance?,
+                });
             }
         }
         None

@@ -3,10 +3,9 @@
 //! One placement that is close enough proves `equivalent`. To prove `distinct`, the choice must not matter, or every
 //! placement must be tried.
 
-use super::bounds::Bounds;
 use super::diagnosis::Diagnosis;
 use super::layout::{Layout, Placement};
-use super::problem::{Context, Finding, Pair, Problem, are_parallel};
+use super::problem::{Context, Finding, Pair, are_parallel};
 use crate::budget::{Attempt, Obstacle};
 use crate::circuit::Circuit;
 use crate::options::{Level, Measurements};
@@ -24,7 +23,7 @@ pub struct Routing<'a> {
     pub source: &'a Circuit,
     pub routed: &'a Circuit,
     pub layout: &'a Layout,
-    pub context: Context,
+    pub context: Context<'a>,
 }
 
 /// What holds over all the placements, and another than the likeliest if that one proves `equivalent`.
@@ -58,7 +57,7 @@ impl Routing<'_> {
         let options = self.context.options;
         // Any permutation is at least √2 from the identity.
         let is_too_close = |found: &Finding| found.bounds.high + options.tolerance < std::f64::consts::SQRT_2;
-        if options.level != Level::Unitary || found.as_ref().is_ok_and(is_too_close) {
+        if options.level != Level::Unitary || options.has_inputs() || found.as_ref().is_ok_and(is_too_close) {
             return Ok((found?, None));
         }
         let (whole, unsure) = given.with_spare_wires(self.routed, negligible(options.tolerance));
@@ -79,6 +78,9 @@ impl Routing<'_> {
     /// A difference that no placement can mend: in the outcomes, or in a state of which every qubit is measured.
     fn regardless(self, likeliest: &Placement, found: Attempt<Finding>) -> Option<Finding> {
         let options = self.context.options;
+        if options.has_inputs() || options.scope.observe.is_some() {
+            return None;
+        }
         let [a, b] = [self.source, self.routed].map(|circuit| circuit.split(&options));
         let follows =
             |((_, qubit), (_, wire)): (&(_, u16), &(_, u16))| likeliest.last[usize::from(*qubit)] == *wire;
@@ -100,7 +102,7 @@ impl Routing<'_> {
         let lasts = all_permutations(wires, MOST_PLACEMENTS).ok_or(Obstacle::Placement)?;
         // From |0…0⟩, it does not matter where a qubit starts.
         let initials =
-            if self.context.options.level == Level::Unitary { lasts.clone() } else { vec![identity(wires)] };
+            if self.context.options.starts_from_zeros() { vec![identity(wires)] } else { lasts.clone() };
         if initials.len() * lasts.len() > MOST_PLACEMENTS {
             return Err(Obstacle::Placement);
         }
@@ -142,10 +144,10 @@ impl Routing<'_> {
     fn decide(self, placement: &Placement, context: Context) -> Attempt<Finding> {
         let placed = placement.undone(self.routed, negligible(context.options.tolerance));
         let [a, b] = [self.source, &placed].map(|circuit| circuit.split(&context.options));
-        context.decide(&Problem::Pair(Pair::between(&a, &b)))
+        context.decide_between(&a, &b)
     }
 }
 
 fn as_lower_bound(found: Finding) -> Finding {
-    Finding { bounds: Bounds::at_least(found.bounds.low, found.bounds.proof), event: None }
+    Finding { trial: found.trial, ..found.bounds.as_lower_bound().into() }
 }

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use super::problem::{Context, are_parallel};
 use crate::circuit::{Qubit, Readout};
-use crate::options::Level;
+use crate::options::{Level, Options};
 use crate::peel::{Blocks, Effort, End, Peeler, Residue, completed, identity};
 
 /// Two circuits of one width, with their final measurements.
@@ -22,7 +22,7 @@ impl Compilations<'_> {
     /// The smallest residue that peeling from these `ends` leaves, unless the measurements do not correspond.
     pub fn residue(self, ends: &[End], effort: Effort, context: Context) -> Option<Residue> {
         let mut best: Option<(usize, Residue)> = None;
-        for joined in self.joinings(context.options.level)? {
+        for joined in self.joinings(&context.options)? {
             let mut peeler = Peeler::new(self.blocks, joined, context.options.tolerance, context.meter);
             peeler.peel(ends, effort);
             let residue = Residue::of(&peeler);
@@ -36,13 +36,13 @@ impl Compilations<'_> {
     }
 
     /// The ways of joining the wires, at the front and at the back, that are worth trying.
-    fn joinings(self, level: Level) -> Option<Vec<[Vec<Qubit>; 2]>> {
+    fn joinings(self, options: &Options) -> Option<Vec<[Vec<Qubit>; 2]>> {
         let [a, b] = self.blocks.map(|blocks| &blocks.circuit.ends);
         let same = identity(a.len());
         let mut mates = vec![None; a.len()];
         let mut join =
             |one: Qubit, other: Qubit| mates[usize::from(a[usize::from(one)])] = Some(b[usize::from(other)]);
-        match (level, self.readouts) {
+        match (options.level, self.readouts) {
             (Level::Outcome, [first, second]) if are_parallel(first, second) => {
                 first.iter().zip(second).for_each(|((_, one), (_, other))| join(*one, *other));
             }
@@ -50,7 +50,7 @@ impl Compilations<'_> {
             _ => return None,
         }
         let as_named = [same.clone(), completed(&mates, &same)];
-        if level == Level::Unitary {
+        if !options.starts_from_zeros() {
             return Some(vec![as_named]);
         }
         let by_ends = completed(&mates, &self.by_traffic(&mates));

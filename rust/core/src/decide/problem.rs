@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use super::bounds::{Bounds, is_lost_in};
 use super::event::Event;
+use super::trial::{Trial, parameters};
 use crate::budget::{Attempt, Meter};
 use crate::circuit::{GateOp, Op, Readout, Split, only_gates, repeated};
 use crate::mutants::{Edited, SplitMutant};
-use crate::options::{Level, Options};
+use crate::options::{Level, Measurements, Options, Scope};
 use crate::sim::{Subcircuit, position, support};
 
 /// A distance that is to be held against the tolerance.
@@ -45,20 +46,35 @@ impl<'a> Pair<'a> {
         self.original.qubits.max(self.mutant.qubits)
     }
 
-    /// Whether both have nothing but gates before their final measurements.
-    pub fn is_static(&self) -> bool {
-        let added = self.mutant.edits.list().iter().flat_map(|edit| &edit.added);
-        self.original.body.iter().chain(added).all(|op| op.as_gate().is_some())
+    /// Every operation that either has before its final measurements.
+    fn ops(&self) -> impl Iterator<Item = &Op> {
+        self.original.body.iter().chain(self.mutant.edits.list().iter().flat_map(|edit| &edit.added))
     }
 
-    /// What the distance of a window says of the pair's. Whatever follows the window cannot make a difference, but
-    /// a measurement can hide one.
-    pub fn window_relation(&self, level: Level) -> Relation {
-        if level != Level::Outcome && self.is_static() { Relation::Equal } else { Relation::AtMost }
+    /// Whether both have nothing but gates with known angles before their final measurements.
+    pub fn is_static(&self) -> bool {
+        self.ops().all(|op| op.as_gate().is_some())
+    }
+
+    /// Whether either has anything but gates, with or without parameters, before its final measurements.
+    pub fn is_dynamic(&self) -> bool {
+        !self.ops().all(Op::is_unitary)
+    }
+
+    pub fn has_parameters(&self) -> bool {
+        !parameters(self.ops()).is_empty()
+    }
+
+    /// What the distance of a window says of the pair's. Gates that follow the window cannot make a difference, but
+    /// a measurement can hide one, and so can a scope.
+    pub fn window_relation(&self, options: &Options) -> Relation {
+        let is_all_seen = options.level != Level::Outcome && !options.is_scoped() && self.is_static();
+        if is_all_seen { Relation::Equal } else { Relation::AtMost }
     }
 }
 
-/// How far a window moves what reaches it: any state at `unitary`, and otherwise the one that `prefix` makes.
+/// How far a window moves what reaches it: the state that `prefix` makes from |0…0⟩, or any state where that is not
+/// the only input or the prefix has more than gates.
 pub struct Cut<'a> {
     pub prefix: &'a [Op],
     pub window: Subcircuit,
@@ -113,6 +129,29 @@ pub struct Finding {
     pub bounds: Bounds,
     /// Where outcomes were compared, the event whose probability differs most.
     pub event: Option<Event>,
+    /// The input and the parameters under which the lower bound holds.
+    pub trial: Trial,
+}
+
+impl Finding {
+    /// What this and another, each for some of the inputs, say of the worst of all those inputs.
+    pub fn or_worse(self, other: Self) -> Self {
+        let (worse, better) = if other.bounds.low > self.bounds.low { (other, self) } else { (self, other) };
+        let distance = match (worse.bounds.distance, better.bounds.distance) {
+            (Some(a), Some(b)) => Some(a.max(b)),
+            (known, _) => known.filter(|_| better.bounds.high <= worse.bounds.low),
+        };
+        Self {
+            bounds: Bounds { high: worse.bounds.high.max(better.bounds.high), distance, ..worse.bounds },
+            ..worse
+        }
+    }
+}
+
+impl From<Bounds> for Finding {
+    fn from(bounds: Bounds) -> Self {
+        Self { bounds, event: None, trial: Trial::default() }
+    }
 }
 
 /// How the distance of a problem relates to that of the smaller one which stands for it.
@@ -158,24 +197,46 @@ pub enum Answer<'a> {
 
 impl From<Bounds> for Answer<'_> {
     fn from(bounds: Bounds) -> Self {
-        Self::Found(Finding { bounds, event: None })
+        Self::Found(bounds.into())
     }
 }
 
 /// What a checker works under.
 #[derive(Clone, Copy)]
-pub struct Context {
-    pub options: Options,
+pub struct Context<'a> {
+    pub options: Options<'a>,
     /// What it may spend.
     pub meter: Meter,
     /// The schedule, for a checker that has to put together the answers to several smaller problems.
     pub schedule: fn(&Problem, Context) -> Attempt<Finding>,
 }
 
-impl Context {
+impl Context<'_> {
     /// A finding that proves a verdict.
     pub fn decide(self, problem: &Problem) -> Attempt<Finding> {
         (self.schedule)(problem, self)
+    }
+
+    /// The same for two whole circuits.
+    pub fn decide_between(self, a: &Split, b: &Split) -> Attempt<Finding> {
+        self.decide(&Problem::Pair(Pair::between(a, b)))
+    }
+
+    /// The context for circuits that a checker has made, which are to be taken just as they are.
+    pub fn under(self, scope: &Scope, level: Level) -> Context<'_> {
+        let (tolerance, measurements) = (self.options.tolerance, Measurements::Keep);
+        let options = Options { level, relabel: false, measurements, tolerance, scope };
+        Context { options, meter: self.meter, schedule: self.schedule }
+    }
+
+    /// The context in which circuits are compared as operators, which bounds every other distance.
+    pub fn on_operators(self) -> Context<'static> {
+        self.under(Scope::USUAL, Level::Unitary)
+    }
+
+    /// The same context with another tolerance.
+    pub fn within(self, tolerance: f64) -> Self {
+        Self { options: Options { tolerance, ..self.options }, ..self }
     }
 
     /// The same context at another level.

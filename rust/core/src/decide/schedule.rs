@@ -4,49 +4,104 @@
 //! first where they are cheap, since they also give a distance.
 
 use super::checkers::{
-    branches, cosets, edit_by_edit, folding, measurements, padding, peeling, product_inputs, reductions,
-    renamings, spectrum, state, table, tree,
+    bases, bindings, branches, cosets, deferring, edit_by_edit, folding, grid, inputs, measurements, miter,
+    padding, peeling, product_inputs, reduced, reductions, renamings, spectrum, state, table, tree,
 };
-use super::family::Family;
-use super::problem::{Answer, Context, Cut, Finding, Outcomes, Pair, Problem, are_parallel};
+use super::family::{Aim, Family};
+use super::plan::Plan;
+use super::problem::{Context, Cut, Finding, Outcomes, Pair, Problem, are_parallel};
 use super::shared::{self, WHOLE_QUBITS};
 use super::sweep::{DENSE_QUBITS, tableau_trial};
+use super::trial::parameters;
 use crate::budget::{Attempt, Meter, Obstacle};
-use crate::options::{Level, Measurements, Options};
-use crate::sim::is_clifford;
-use crate::verdict::Verdict;
+use crate::circuit::GateOp;
+use crate::options::{InputSet, Level, Measurements, Options};
+use crate::sim::{PROBES, is_clifford};
 
 /// Windows up to this width get their exact `unitary` distance before any bound is tried.
 const SPECTRUM_QUBITS: usize = 7;
 /// Up to this width, a table of all outcomes is quicker than even a trial of the tableau.
 const TABLE_QUBITS: usize = 12;
 
+/// Up to this many amplitudes over all inputs, a family is run on every input, which gives each distance.
+const EXPERIMENT_AMPLITUDES: f64 = 1024.0;
+/// What a checker may spend that comes early only because it may be quick.
+const BRIEF: f64 = 3e7;
+
+type SharedChecker = fn(&mut Family);
+
 /// The checkers for all the mutants of one original. Each takes those that the earlier ones left open.
-fn for_family(family: &Family) -> Vec<fn(&mut Family)> {
-    let mut steps: Vec<fn(&mut Family)> = Vec::new();
-    if family.gates.is_some()
-        && !family.is_recovered
-        && family.qubits > narrow_qubits(family.context.options.level)
-    {
+fn for_family(family: &Family) -> Vec<SharedChecker> {
+    let mut steps = match &family.gates {
+        Some(gates) if !family.context.options.is_scoped() => for_static_family(family, gates),
+        _ => for_other_family(family),
+    };
+    if family.aim == Aim::Everything {
+        steps.push(shared::one_by_one::check);
+    }
+    steps
+}
+
+fn for_static_family(family: &Family, gates: &[GateOp]) -> Vec<SharedChecker> {
+    let (level, mut steps) = (family.context.options.level, Vec::<SharedChecker>::new());
+    if !family.is_recovered && family.qubits > narrow_qubits(level) {
         steps.push(shared::recovery::check);
     }
-    match (&family.gates, family.context.options.level) {
-        (None, _) => {}
-        (Some(_), Level::Unitary) => steps.push(shared::operators::check),
-        (Some(_), Level::State) => steps.push(shared::states::check),
-        (Some(gates), Level::Outcome) => {
-            let clifford = gates.iter().all(is_clifford);
-            steps.push(shared::states::check);
-            if family.qubits > WHOLE_QUBITS && family.measures_every_qubit() && !clifford {
-                steps.push(shared::probes::check);
-            }
-            if family.qubits <= if clifford { WHOLE_QUBITS } else { DENSE_QUBITS } {
-                steps.push(shared::tables::check);
-            }
+    steps.push(if level == Level::Unitary { shared::operators::check } else { shared::states::check });
+    if level == Level::Outcome {
+        let clifford = gates.iter().all(is_clifford);
+        // Probes give no distance, so narrow circuits do without them unless none is wanted.
+        let least_qubits = if family.aim == Aim::Differences { PROBES } else { WHOLE_QUBITS };
+        if family.qubits > least_qubits && family.measures_every_qubit() && !clifford {
+            steps.push(shared::probes::check);
+        }
+        if family.qubits <= if clifford { WHOLE_QUBITS } else { DENSE_QUBITS } {
+            steps.push(shared::tables::check);
         }
     }
-    steps.push(shared::one_by_one::check);
     steps
+}
+
+/// Where there are parameters, a scope or more than gates, each step takes one of those away.
+fn for_other_family(family: &Family) -> Vec<SharedChecker> {
+    let (options, is_static) = (family.context.options, family.gates.is_some());
+    if options.level != Level::Outcome && options.renames_qubits() {
+        return Vec::new();
+    }
+    if !parameters(family.original.body.iter()).is_empty() {
+        return vec![shared::derived::with_bindings];
+    }
+    if is_static && asks_for_operators(&options, family.qubits) {
+        return vec![shared::derived::as_operators];
+    }
+    if amplitudes(&options, family.qubits) <= EXPERIMENT_AMPLITUDES {
+        return vec![shared::experiments::check];
+    }
+    let mut steps = Vec::<SharedChecker>::new();
+    match is_static {
+        false => steps.push(shared::derived::deferred),
+        true if !family.aim.wants_links() => {}
+        true if options.starts_from_zeros() => steps.push(shared::states::check),
+        true => steps.push(shared::operators::check),
+    }
+    match options.starts_from_zeros() {
+        _ if !family.aim.wants_differences() => {}
+        false => steps.push(shared::derived::on_inputs),
+        true if options.level != Level::Outcome => steps.push(shared::derived::in_bases),
+        true => {}
+    }
+    steps
+}
+
+/// Whether the question is that of `unitary`, in other words.
+fn asks_for_operators(options: &Options, qubits: usize) -> bool {
+    let takes_any = matches!(options.inputs(qubits), InputSet::Any(list) if list.len() == qubits);
+    takes_any && options.level != Level::Outcome && !options.discards_qubits()
+}
+
+/// How many amplitudes it takes to run circuits of this width on every input.
+fn amplitudes(options: &Options, qubits: usize) -> f64 {
+    options.inputs(qubits).count() * (qubits as f64).exp2()
 }
 
 fn for_pair<'a, 'p>(pair: &Pair<'p>, options: &Options) -> Plan<'a, Pair<'p>> {
@@ -59,18 +114,71 @@ fn for_pair<'a, 'p>(pair: &Pair<'p>, options: &Options) -> Plan<'a, Pair<'p>> {
     if options.level != Level::Outcome && options.renames_qubits() {
         return plan.rely_on(renamings::check);
     }
-    let plan = match options.level {
-        Level::Outcome => plan,
-        _ if pair.is_static() => plan.then(measurements::check),
-        _ => Plan::new(Obstacle::Dynamic),
+    if options.level != Level::Outcome && pair.mutant.readout.is_some() {
+        return plan.rely_on(if pair.is_dynamic() { measurements::carried_out } else { measurements::check });
+    }
+    match pair.is_static() {
+        true if !options.is_scoped() => for_static_pair(pair, options),
+        true if asks_for_operators(options, pair.qubits()) => plan.rely_on(inputs::as_operators),
+        false if pair.has_parameters() => for_parameters(),
+        _ => for_other_pair(pair, options),
+    }
+}
+
+fn for_parameters<'a, 'p>() -> Plan<'a, Pair<'p>> {
+    (Plan::new(Obstacle::Parameter).briefly(reductions::to_window, BRIEF).briefly(grid::check_window, BRIEF))
+        .rely_on(bindings::check)
+        .then(grid::check_window)
+        .then(grid::check)
+        .then(peeling::thoroughly)
+        .then(edit_by_edit::check)
+}
+
+/// For dynamic circuits, and for any under a scope.
+fn for_other_pair<'a, 'p>(pair: &Pair<'p>, options: &Options) -> Plan<'a, Pair<'p>> {
+    let (is_static, from_zeros) = (pair.is_static(), options.starts_from_zeros());
+    let is_narrow =
+        amplitudes(options, pair.qubits()) <= if from_zeros { (DENSE_QUBITS as f64).exp2() } else { 4096.0 };
+    let mut plan = Plan::new(if from_zeros { Obstacle::Work } else { Obstacle::Inputs });
+    if is_narrow {
+        plan = plan.rely_on(branches::check);
+    }
+    plan = plan.briefly(reductions::to_window, BRIEF);
+    let is_compiled = !pair.is_peeled && !pair.mutant.edits.is_near(&pair.original.body);
+    if is_compiled {
+        plan = plan.then(peeling::quickly).then(folding::check_pair);
+    }
+    plan = plan.briefly(branches::check, if is_narrow { 0.0 } else { BRIEF });
+    if !is_static {
+        plan = plan.then(deferring::check);
+    }
+    // The checker to rely on is the one whose obstacle is the true cause.
+    plan = match (from_zeros, is_narrow) {
+        (true, _) if options.level == Level::Outcome => plan,
+        (true, _) => plan.then(reduced::check).then(bases::check),
+        (false, true) => plan.then(inputs::some),
+        (false, false) => plan.rely_on(inputs::some).then(miter::check).then(inputs::nearby),
     };
+    plan = match (from_zeros, is_narrow) {
+        (true, true) => plan,
+        (true, false) => plan.rely_on(branches::check),
+        (false, true) => plan.then(inputs::all),
+        (false, false) => plan.then(branches::check).then(inputs::all),
+    };
+    if is_compiled {
+        plan = plan.then(peeling::thoroughly);
+    }
+    plan.then(reductions::to_window).then(edit_by_edit::check)
+}
+
+fn for_static_pair<'a, 'p>(pair: &Pair<'p>, options: &Options) -> Plan<'a, Pair<'p>> {
+    let plan = Plan::new(Obstacle::Work);
     let directly = |plan: Plan<'a, Pair<'p>>| match options.level {
         Level::Outcome if pair.qubits() <= DENSE_QUBITS => {
             plan.rely_on(reductions::to_outcomes).then(reductions::to_window)
         }
         Level::Outcome => plan.then(reductions::to_window).rely_on(reductions::to_outcomes),
-        _ if pair.is_static() => plan.rely_on(reductions::to_window),
-        _ => plan.then(reductions::to_window).rely_on(reductions::to_outcomes),
+        _ => plan.rely_on(reductions::to_window),
     };
     let by_peeling = |plan: Plan<'a, Pair<'p>>| {
         plan.then(peeling::quickly).then(folding::check_pair).then(peeling::thoroughly)
@@ -104,8 +212,8 @@ fn for_cut<'a, 'p>(cut: &Cut<'p>, options: &Options) -> Plan<'a, Cut<'p>> {
 
 fn for_outcomes<'a, 'p>(outcomes: &Outcomes<'p>) -> Plan<'a, Outcomes<'p>> {
     let plan = Plan::new(Obstacle::Work);
-    let Some([a, b]) = &outcomes.statics else { return plan.rely_on(branches::check) };
-    let dense = if are_parallel(&a.readout, &b.readout) { table::check } else { branches::check };
+    let Some([a, b]) = &outcomes.statics else { return plan.rely_on(branches::check_outcomes) };
+    let dense = if are_parallel(&a.readout, &b.readout) { table::check } else { branches::check_outcomes };
     let trial = tableau_trial(a.gates.len() + b.gates.len());
     match a.qubits.max(b.qubits) {
         ..=TABLE_QUBITS => plan.rely_on(dense).briefly(cosets::check, trial),
@@ -129,80 +237,12 @@ pub fn decide_family(family: &mut Family) {
 fn decide(problem: &Problem, context: Context) -> Attempt<Finding> {
     match problem {
         Problem::Pair(pair) => for_pair(pair, &context.options).run(pair, context),
-        Problem::Cut(cut) => for_cut(cut, &context.options).run(cut, context),
-        Problem::Outcomes(outcomes) => for_outcomes(outcomes).run(outcomes, context),
-    }
-}
-
-type Checker<'a, P> = fn(&'a P, Context) -> Attempt<Answer<'a>>;
-
-struct Step<'a, P> {
-    check: Checker<'a, P>,
-    most_work: f64,
-    /// Whether what stops this checker is what the user is told.
-    is_main: bool,
-}
-
-/// The steps for one problem. Each has the whole budget, unless it is only tried briefly.
-struct Plan<'a, P> {
-    steps: Vec<Step<'a, P>>,
-    /// Why the problem stays open, if nothing stops the main checker and yet it proves no verdict.
-    otherwise: Obstacle,
-}
-
-impl<'a, P> Plan<'a, P> {
-    fn new(otherwise: Obstacle) -> Self {
-        Self { steps: Vec::new(), otherwise }
-    }
-
-    fn with(mut self, step: Step<'a, P>) -> Self {
-        self.steps.push(step);
-        self
-    }
-
-    /// Adds the main checker: the one that more budget would help most.
-    fn rely_on(self, check: Checker<'a, P>) -> Self {
-        self.with(Step { check, most_work: f64::INFINITY, is_main: true })
-    }
-
-    fn then(self, check: Checker<'a, P>) -> Self {
-        self.briefly(check, f64::INFINITY)
-    }
-
-    fn briefly(self, check: Checker<'a, P>, most_work: f64) -> Self {
-        self.with(Step { check, most_work, is_main: false })
-    }
-
-    fn run(self, problem: &'a P, context: Context) -> Attempt<Finding> {
-        let (mut obstacle, mut is_borderline) = (self.otherwise, false);
-        for step in self.steps {
-            match step.take(problem, context) {
-                Ok(Some(found)) if found.bounds.verdict(context.options.tolerance) != Verdict::Unknown => {
-                    return Ok(found);
-                }
-                Ok(found) => is_borderline |= found.is_some_and(|found| found.bounds.distance.is_some()),
-                Err(stopped_by) if step.is_main => obstacle = stopped_by,
-                Err(_) => {}
-            }
+        Problem::Cut(cut) => {
+            let has_one_state =
+                context.options.starts_from_zeros() && cut.prefix.iter().all(|op| op.as_gate().is_some());
+            let context = if has_one_state { context } else { context.on_operators() };
+            for_cut(cut, &context.options).run(cut, context)
         }
-        Err(if is_borderline { Obstacle::Borderline } else { obstacle })
-    }
-}
-
-impl<'a, P> Step<'a, P> {
-    /// What the checker finds, by itself or through the smaller problem that it hands on.
-    fn take(&self, problem: &'a P, context: Context) -> Attempt<Option<Finding>> {
-        let context = context.at_most(self.most_work);
-        Ok(match (self.check)(problem, context)? {
-            Answer::Pass => None,
-            Answer::Found(finding) => Some(finding),
-            Answer::Reduced(smaller, relation) => {
-                let Finding { bounds, event } = decide(&smaller, context)?;
-                Some(Finding {
-                    bounds: relation.carry(bounds),
-                    event: event.filter(|event| relation.keeps(event)),
-                })
-            }
-        })
+        Problem::Outcomes(outcomes) => for_outcomes(outcomes).run(outcomes, context),
     }
 }

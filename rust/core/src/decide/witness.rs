@@ -1,17 +1,20 @@
 //! Something on which two distinct circuits differ, that a user can run for themselves.
 
-use super::checkers::measurements;
+use super::checkers::{inputs, measurements};
 use super::diagnosis::Diagnosis;
 use super::event::Event;
 use super::input_witness;
-use super::problem::{Context, Outcomes, Pair, Problem};
+use super::problem::{Context, Finding, Outcomes, Pair, Problem};
 use super::sweep::DENSE_QUBITS;
-use crate::circuit::{Bit, Circuit, Qubit, Split};
+use super::trial::{Binding, telling_inputs, with_angles};
+use crate::circuit::{Bit, Circuit, Formula, Qubit, Split};
 use crate::mutants::Edited;
-use crate::options::{Level, Measurements, Options};
+use crate::options::{Level, Measurements, Options, label_text};
 use crate::peel::Residue;
 use crate::verdict::Verdict;
 
+/// The most inputs of a spanning set that are tried, which is all those of five qubits.
+const MOST_INPUTS: usize = 1024;
 /// The share of the budget for a witness to two wide compilations.
 const COMPILATIONS_SHARE: f64 = 1.0 / 16.0;
 
@@ -27,8 +30,15 @@ pub enum Witness {
         /// The distance between the two outputs.
         distance: f64,
     },
-    /// An outcome, and the number of bits that it has.
-    Outcome(Event, usize),
+    /// An outcome.
+    Outcome {
+        /// Its bits and its probabilities.
+        event: Event,
+        /// How many bits it has.
+        bits: usize,
+        /// The input, as for [`Self::Input`], if there was a choice.
+        label: Option<String>,
+    },
     /// A bit that is not measured from the same qubit.
     Measurements(Bit, [Option<Qubit>; 2]),
 }
@@ -43,42 +53,82 @@ impl Witness {
     fn is_telling(&self, tolerance: f64) -> bool {
         match self {
             Self::Input { distance, .. } => *distance > tolerance,
-            Self::Outcome(event, _) => event.is_telling(),
+            Self::Outcome { event, .. } => event.is_telling(),
             Self::Measurements(_, [a, b]) => a != b,
         }
     }
 }
 
-/// An outcome where there is one, since a test can see it, and otherwise a measurement or an input. `event` is the
-/// one that came with the verdict, if any did. Two compilations come with what peeling has left of them.
+/// An outcome where there is one, since a test can see it, and otherwise a measurement or an input. It holds for the
+/// parameters of what was `found`. Two compilations come with what peeling has left of them.
 pub fn find(
-    circuits @ [a, b]: [&Circuit; 2],
-    event: Option<Event>,
+    circuits: [&Circuit; 2],
+    found: &Finding,
     peeled: Option<(&Diagnosis, &Residue)>,
     context: Context,
 ) -> Option<Witness> {
+    let bound = found.trial.parameters.as_ref().map(|values| circuits.map(|circuit| bound(circuit, values)));
+    let circuits @ [a, b] = bound.as_ref().map_or(circuits, |bound| bound.each_ref());
     let options = context.options;
     // Simulating two wide compilations whole seldom ends, and their verdict does not rest on it.
-    let is_wide = peeled.is_some() && a.qubits.max(b.qubits) > DENSE_QUBITS;
+    let is_wide = peeled.is_some() && a.qubits.max(b.qubits) > DENSE_QUBITS && !options.is_scoped();
     let context = if is_wide { context.at_most(context.meter.work * COMPILATIONS_SHARE) } else { context };
     let checked = |witness: Option<Witness>| witness.filter(|witness| witness.is_telling(options.tolerance));
     let measured = if options.measurements == Measurements::All { a.qubits.max(b.qubits) } else { 0 };
-    let event = event.filter(|_| options.level == Level::Outcome).or_else(|| telling_event(a, b, context));
-    if let Some(witness) =
-        checked(event.map(|event| Witness::Outcome(event, a.bits.max(b.bits).max(measured))))
-    {
-        return Some(witness);
+    let bits = options.scope.observe.as_ref().map_or(a.bits.max(b.bits).max(measured), Vec::len);
+    if !options.is_scoped() {
+        let event = found
+            .event
+            .clone()
+            .filter(|_| options.level == Level::Outcome)
+            .or_else(|| telling_event(a, b, context));
+        if let Some(witness) = checked(event.map(|event| Witness::Outcome { event, bits, label: None })) {
+            return Some(witness);
+        }
     }
     let (a, b) = (a.split(&options), b.split(&options));
     let pair = Pair::between(&a, &b);
     // One input cannot show that every renaming fails.
-    if options.renames_qubits() || !pair.is_static() {
+    if options.renames_qubits() {
         return None;
     }
-    if let Some((bit, qubits)) = measurements::mismatch(&a.readout, &b.readout) {
-        return checked(Some(Witness::Measurements(bit, qubits)));
+    let mismatch = measurements::mismatch(&a.readout, &b.readout).filter(|_| options.level != Level::Outcome);
+    checked(match mismatch {
+        Some((bit, qubits)) if !pair.is_dynamic() => Some(Witness::Measurements(bit, qubits)),
+        None if pair.is_static() && !options.is_scoped() => input_witness::find(circuits, peeled, context),
+        _ => among_inputs(circuits, found, bits, context),
+    })
+}
+
+fn bound(circuit: &Circuit, values: &Binding) -> Circuit {
+    let mut value_of = |angle: &Formula| angle.evaluate(&|name| values.get(name).copied().unwrap_or(0.0));
+    Circuit { ops: circuit.ops.iter().map(|op| with_angles(op, &mut value_of)).collect(), ..*circuit }
+}
+
+/// One of the inputs that the question covers, with its own distance or else with an outcome.
+fn among_inputs(circuits: [&Circuit; 2], found: &Finding, bits: usize, context: Context) -> Option<Witness> {
+    let [a, b] = circuits.map(|circuit| circuit.split(&context.options));
+    let pair = Pair::between(&a, &b);
+    let (qubits, set) = (pair.qubits(), context.options.inputs(pair.qubits()));
+    // A checker may have worked on more wires than the circuits have.
+    let known = found.trial.input.iter().map(|label| label[..qubits.min(label.len())].to_vec());
+    let others =
+        || telling_inputs(&set, qubits).into_iter().chain(inputs::spanning(&set, qubits).take(MOST_INPUTS));
+    let search = |labels: &mut dyn Iterator<Item = _>, context| {
+        inputs::first_difference(&pair, labels, context).ok().flatten()
+    };
+    let each = context.at_most(context.meter.work / 64.0);
+    let mut shown = search(&mut known.into_iter(), context).or_else(|| search(&mut others(), each))?;
+    let label = shown.trial.input.take()?;
+    if context.options.level != Level::Outcome {
+        if let Some(distance) = shown.bounds.distance {
+            return Some(Witness::Input { label: label_text(&label), undo: 0, distance });
+        }
+        let measured = context.at(Level::Outcome);
+        let [a, b] = circuits.map(|circuit| circuit.split(&measured.options));
+        shown = inputs::first_difference(&Pair::between(&a, &b), [label.clone()], measured).ok()??;
     }
-    checked(input_witness::find(circuits, peeled, context))
+    Some(Witness::Outcome { event: shown.event?, bits, label: Some(label_text(&label)) })
 }
 
 fn telling_event(a: &Circuit, b: &Circuit, context: Context) -> Option<Event> {
@@ -87,7 +137,9 @@ fn telling_event(a: &Circuit, b: &Circuit, context: Context) -> Option<Event> {
     if !circuits.iter().any(Split::measures_something) {
         return None;
     }
+    let pair = Pair::between(&circuits[0], &circuits[1]);
     let outcomes = Outcomes::new(circuits.each_ref().map(Edited::unchanged));
-    let finding = Context { options, ..context }.decide(&Problem::Outcomes(outcomes)).ok()?;
+    let problem = if pair.is_static() { Problem::Outcomes(outcomes) } else { Problem::Pair(pair) };
+    let finding = Context { options, ..context }.decide(&problem).ok()?;
     finding.event.filter(|_| finding.bounds.verdict(options.tolerance) == Verdict::Distinct)
 }

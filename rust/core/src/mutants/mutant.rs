@@ -1,7 +1,5 @@
 //! A mutant as it was read, and as hashing and deciding see it: with its final measurements split off.
 
-use std::borrow::Cow;
-
 use super::edit::{Edit, Edits};
 use crate::circuit::{Circuit, Op, Readout, Scheme, Split};
 use crate::error::{Code, Error, Result};
@@ -126,7 +124,6 @@ impl<'a> Edited<'a> {
 
     /// A copy, to serve as an original in its turn.
     pub fn to_split(self) -> Split<'static> {
-        let body = Cow::Owned(self.body().into_iter().cloned().collect());
-        Split { qubits: self.qubits, body, readout: self.readout.clone(), measures_last: false }
+        Split::of(self.qubits, self.body().into_iter().cloned().collect(), self.readout.clone())
     }
 }

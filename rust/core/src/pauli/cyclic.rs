@@ -33,7 +33,7 @@ impl Cycle {
     fn of(Folded { items, frame, moved }: Folded<Wide>, slack: f64) -> Self {
         let rotation = |item| match item {
             Item::Rotation(rotation) => rotation,
-            Item::Node(_) => unreachable!("only gates were folded"),
+            Item::Symbolic(_) | Item::Node(_) => unreachable!("only gates were folded"),
         };
         Self { rotations: items.into_iter().map(rotation).collect(), frame, slack: slack + moved }
     }

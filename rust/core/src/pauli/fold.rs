@@ -1,14 +1,15 @@
 //! Folds a circuit into a word of small Pauli rotations that is followed by one Clifford operator.
 //!
 //! Whole quarter turns go into the frame. What is left of a rotation joins the last one about the same axis if
-//! all between commute with it, and otherwise goes on the end.
+//! all between commute with it, and otherwise goes on the end. The part of an angle that depends on parameters is a
+//! rotation of its own, which joins others of its kind in the same way.
 
 use foldhash::{HashMap, HashMapExt};
 
 use super::ErrorBudget;
 use super::blockers::Blockers;
 use super::{Frame, Pauli, Phased};
-use crate::circuit::{Angle, Bit, Gate, GateOp, Op, Operands, PauliRotation};
+use crate::circuit::{Angle, Bit, Formula, Gate, GateOp, Op, Operands, PauliRotation, Symbolic};
 use crate::interrupt;
 
 /// What a fold is given: an operation, or one Pauli rotation of a gate.
@@ -43,6 +44,8 @@ pub struct Node<P> {
 pub enum Item<P> {
     /// A rotation.
     Rotation(Rotation<P>),
+    /// A rotation about an axis by a formula, which is given as text.
+    Symbolic(Box<(P, String)>),
     /// Anything else.
     Node(Box<Node<P>>),
 }
@@ -54,8 +57,19 @@ impl<P: Pauli> Item<P> {
         let count = if let Self::Node(node) = self { node.wires.len() } else { 1 };
         (0..count).map(move |k| match self {
             Self::Rotation(rotation) => &rotation.axis,
+            Self::Symbolic(rotation) => &rotation.0,
             Self::Node(node) => &node.wires[k].pauli,
         })
+    }
+
+    /// Its axis, if it is a rotation of either kind.
+    #[inline]
+    pub fn axis(&self) -> Option<&P> {
+        match self {
+            Self::Rotation(rotation) => Some(&rotation.axis),
+            Self::Symbolic(rotation) => Some(&rotation.0),
+            Self::Node(_) => None,
+        }
     }
 
     /// The classical bits that it uses.
@@ -68,6 +82,7 @@ impl<P: Pauli> Item<P> {
     pub fn map_axes(&mut self, change: impl Fn(&P) -> P) {
         match self {
             Self::Rotation(rotation) => rotation.axis = change(&rotation.axis),
+            Self::Symbolic(rotation) => rotation.0 = change(&rotation.0),
             Self::Node(node) => node.wires.iter_mut().for_each(|wire| wire.pauli = change(&wire.pauli)),
         }
     }
@@ -98,6 +113,8 @@ pub struct Fold<P> {
     slots: Vec<Slot>,
     last_about: HashMap<P, u32>,
     nodes: Vec<(u32, Node<P>)>,
+    /// For each axis, the position and the angle of each rotation by a formula.
+    formulas: HashMap<P, Vec<(u32, Formula)>>,
     budget: ErrorBudget,
 }
 
@@ -108,10 +125,10 @@ impl<P: Pauli> Fold<P> {
         slots.push(Slot::default());
         let (axes, last_about) =
             (Blockers::new(frame.rows.len(), capacity), HashMap::with_capacity(capacity.min(512)));
-        Self { frame, axes, slots, last_about, nodes: Vec::new(), budget }
+        Self { frame, axes, slots, last_about, nodes: Vec::new(), formulas: HashMap::new(), budget }
     }
 
-    /// Appends a step, or its inverse. A node stands for itself either way.
+    /// Appends a step, or its inverse. A node or a formula stands for itself either way.
     #[inline]
     pub fn push(&mut self, step: Step, inverted: bool) {
         interrupt::poll();
@@ -129,6 +146,7 @@ impl<P: Pauli> Fold<P> {
                     }
                 }
             }
+            Step::Op(Op::Symbolic(gate)) => self.symbolic(gate, inverted),
             Step::Op(op) => self.node(op),
         }
     }
@@ -152,6 +170,40 @@ impl<P: Pauli> Fold<P> {
         if held > step.abs() || held <= -step.abs() {
             let shortening = if (held > 0) == (step > 0) { not.inverse() } else { not };
             (0..2).for_each(|_| self.gate(&shortening));
+        }
+    }
+
+    fn symbolic(&mut self, gate: &Symbolic, inverted: bool) {
+        let operands = gate.with_angles(|_| 0.0).operands;
+        let mut rotations: Vec<_> = gate.rotations().collect();
+        if inverted {
+            rotations.reverse();
+        }
+        for (rotation, formula) in rotations {
+            self.push_rotation(if inverted { rotation.inverse() } else { rotation }, &operands);
+            if !formula.terms.is_empty() {
+                let image = self.frame.pull_back(rotation, &operands);
+                self.rotate_by(
+                    &image.pauli,
+                    if image.is_negative() { formula.scaled(-1.0) } else { formula },
+                );
+            }
+        }
+    }
+
+    fn rotate_by(&mut self, axis: &P, formula: Formula) {
+        let earlier = self.formulas.entry(axis.clone()).or_default();
+        match earlier.last_mut() {
+            Some((at, sum)) if self.axes.blocker(axis, *at).is_none() => {
+                *sum = sum.plus(&formula);
+                if let Some((at, _)) = earlier.pop_if(|(_, sum)| sum.terms.is_empty()) {
+                    self.axes.take(at);
+                }
+            }
+            _ => {
+                earlier.push((self.axes.push(axis.clone()), formula));
+                self.slots.push(Slot::default());
+            }
         }
     }
 
@@ -221,12 +273,16 @@ impl<P: Pauli> Fold<P> {
 
     pub fn finish(mut self) -> Folded<P> {
         self.nodes.reverse();
+        let mut formulas: Vec<_> = self.formulas.into_values().flatten().collect();
+        formulas.sort_unstable_by_key(|(at, _)| std::cmp::Reverse(*at));
         let mut items = Vec::with_capacity(self.slots.len());
         for (index, Slot { angle, .. }) in (0..).zip(self.slots) {
             if angle != Angle::ZERO {
                 items.push(Item::Rotation(Rotation { axis: self.axes.take(index), angle }));
             } else if let Some((_, node)) = self.nodes.pop_if(|(at, _)| *at == index) {
                 items.push(Item::Node(Box::new(node)));
+            } else if let Some((_, formula)) = formulas.pop_if(|(at, _)| *at == index) {
+                items.push(Item::Symbolic(Box::new((self.axes.take(index), formula.to_string()))));
             }
         }
         Folded { items, frame: self.frame, moved: self.budget.spent }

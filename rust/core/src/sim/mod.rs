@@ -5,16 +5,25 @@
 //! | [`Dense`] | qubits | anything narrow |
 //! | [`Stabiliser`] | non-Clifford gates | Clifford circuits of any width |
 //! | [`Mps`] | entanglement along the line of qubits | transforms, chains and shallow circuits |
+//!
+//! [`Branches`] runs dynamic circuits, a [`Spectrum`] compares mixed states, and [`Logic`] holds Boolean functions.
 
+mod branches;
 mod dense;
+mod factor;
 mod kernel;
+mod logic;
+mod mixtures;
 mod mps;
 mod simulator;
 mod stabiliser;
 mod subcircuit;
 
+pub use branches::{Branches, Loss, write_bit};
 pub use dense::Dense;
 pub use kernel::Lanes;
+pub use logic::Logic;
+pub use mixtures::Spectrum;
 pub use mps::{LazySwaps, Mps};
 pub use simulator::{Displacement, Fingerprint, PROBES, Simulator};
 pub use stabiliser::{Cosets, Stabiliser, is_clifford};

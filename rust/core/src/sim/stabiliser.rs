@@ -6,8 +6,8 @@
 use super::simulator::{Displacement, Fingerprint, PROBES, Simulator};
 use super::subcircuit::{ROUNDING_PER_GATE, Subcircuit};
 use crate::budget::{Attempt, Meter, Obstacle};
-use crate::circuit::matrix::{Complex, I, ONE, ZERO, distance_up_to_phase};
-use crate::circuit::{Angle, Bit, GateOp, Qubit, Readout};
+use crate::circuit::matrix::{Complex, I, Matrix, ONE, ZERO, distance_up_to_phase};
+use crate::circuit::{Angle, Bit, GateOp, Operands, PauliRotation, Qubit, Readout};
 use crate::pauli::{BitSet, Frame, Parities, Pauli, Phased, flip_span};
 use crate::random::{gaussian, mix};
 use crate::sum::{self, sum};
@@ -156,6 +156,26 @@ impl<P: Pauli> Stabiliser<P> {
         }
         let atoms = branches.into_iter().map(|(outcome, branch)| (outcome, branch.weight())).collect();
         Ok(Cosets { directions, atoms, error: 2.0 * (self.state.error + projecting) })
+    }
+
+    /// The density matrix of a few qubits, as the sum of each Pauli times its expectation, and the state's error.
+    pub fn density(&self, qubits: &[Qubit], meter: &mut Meter) -> Attempt<(Matrix, f64)> {
+        let (size, mut operands) = (1usize << qubits.len(), Operands::default());
+        operands[..qubits.len()].copy_from_slice(qubits);
+        let (mut matrix, state) =
+            (Matrix::zeros(size, size), Superposition { cutoff: 0.0, ..self.state.clone() });
+        for (x, z) in (0..size).flat_map(|x| (0..size).map(move |z| (x, z))) {
+            let axis =
+                self.frame.pull_back(PauliRotation { x: x as u8, z: z as u8, angle: Angle::ZERO }, &operands);
+            // The weight of the part with eigenvalue +1 is (1 + ⟨P⟩)/2.
+            let expectation =
+                2.0 * state.combined(ONE / 2.0, ONE / 2.0, &axis, meter)?.0.weight() - state.weight();
+            for column in 0..size {
+                let quarters = (x & z).count_ones() + 2 * (z & column).count_ones();
+                matrix[(column ^ x, column)] += I.powu(quarters % 4) * expectation / size as f64;
+            }
+        }
+        Ok((matrix, self.state.error + sum::rounding(state.terms.len()) * size as f64))
     }
 
     fn displace_by_small(&self, subcircuit: &Subcircuit, mut meter: Meter) -> Attempt<Displacement> {

@@ -43,13 +43,16 @@ pub struct Subcircuit {
 }
 
 impl Subcircuit {
+    /// The most qubits of a small one.
+    pub const SMALL: usize = Gate::MOST_QUBITS;
+
     pub fn new(gates: Vec<GateOp>) -> Self {
         Self { qubits: support(&gates), gates }
     }
 
     /// Whether it is cheapest to treat as a matrix.
     pub fn is_small(&self) -> bool {
-        self.qubits.len() <= Gate::MOST_QUBITS
+        self.qubits.len() <= Self::SMALL
     }
 
     /// The same gates, with each qubit named by its position in `qubits`.

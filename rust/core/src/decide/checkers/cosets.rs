@@ -75,7 +75,7 @@ pub fn check<'a>(outcomes: &'a Outcomes, Context { options, mut meter, .. }: Con
     let bounds = Bounds::computed(variation, a.error + b.error + sum::rounding(sum::RUN), Proof::Simulation);
     let hellinger = f64::max(1.0 - fidelity, variation * variation / 2.0);
     let event = (bounds.low > 0.0).then(|| Event { hellinger, ..telling_outcome(&flats) });
-    Ok(Answer::Found(Finding { bounds, event }))
+    Ok(Answer::Found(Finding { event, ..bounds.into() }))
 }
 
 /// An outcome whose probability differs, if there is any.
@@ -130,7 +130,8 @@ mod tests {
             let parity: String =
                 random.choose_multiple(0..39, 4).iter().map(|k| format!("cx q[{k}],q[39];")).collect();
             let [a, b] = ["", &parity].map(|more| circuit(40, &format!("{coins} {more} measure q->c;")));
-            let Finding { bounds, event } = on_outcomes(check, [&a, &b], context(Level::Outcome)).unwrap();
+            let Finding { bounds, event, .. } =
+                on_outcomes(check, [&a, &b], context(Level::Outcome)).unwrap();
             let [p, q] = event.unwrap().probabilities;
             assert_eq!((bounds.distance, (p - q).abs()), (Some(0.5), 0.5f64.powi(39)));
         }

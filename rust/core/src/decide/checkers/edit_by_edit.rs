@@ -31,7 +31,7 @@ pub fn check<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
         |one: usize| steps.iter().enumerate().filter(move |(k, _)| *k != one).map(|(_, step)| step.high);
     let low = steps.iter().enumerate().map(|(k, step)| step.low - others(k).sum::<f64>()).fold(0.0, f64::max);
     let bounds = Bounds { low, ..Bounds::at_most(steps.iter().map(|step| step.high).sum(), Proof::Window) };
-    Ok(pair.window_relation(context.options.level).carry(bounds).into())
+    Ok(pair.window_relation(&context.options).carry(bounds).into())
 }
 
 #[cfg(test)]

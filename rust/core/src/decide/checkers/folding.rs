@@ -33,7 +33,8 @@ pub fn check_pair<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
         Window::new(&pair.original.body, &pair.mutant.edits).filter(|_| pair.mutant.readout.is_none());
     let Some(Window { operator, .. }) = window else { return Ok(Answer::Pass) };
     let level = context.options.level;
-    let relation = if level == Level::Unitary { pair.window_relation(level) } else { Relation::AtMost };
+    let relation =
+        if level == Level::Unitary { pair.window_relation(&context.options) } else { Relation::AtMost };
     Ok(distance(&operator, context)?.map_or(Answer::Pass, |bounds| relation.carry(bounds).into()))
 }
 

@@ -18,7 +18,7 @@ use crate::verdict::Verdict;
 
 pub const QUBITS: usize = 5;
 
-pub fn context(level: Level) -> Context {
+pub fn context(level: Level) -> Context<'static> {
     crate::decide::context(Options { level, ..Options::default() }, Meter::new(Budget::DEFAULT))
 }
 
@@ -179,7 +179,7 @@ pub fn decides_outcomes(check: OutcomesChecker) {
     for (pair, count) in near_misses().zip([3, 5, 4].into_iter().cycle()) {
         let [a, b] = pair.map(|gates| measured(&gates, count));
         let truth = true_distance(&a, &b, Level::Outcome);
-        let Finding { bounds, event } = on_outcomes(check, [&a, &b], context(Level::Outcome)).unwrap();
+        let Finding { bounds, event, .. } = on_outcomes(check, [&a, &b], context(Level::Outcome)).unwrap();
         assert_eq!(verdict_within(Some(bounds), truth), right_verdict(truth));
         if right_verdict(truth) == Verdict::Distinct {
             let event = event.filter(|event| event.is_telling()).unwrap();

@@ -6,7 +6,7 @@ use crate::budget::Attempt;
 use crate::circuit::{GateOp, Op, Readout, Split, only_gates};
 use crate::decide::bounds::Bounds;
 use crate::decide::peeled::Compilations;
-use crate::decide::problem::{Answer, Context, Cut, Pair, Problem, Relation};
+use crate::decide::problem::{Answer, Context, Cut, Finding, Pair, Problem, Relation};
 use crate::mutants::{Edit, SplitMutant};
 use crate::options::Level;
 use crate::peel::{Blocks, Effort, End, Residue, negligible};
@@ -54,7 +54,17 @@ fn check<'a>(pair: &'a Pair, effort: Effort, context: Context) -> Attempt<Answer
         return Ok(Answer::Pass);
     }
     let smaller = Problem::Pair(as_pair(&a, &pair.original.readout, &residue));
-    Ok(Answer::Reduced(smaller, Relation::Within(residue.slack)))
+    if !context.options.discards_qubits() {
+        return Ok(Answer::Reduced(smaller, Relation::Within(residue.slack)));
+    }
+    // The observed qubits are now known by the wires that they end on.
+    let mut scope = context.options.scope.clone();
+    if let Some(observed) = &mut scope.observe {
+        observed.iter_mut().for_each(|qubit| *qubit = a.circuit.ends[usize::from(*qubit)]);
+        observed.sort_unstable();
+    }
+    let found = context.under(&scope, context.options.level).decide(&smaller)?;
+    Ok(Answer::Found(Finding { bounds: found.bounds.with_slack(residue.slack), ..found }))
 }
 
 /// The measurements of a circuit, on the wires of its blocks.
@@ -88,7 +98,7 @@ fn edited_stretch<'a>(pair: &Pair, effort: Effort, context: Context) -> Attempt<
     let stretches =
         (only_gates(&body[span.clone()]), only_gates(edits.apply(body, span)), &pair.mutant.readout);
     let (Some(a), Some(b), None) = stretches else { return Ok(Answer::Pass) };
-    let context = context.at(Level::Unitary);
+    let context = context.on_operators();
     let (a, b) = (blocks(pair.qubits(), &a, context)?, blocks(pair.qubits(), &b, context)?);
     let both = Compilations { blocks: [&a, &b], readouts: [&pair.original.readout; 2] };
     let Some(Residue { window, slack, .. }) = both.residue(&[End::Front, End::Back], effort, context) else {

@@ -3,7 +3,6 @@
 use crate::budget::Attempt;
 use crate::decide::problem::{Answer, Context, Cut, Outcomes, Pair, Problem, Relation};
 use crate::decide::window::Window;
-use crate::options::Level;
 
 /// Leaves only the stretch from the first edit to the last.
 pub fn to_window<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
@@ -11,21 +10,21 @@ pub fn to_window<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
     Ok(match Window::new(body, &pair.mutant.edits).filter(|_| pair.mutant.readout.is_none()) {
         Some(Window { at, operator }) => {
             let cut = Cut { prefix: &body[..at], window: operator };
-            Answer::Reduced(Problem::Cut(cut), pair.window_relation(context.options.level))
+            Answer::Reduced(Problem::Cut(cut), pair.window_relation(&context.options))
         }
         None => Answer::Pass,
     })
 }
 
-/// Leaves only what the measurements see, which is no more than the difference at any level.
-pub fn to_outcomes<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
-    let relation = if context.options.level == Level::Outcome { Relation::Equal } else { Relation::AtLeast };
-    Ok(Answer::Reduced(Problem::Outcomes(Outcomes::new(pair.circuits())), relation))
+/// Leaves only what the measurements see.
+pub fn to_outcomes<'a>(pair: &'a Pair, _: Context) -> Attempt<Answer<'a>> {
+    Ok(Answer::Reduced(Problem::Outcomes(Outcomes::new(pair.circuits())), Relation::Equal))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Level;
     use crate::decide::checkers::harness::*;
 
     #[test]
@@ -42,8 +41,6 @@ mod tests {
                 panic!()
             };
             assert_eq!((cut.prefix.len(), &cut.window.qubits[..], relation), (2, &[1][..], expected));
-            let Ok(Answer::Reduced(_, relation)) = to_outcomes(&pair, context(level)) else { panic!() };
-            assert_eq!(relation == Relation::Equal, level == Level::Outcome);
         }
     }
 }

@@ -1,12 +1,14 @@
 //! Under `--relabel`, the distance is the least over all renamings of the qubits.
 //!
-//! The measurements fix the name of each measured qubit. Every order of the others is tried, on a share of the budget.
+//! The measurements fix the name of each measured qubit, and the qubits of --inputs keep theirs. Every order of the
+//! others is tried, on a share of the budget.
 
 use crate::budget::Attempt;
 use crate::circuit::{Qubit, Split};
 use crate::decide::bounds::Bounds;
-use crate::decide::problem::{Answer, Context, Outcomes, Pair, Problem, Relation};
-use crate::options::Options;
+use crate::decide::problem::{Answer, Context, Pair, Relation};
+use crate::options::{InputSet, Level, Options};
+use crate::peel::identity;
 use crate::verdict::{Proof, Verdict};
 
 /// The least work that one renaming takes for each operation.
@@ -15,13 +17,12 @@ const OPERATION_COST: f64 = 1e3;
 pub fn check<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
     let (a, b) = (&*pair.original, &pair.circuits()[1].to_split());
     let as_named = Context { options: Options { relabel: false, ..context.options }, ..context };
-    let decide =
-        |b: &Split, context: Context| Ok(context.decide(&Problem::Pair(Pair::between(a, b)))?.bounds);
+    let decide = |b: &Split, context: Context| Ok(context.decide_between(a, b)?.bounds);
     let is_equivalent = |bounds: Bounds| bounds.verdict(context.options.tolerance) == Verdict::Equivalent;
-    let Some((names, free)) = forced_names(a, b) else {
+    let Some((names, free)) = forced_names(a, b, &context.options) else {
         // No renaming makes the measurements agree. That settles static circuits, but for the others an earlier
         // measurement may do the work of a final one.
-        let relation = if pair.is_static() { Relation::Equal } else { Relation::AtMost };
+        let relation = if pair.is_dynamic() { Relation::AtMost } else { Relation::Equal };
         return Ok(relation.carry(decide(b, as_named)?).into());
     };
     let count: f64 = (1..=free.len()).map(|k| k as f64).product();
@@ -37,8 +38,7 @@ pub fn check<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
         context.meter.afford(count * OPERATION_COST * (10 + a.body.len() + b.body.len()) as f64)
     {
         // No renaming changes the outcomes.
-        let found =
-            context.decide(&Problem::Outcomes(Outcomes::new(pair.circuits()))).map_err(|_| obstacle)?;
+        let found = as_named.at(Level::Outcome).decide_between(a, b).map_err(|_| obstacle)?;
         return if is_equivalent(found.bounds) {
             Err(obstacle)
         } else {
@@ -75,9 +75,17 @@ fn permuted(mut names: Vec<Qubit>, free: &[usize], mut number: usize) -> Vec<Qub
 }
 
 /// A renaming of `b`'s qubits under which it measures as `a` does, and the qubits whose names may be exchanged.
-fn forced_names(a: &Split, b: &Split) -> Option<(Vec<Qubit>, Vec<usize>)> {
+fn forced_names(a: &Split, b: &Split, options: &Options) -> Option<(Vec<Qubit>, Vec<usize>)> {
     let qubits = a.qubits.max(b.qubits);
     let (mut names, mut taken) = (vec![None; qubits], vec![false; qubits]);
+    let inputs = match options.inputs(qubits) {
+        _ if !options.has_inputs() => Vec::new(),
+        InputSet::Basis(list) | InputSet::Any(list) => list,
+        InputSet::Listed(labels) => identity(labels[0].len()),
+    };
+    for qubit in inputs {
+        (names[usize::from(qubit)], taken[usize::from(qubit)]) = (Some(qubit), true);
+    }
     for ((bit_a, name), (bit_b, qubit)) in a.readout.iter().zip(&b.readout) {
         let was_taken = std::mem::replace(&mut taken[usize::from(*name)], true);
         if bit_a != bit_b || names[usize::from(*qubit)].replace(*name) != was_taken.then_some(*name) {
@@ -93,7 +101,6 @@ fn forced_names(a: &Split, b: &Split) -> Option<(Vec<Qubit>, Vec<usize>)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Level;
     use crate::decide::checkers::harness::*;
 
     #[test]

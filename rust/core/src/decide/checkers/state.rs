@@ -10,7 +10,7 @@ use crate::sim::Subcircuit;
 use crate::verdict::Proof;
 
 pub fn check<'a>(cut: &'a Cut, context: Context) -> Attempt<Answer<'a>> {
-    displacement(&only_gates(cut.prefix).ok_or(Obstacle::Dynamic)?, &cut.window, context).map(Answer::from)
+    displacement(&only_gates(cut.prefix).ok_or(Obstacle::NotTried)?, &cut.window, context).map(Answer::from)
 }
 
 /// How far `window` moves the state that `prefix` makes.

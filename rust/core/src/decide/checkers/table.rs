@@ -59,7 +59,7 @@ pub fn check<'a>(outcomes: &'a Outcomes, Context { mut meter, .. }: Context) -> 
         });
     }
     let (bounds, event) = tally.finish(error_a + error_b);
-    Ok(Answer::Found(Finding { bounds, event: Some(event) }))
+    Ok(Answer::Found(Finding { event: Some(event), ..bounds.into() }))
 }
 
 #[cfg(test)]

@@ -46,7 +46,7 @@ pub fn check<'a>(outcomes: &'a Outcomes, Context { options, mut meter, .. }: Con
     loop {
         let (bounds, event) = search(&states, &bits, beam, &mut meter)?;
         if bounds.verdict(tolerance) != Verdict::Unknown || bounds.distance.is_some() {
-            return Ok(Answer::Found(Finding { bounds, event: Some(event) }));
+            return Ok(Answer::Found(Finding { event: Some(event), ..bounds.into() }));
         }
         beam = beam.checked_mul(16).ok_or(Obstacle::Work)?;
     }

@@ -1,5 +1,7 @@
 //! The checkers that serve a whole [`Family`](super::family::Family), by doing the work once for the original.
 
+pub mod derived;
+pub mod experiments;
 pub mod one_by_one;
 pub mod operators;
 pub mod probes;

@@ -26,7 +26,7 @@ pub fn check(family: &mut Family) {
                 family.offer(*member, relation.carry(bounds));
             }
         }
-        if family.qubits <= WHOLE_QUBITS {
+        if family.qubits <= WHOLE_QUBITS && family.aim.wants_links() {
             let found = members.into_iter().zip(on_a_generic_input(family, windows));
             fingerprints.extend(found.filter_map(|(member, fingerprint)| Some((member, fingerprint?))));
         }

@@ -22,7 +22,7 @@ pub fn check(family: &mut Family) {
     let batches = family.batches();
     for batch in &batches {
         let (members, windows) = family.windows(batch, only_small);
-        let several = batches.len() > 1 || windows.len() > 1;
+        let several = family.aim.wants_links() && (batches.len() > 1 || windows.len() > 1);
         let sweep = Sweep {
             gates: family.gates(),
             windows: &windows,

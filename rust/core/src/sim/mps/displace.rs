@@ -5,10 +5,10 @@
 use smallvec::SmallVec;
 
 use super::Mps;
-use super::split::{Factors, factor};
 use crate::budget::{Attempt, Meter};
 use crate::circuit::Qubit;
 use crate::circuit::matrix::{Matrix, ZERO, distance_up_to_phase};
+use crate::sim::factor::{Factors, factor};
 use crate::sim::simulator::{Displacement, Simulator};
 use crate::sim::subcircuit::{Subcircuit, position};
 

@@ -6,13 +6,12 @@
 
 mod displace;
 mod lazy_swaps;
-mod split;
 
 use smallvec::SmallVec;
 
 pub use lazy_swaps::LazySwaps;
-use split::{Factors, factor};
 
+use super::factor::{Factors, factor};
 use super::simulator::{Displacement, Simulator};
 use super::subcircuit::{ROUNDING_PER_GATE, Subcircuit};
 use crate::budget::{Attempt, Meter};

@@ -1,8 +1,13 @@
 //! What "equivalent" is to mean.
 
+mod scope;
+
 use std::str::FromStr;
 
 use strum::{EnumString, IntoStaticStr, VariantNames};
+
+pub(crate) use scope::{InputSet, Start};
+pub use scope::{Inputs, LETTERS, Label, Scope, label_text};
 
 use crate::error::{Code, Error, Result};
 
@@ -80,7 +85,7 @@ pub fn qubit_list(text: &str, what: &str) -> Result<Vec<u16>> {
 
 /// The question that a hash or a verdict answers.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Options {
+pub struct Options<'a> {
     /// What two circuits must share.
     pub level: Level,
     /// Whether one renaming of the qubits is allowed.
@@ -89,20 +94,32 @@ pub struct Options {
     pub measurements: Measurements,
     /// The largest distance that counts as equivalent, in the level's own measure.
     pub tolerance: f64,
+    /// The inputs and the observed qubits.
+    pub scope: &'a Scope,
 }
 
-impl Default for Options {
+impl Default for Options<'_> {
     fn default() -> Self {
-        Self { level: Level::State, relabel: false, measurements: Measurements::Keep, tolerance: 1e-8 }
+        Self {
+            level: Level::State,
+            relabel: false,
+            measurements: Measurements::Keep,
+            tolerance: 1e-8,
+            scope: Scope::USUAL,
+        }
     }
 }
 
-impl Options {
+impl<'a> Options<'a> {
     /// Below this, double-precision arithmetic can no longer back a verdict.
     pub const LEAST_TOLERANCE: f64 = 1e-12;
 
-    /// Refuses a tolerance that is out of range.
+    /// Refuses a tolerance that is out of range, and options that contradict each other.
     pub fn checked(self) -> Result<Self> {
+        if self.measurements == Measurements::All && self.scope.observe.is_some() {
+            let message = "--observe takes the place of the final measurements; leave out --measurements all";
+            return Err(Error::new(Code::Option, message));
+        }
         if (Self::LEAST_TOLERANCE..1.0).contains(&self.tolerance) {
             return Ok(self);
         }
@@ -111,10 +128,50 @@ impl Options {
         Err(Error::new(Code::Option, message))
     }
 
-    /// Whether qubits may be renamed. Renaming cannot change outcomes, and is void once every qubit is
-    /// tied to the bit of its own number.
+    /// Whether qubits may be renamed. Renaming cannot change the outcomes from |0…0⟩, and is void once every qubit is
+    /// tied to the bit of its own number, or is either named or discarded.
     pub fn renames_qubits(&self) -> bool {
-        self.level == Level::Outcome || (self.relabel && self.measurements != Measurements::All)
+        if self.level == Level::Outcome {
+            return !self.has_inputs();
+        }
+        let names_all = matches!(self.scope.inputs, Inputs::Any(None) | Inputs::Basis(None));
+        self.relabel && self.measurements != Measurements::All && self.scope.observe.is_none() && !names_all
+    }
+
+    /// Whether other inputs than the level's own were asked for.
+    pub fn has_inputs(&self) -> bool {
+        self.scope.inputs != Inputs::Usual
+    }
+
+    /// Whether the only input is |0…0⟩.
+    pub fn starts_from_zeros(&self) -> bool {
+        self.level != Level::Unitary && !self.has_inputs()
+    }
+
+    /// Whether the reduced state of some qubits is compared. At `outcome`, observing them is only a way to measure.
+    pub fn discards_qubits(&self) -> bool {
+        self.level != Level::Outcome && self.scope.observe.is_some()
+    }
+
+    /// Whether the question is other than the one that the level asks by itself.
+    pub fn is_scoped(&self) -> bool {
+        self.has_inputs() || self.discards_qubits()
+    }
+
+    /// The inputs of circuits of this width.
+    pub(crate) fn inputs(&self, qubits: usize) -> InputSet<'a> {
+        InputSet::new(self.scope, self.level, qubits)
+    }
+
+    /// The same question in its simplest spelling: `state` with any input is `unitary`.
+    pub fn simplified(self) -> Self {
+        match (self.level, &self.scope.inputs, &self.scope.observe) {
+            (Level::State | Level::Unitary, Inputs::Any(None), None) => {
+                Self { level: Level::Unitary, relabel: false, scope: Scope::USUAL, ..self }
+            }
+            (Level::State, Inputs::Any(_), _) => Self { level: Level::Unitary, ..self },
+            _ => self,
+        }
     }
 
     /// The largest distance between two circuits with one hash. It is kept well inside the tolerance so

@@ -1,0 +1,129 @@
+//! Proves two circuits equivalent for all values of a few parameters, from a grid of values.
+//!
+//! A rotation by θ acts on a density matrix through cos θ and sin θ. So where the angles are whole multiples of one step
+//! in each atom, what a test sees is a trigonometric polynomial, whose degree D is the sum of those multiples. It is
+//! determined by 2D + 1 evenly spaced values, and is nowhere larger than the largest of them times the Lebesgue
+//! constant of that interpolation. Atoms that are functions of one another are taken as independent, which covers more.
+
+use std::collections::BTreeMap;
+use std::f64::consts::{FRAC_2_PI, SQRT_2, TAU};
+
+use crate::budget::{Attempt, Obstacle};
+use crate::circuit::{Formula, Op, Readout, Split};
+use crate::decide::bounds::Bounds;
+use crate::decide::experiment::relevant;
+use crate::decide::problem::{Answer, Context, Pair};
+use crate::decide::trial::{for_each_symbolic, with_angles};
+use crate::options::Options;
+use crate::sim::ROUNDING_PER_GATE;
+use crate::verdict::{Proof, Verdict};
+
+/// The least work of one point.
+const POINT_COST: f64 = 4e4;
+/// The step of an atom is its least coefficient, or up to this many times smaller.
+const FINEST_DIVISION: u8 = 12;
+
+/// Takes the stretch from the first edit to the last as an operator, which leaves out most parameters.
+pub fn check_window<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
+    let (body, edits) = (&pair.original.body, &pair.mutant.edits);
+    let span = edits.span(body);
+    let stretches: [Vec<_>; 2] = [body[span.clone()].iter().collect(), edits.apply(body, span).collect()];
+    if pair.mutant.readout.is_some() || !stretches.iter().flatten().all(|op| op.is_unitary()) {
+        return Ok(Answer::Pass);
+    }
+    over_grid(stretches, [&Readout::new(); 2], pair.qubits(), context.on_operators())
+}
+
+/// Takes all that can bear on the distance.
+pub fn check<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
+    let circuits = pair.circuits();
+    over_grid(
+        relevant(circuits, &context.options),
+        circuits.map(|circuit| circuit.readout),
+        pair.qubits(),
+        context,
+    )
+}
+
+/// The values that one atom takes.
+struct Axis {
+    spacing: f64,
+    points: usize,
+}
+
+impl Axis {
+    /// For an atom that has these coefficients in the rotations of each circuit, if they have a common step.
+    fn new(coefficients: &[Vec<f64>; 2]) -> Option<Self> {
+        let all = || coefficients.iter().flatten();
+        let least = all().copied().fold(f64::INFINITY, f64::min);
+        let mut steps = (1..=FINEST_DIVISION).map(|parts| least / f64::from(parts));
+        let step = steps.find(|step| all().all(|times| (times / step).fract() == 0.0))?;
+        let degree =
+            coefficients.iter().map(|side| side.iter().map(|times| times / step).sum()).fold(0.0, f64::max);
+        let points = 2.0 * degree + 1.0;
+        Some(Self { spacing: TAU / (points * step), points: points as usize })
+    }
+
+    fn lebesgue_constant(&self) -> f64 {
+        1.0 + FRAC_2_PI * libm::log(self.points as f64)
+    }
+}
+
+/// An axis for each atom, by its text. A loop has no degree.
+fn axes(bodies: &[Vec<&Op>; 2]) -> Option<BTreeMap<String, Axis>> {
+    let (mut coefficients, mut has_loop) = (BTreeMap::<String, [Vec<f64>; 2]>::new(), false);
+    for (side, op) in (0..2).flat_map(|side| bodies[side].iter().map(move |op| (side, op))) {
+        for_each_symbolic(op, false, &mut |gate, in_loop| {
+            has_loop |= in_loop;
+            for (atom, times) in gate.rotations().flat_map(|(_, formula)| formula.terms) {
+                coefficients.entry(atom.text().to_owned()).or_default()[side].push(times.abs());
+            }
+        });
+    }
+    let axes = coefficients.into_iter().map(|(atom, coefficients)| Some((atom, Axis::new(&coefficients)?)));
+    axes.collect::<Option<_>>().filter(|_| !has_loop)
+}
+
+fn over_grid<'a>(
+    bodies: [Vec<&Op>; 2],
+    readouts: [&Readout; 2],
+    qubits: usize,
+    context: Context,
+) -> Attempt<Answer<'a>> {
+    let Some(axes) = axes(&bodies) else { return Ok(Answer::Pass) };
+    let points: f64 = axes.values().map(|axis| axis.points as f64).product();
+    context.meter.afford(points * (POINT_COST + 100.0 * (bodies[0].len() + bodies[1].len()) as f64))?;
+    // Interpolation bounds the trace distance, and that of two vectors is at most √2 times as large.
+    let weight = SQRT_2 * axes.values().map(Axis::lebesgue_constant).product::<f64>();
+    let tolerance = context.options.tolerance / weight / 2.0;
+    if tolerance < Options::LEAST_TOLERANCE {
+        return Err(Obstacle::Borderline);
+    }
+    let (each, mut high) = (context.within(tolerance).at_most(context.meter.work * 4.0 / points), 0f64);
+    for mut number in 0..points as usize {
+        let mut values = BTreeMap::new();
+        for (atom, axis) in &axes {
+            values.insert(atom.as_str(), (number % axis.points) as f64 * axis.spacing);
+            number /= axis.points;
+        }
+        let mut rounding = 0.0;
+        let mut value_of = |angle: &Formula| {
+            angle.terms.iter().fold(angle.constant, |sum, (atom, times)| {
+                // An atom that is in no rotation only turns the global phase.
+                let term = times * values.get(atom.text()).unwrap_or(&0.0);
+                rounding += ROUNDING_PER_GATE * (sum.abs() + term.abs());
+                sum + term
+            })
+        };
+        let [a, b] = [0, 1].map(|side| {
+            let body = bodies[side].iter().map(|op| with_angles(op, &mut value_of)).collect();
+            Split::of(qubits, body, readouts[side].clone())
+        });
+        let bounds = each.decide_between(&a, &b)?.bounds;
+        if bounds.verdict(tolerance) != Verdict::Equivalent {
+            return Ok(Answer::Pass);
+        }
+        high = high.max(bounds.high + rounding);
+    }
+    Ok(Bounds::at_most(high * weight, Proof::Window).into())
+}

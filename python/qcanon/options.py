@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from enum import Enum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from qcanon import _core
 from qcanon.errors import QcanonError
 
 DEFAULT_TOLERANCE = 1e-8
@@ -70,6 +71,24 @@ class Equivalence(NamedTuple):
     relabel: bool
     measurements: Measurements
     tolerance: float
+    inputs: str | None = None
+    """`basis` or `any`, perhaps with `:QUBITS`, or `states:` and labels with commas between.
+    None is the level's own: all zeros, or at `unitary` every state."""
+    observe: str | None = None
+    """The qubits that take the place of the final measurements, as in `0-3,7`."""
+
+    def stated(self) -> tuple[Any, ...]:
+        """The fields as a checkpoint's key holds them. Format 1 has only the first four, so the
+        others are there only if one of them was given."""
+        return tuple(self[:4] if self.inputs is None and self.observe is None else self)
+
+    def for_core(self) -> _core.Options:
+        """The same, as the core takes it.
+
+        Raises:
+            QcanonError: If an option is out of range, or does not go with another.
+        """
+        return _core.Options(*self.stated())
 
 
 def check_resources(budget: float, memory: int, jobs: int | None = None) -> None:

@@ -54,6 +54,22 @@ def equivalence_options(command: _Command) -> _Command:
     return _choice("--level", Level.STATE, f"What equivalent means. {meanings}.")(command)
 
 
+def inputs_and_observe_options(command: _Command) -> _Command:
+    """Adds the options that say what the tests feed in, and what they look at."""
+    command = click.option(
+        "--observe",
+        metavar="QUBITS",
+        help="Compare only these qubits, as in 0-3,7, in place of the final measurements.",
+    )(command)
+    return click.option(
+        "--inputs",
+        metavar="zero|basis[:QUBITS]|any[:QUBITS]|FILE",
+        help="The states to start from: all zeros, each basis state, every state, or those in a "
+        "file, one a line as in 01+-. Qubits that are not named start in 0.  "
+        "[default: zero; at unitary, any]",
+    )(command)
+
+
 def budget_options(command: _Command) -> _Command:
     """Adds the options that limit a decision."""
     command = click.option(

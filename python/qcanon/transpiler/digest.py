@@ -95,7 +95,7 @@ def _digests(
     from qcanon.read.from_qiskit import convert
 
     # The final measurements are settled before transpiling.
-    options = _core.Options(*equivalence._replace(measurements=Measurements.KEEP))
+    options = equivalence._replace(measurements=Measurements.KEEP).for_core()
     digests: dict[Method, Digest] = {}
     transpiled: dict[bool, tuple[QuantumCircuit, float]] = {}
     for method in methods:

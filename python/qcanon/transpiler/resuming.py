@@ -38,7 +38,12 @@ class _Resuming:
         self._names = [name for name, _, _ in corpus.programs()]
 
     def _key(self, task: TranspileTask) -> str:
-        settings = (astuple(task.configuration), task.equivalence, task.methods, task.hash_seed)
+        settings = (
+            astuple(task.configuration),
+            task.equivalence.stated(),
+            task.methods,
+            task.hash_seed,
+        )
         return self._checkpoint.key(qiskit_version(), settings, self._names[task.program])
 
     def _content_keys(self, program: int, circuits: Sequence[int | None]) -> list[str]:

@@ -52,7 +52,7 @@ def survey(
     progress: Callable[[int, int], object] | None,
 ) -> Survey:
     """Transpiles `corpus`, as opened from `inputs`, under each configuration and hash seed."""
-    options = _core.Options(*equivalence)
+    options = equivalence.for_core()
     table = _core.dedup(corpus, options, Method.HASH, 0, _core.DEFAULT_MEMORY, jobs or 0, None)
     columns = {name: table.texts(name) for name in table.columns()}
 

@@ -54,14 +54,16 @@ class Program:
         if self._checkpoint is None:
             return everything
         self._keys = content_keys(self._corpus, self._number, everything)
+        equivalence, method, *limits = self._settings
+        settings = (equivalence.stated(), method)
         if self._whole:
-            self._key = self._checkpoint.key(COLUMNS, self._settings, self._keys)
+            self._key = self._checkpoint.key(COLUMNS, (*settings, *limits), self._keys)
             piece = self._checkpoint.load(self._key)
             if not piece:
                 return everything
             kept = piece["rows"]
             named = (dict(zip(COLUMNS, row, strict=True)) for row in kept if row)
-            if is_suspect(piece["revision"], named, self._settings.equivalence):
+            if is_suspect(piece["revision"], named, equivalence):
                 return everything
             if any(self._may_be_misread(piece["revision"], one) for one in (None, *everything)):
                 return everything
@@ -71,7 +73,6 @@ class Program:
                 return everything
             self._rows = {**dict(enumerate(kept)), **dict(zip(failed, errors, strict=True))}
         else:
-            settings = (self._settings.equivalence, self._settings.method)
             self._key = self._checkpoint.key(COLUMNS, settings, self._keys[0])
             self._rows = self._trusted(self._checkpoint.load_with_revisions(self._key))
         left = [mutant for mutant in everything if mutant not in self._rows]

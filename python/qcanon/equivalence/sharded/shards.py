@@ -48,7 +48,7 @@ class Shard(Task):
     ) -> list[list[Row]]:
         """The rows of each part, with classes numbered within the part."""
         equivalence, method, budget, memory = self.settings
-        chosen, options = corpus.select(self.parts), _core.Options(*equivalence)
+        chosen, options = corpus.select(self.parts), equivalence.for_core()
         table = _core.dedup(chosen, options, method, budget, memory, self.threads, progress)
         rows = zip(*map(table.texts, COLUMNS), strict=True)
         return [[next(rows) for _ in mutants] for _, mutants in self.parts]

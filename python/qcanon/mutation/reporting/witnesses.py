@@ -86,7 +86,7 @@ def _pairs(
 
 
 def _compare(a: _core.Circuit, b: _core.Circuit, equivalence: Equivalence) -> Comparison:
-    fields = _core.compare(a, b, _core.Options(*equivalence), Method.FULL, BUDGET, _MEMORY)
+    fields = _core.compare(a, b, equivalence.for_core(), Method.FULL, BUDGET, _MEMORY)
     return Comparison._from_core(fields, equivalence.level)
 
 
@@ -132,7 +132,7 @@ def gather(
         for path, a, b in _pairs(by_path, folder, file or original):
             with suppress(ValueError):
                 for equivalence in _candidates(level, by_path[path].options):
-                    if _core.Canonical(b, _core.Options(*equivalence)).hash() == by_path[path].hash:
+                    if _core.Canonical(b, equivalence.for_core()).hash() == by_path[path].hash:
                         found[path] = _evidence(a, b, equivalence)
                         break
     return found

@@ -75,7 +75,7 @@ def _compare(
 ) -> tuple[str, str, str]:
     """The verdict, distance and detail, as a table would have them."""
     try:
-        result = _core.compare(a, b, options, Method.FULL, budget, memory)
+        result = _core.compare(a, b, options, Method.FULL, (budget, memory), None)
     except QcanonError as error:
         return Verdict.UNKNOWN, "", error.message
     distance = result["distance"]

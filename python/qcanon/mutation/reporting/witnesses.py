@@ -86,7 +86,7 @@ def _pairs(
 
 
 def _compare(a: _core.Circuit, b: _core.Circuit, equivalence: Equivalence) -> Comparison:
-    fields = _core.compare(a, b, equivalence.for_core(), Method.FULL, BUDGET, _MEMORY)
+    fields = _core.compare(a, b, equivalence.for_core(), Method.FULL, (BUDGET, _MEMORY), None)
     return Comparison._from_core(fields, equivalence.level)
 
 

@@ -13,6 +13,7 @@ DEFAULT_TOLERANCE = 1e-8
 # Far past any machine, and small enough that the core can count the bytes.
 _MOST_MEMORY = 1 << 30
 _MOST_JOBS = 4096
+_MOST_LABELS_SHOWN = 4
 
 
 class Word(str, Enum):
@@ -28,18 +29,14 @@ class Level(Word):
     UNITARY = "unitary"
     """The operator, up to global phase. Distance: operator norm at the best phase."""
     STATE = "state"
-    """The final state from |0…0⟩, up to global phase. Distance: 2-norm at the best phase."""
+    """The final state from each input, up to global phase. Distance: 2-norm at the best phase."""
     OUTCOME = "outcome"
-    """The distribution of the classical bits from |0…0⟩. Distance: total variation."""
+    """The distribution of the classical bits from each input. Distance: total variation."""
 
     @property
     def meaning(self) -> str:
         """What equivalent circuits share, in plain words."""
-        return {
-            Level.UNITARY: "the same effect on every input state",
-            Level.STATE: "the same final state from all zeros",
-            Level.OUTCOME: "the same distribution of measured bits",
-        }[self]
+        return Scope().meaning(self)
 
 
 class Measurements(Word):
@@ -64,6 +61,64 @@ class Method(Word):
     """For `dedup` only: transpile, and compare the text. Its claims may be false."""
 
 
+def _named(qubits: str) -> str:
+    return f"qubit {qubits}" if qubits.isdecimal() else f"qubits {qubits}"
+
+
+class Scope(NamedTuple):
+    """What tests feed in and what they look at: the last two fields of an `Equivalence`."""
+
+    inputs: str | None = None
+    observe: str | None = None
+
+    def __str__(self) -> str:
+        """The options, as an error names them."""
+        words = [] if self.observe is None else [f"--observe {self.observe}"]
+        if self.inputs is not None:
+            is_long = len(self.labels) > _MOST_LABELS_SHOWN
+            shown = ",".join(self.labels[:_MOST_LABELS_SHOWN])
+            inputs = f"states:{shown},... ({len(self.labels):,} in all)" if is_long else self.inputs
+            words.insert(0, f"--inputs {inputs}")
+        return " ".join(words) or "neither --inputs nor --observe"
+
+    @property
+    def labels(self) -> list[str]:
+        """The input states, if they were listed."""
+        kind, _, labels = (self.inputs or "").partition(":")
+        return labels.split(",") if kind == "states" else []
+
+    def starts(self, level: Level) -> str:
+        """The inputs in plain words."""
+        if labels := self.labels:
+            listed = f"each of the {len(labels):,} listed inputs"
+            return f"the input |{labels[0]}>" if len(labels) == 1 else listed
+        if self.inputs is None:
+            return "every input state" if level is Level.UNITARY else "all zeros"
+        kind, _, qubits = self.inputs.partition(":")
+        if not qubits:
+            return "each basis state" if kind == "basis" else "every input state"
+        states = "each basis state" if kind == "basis" else "every state"
+        return f"{states} of {_named(qubits)}, with any others starting in 0"
+
+    def observed(self) -> str:
+        """The observed qubits in plain words."""
+        return _named(self.observe) if self.observe else "all qubits"
+
+    def final_state(self) -> str:
+        """What `state` compares, in plain words."""
+        return "final state" + (f" of {self.observed()}" if self.observe else "")
+
+    def meaning(self, level: Level) -> str:
+        """What circuits share that are equivalent at this level, in plain words."""
+        if level is Level.OUTCOME:
+            seen = f"outcomes on {self.observed()}" if self.observe else "measured bits"
+            starts = f" from {self.starts(level)}" if any(self) else ""
+            return f"the same distribution of {seen}{starts}"
+        if level is Level.UNITARY and self.observe is None:
+            return f"the same effect on {self.starts(level)}"
+        return f"the same {self.final_state()} from {self.starts(level)}"
+
+
 class Equivalence(NamedTuple):
     """What equivalent means: the arguments of `_core.Options`, in a form that can be pickled."""
 
@@ -77,10 +132,15 @@ class Equivalence(NamedTuple):
     observe: str | None = None
     """The qubits that take the place of the final measurements, as in `0-3,7`."""
 
+    @property
+    def scope(self) -> Scope:
+        """The inputs and the observed qubits."""
+        return Scope(self.inputs, self.observe)
+
     def stated(self) -> tuple[Any, ...]:
         """The fields as a checkpoint's key holds them. Format 1 has only the first four, so the
         others are there only if one of them was given."""
-        return tuple(self[:4] if self.inputs is None and self.observe is None else self)
+        return tuple(self if any(self.scope) else self[:4])
 
     def for_core(self) -> _core.Options:
         """The same, as the core takes it.

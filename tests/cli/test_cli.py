@@ -196,6 +196,7 @@ def test_compare(arguments, code, verdict):
 def test_compare_puts_each_reason_in_words(fields, words, monkeypatch):
     answer = {"verdict": "distinct", "proof": "window", "distance": 0.5, "detail": ""}
     answer |= {"hash_a": "a", "hash_b": "b", "agree_at": None, "edit": None, "witness": None}
+    answer |= dict.fromkeys(("place", "layout", "passing_layout", "passing_tolerance"))
     monkeypatch.setattr(_core, "compare", lambda *arguments: answer | fields)
     result = run("compare bell.qasm m/flip.qasm")
     assert result.exit_code == 1

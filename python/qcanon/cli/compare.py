@@ -7,7 +7,12 @@ from typing import Any
 
 import click
 
-from qcanon.cli.shared import Exit, decision_options, equivalence_options
+from qcanon.cli.shared import (
+    Exit,
+    decision_options,
+    equivalence_options,
+    inputs_and_observe_options,
+)
 from qcanon.cli.stdin import with_stdin
 from qcanon.equivalence.comparison import compare
 from qcanon.equivalence.explain import explain
@@ -26,6 +31,7 @@ _EXITS = {
 @click.argument("a", type=click.Path(readable=False))
 @click.argument("b", type=click.Path(readable=False))
 @equivalence_options
+@inputs_and_observe_options
 @decision_options
 @click.option(
     "--layout",

@@ -11,11 +11,19 @@ import click
 
 from qcanon.cli.outputs import STDOUT, check_outputs
 from qcanon.cli.progress import progress_bar
-from qcanon.cli.shared import Exit, budget_options, equivalence_options, long_run_options, report
+from qcanon.cli.shared import (
+    Exit,
+    budget_options,
+    equivalence_options,
+    inputs_and_observe_options,
+    long_run_options,
+    report,
+)
 from qcanon.cli.stdin import with_stdin
 from qcanon.cli.streams import binary_stdout, flush_stdout
 from qcanon.cli.transpiling import transpiler_options
 from qcanon.equivalence.dedup import dedup
+from qcanon.equivalence.question import inputs_file
 from qcanon.options import Method
 from qcanon.results.formats import writer_for
 from qcanon.results.output import atomic_write
@@ -59,6 +67,7 @@ def _open(path: str) -> Iterator[BinaryIO]:
 @click.argument("corpus", nargs=-1, required=True, type=_PATH)
 @click.option("--original", type=_PATH, help="Take every circuit as a mutant of this file.")
 @equivalence_options
+@inputs_and_observe_options
 @click.option(
     "--method",
     type=click.Choice([method.value for method in Method], case_sensitive=False),
@@ -105,7 +114,8 @@ def command(
 
     Exits 0 if every file was read, and 2, after writing all rows, if some were not.
     """
-    check_outputs(output, unique, corpus if original is None else (*corpus, original))
+    read = corpus if original is None else (*corpus, original)
+    check_outputs(output, unique, (*read, *inputs_file(options["inputs"])))
     writer_for(output)
     sources = with_stdin(*corpus, *([] if original is None else [original]))
     first = None if original is None else sources.pop()

@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from qcanon import _core
-from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements
-from qcanon.read.sources import Source, read
+from qcanon.equivalence.question import InputsLike, QubitsLike, question
+from qcanon.errors import QcanonError
+from qcanon.options import DEFAULT_TOLERANCE, Equivalence, Level, Measurements
+from qcanon.read.sources import Source, name_of, read
 
 if TYPE_CHECKING:
     import rustworkx
@@ -25,12 +27,12 @@ class Node(NamedTuple):
     """A rotation's θ in exp(−iθP/2), in radians."""
 
 
-def canonicalise(
-    circuit: Source, level: str, relabel: bool, measurements: str, tolerance: float
-) -> _core.Canonical:
-    """The core's canonical form of a circuit."""
-    options = _core.Options(level, relabel, measurements, tolerance)
-    return _core.Canonical(read(circuit), options)
+def _form(circuit: Source, equivalence: Equivalence) -> _core.Canonical:
+    loaded = read(circuit)
+    try:
+        return _core.Canonical(loaded, equivalence.for_core())
+    except QcanonError as error:
+        raise error.in_file(name_of(circuit, "circuit")) from None
 
 
 def hash(
@@ -40,6 +42,8 @@ def hash(
     relabel: bool = False,
     measurements: Measurements | str = Measurements.KEEP,
     tolerance: float = DEFAULT_TOLERANCE,
+    inputs: InputsLike | None = None,
+    observe: QubitsLike | None = None,
 ) -> str:
     """The canonical hash: a scheme such as `c1:`, then 32 hex digits.
 
@@ -53,11 +57,18 @@ def hash(
         relabel: Whether one renaming of the qubits is allowed. At `outcome` it always is.
         measurements: What becomes of the final measurements.
         tolerance: The largest distance that counts as equivalent, at least 1e-12.
+        inputs: The states to start from; the distance is the largest over them. It is `zero`,
+            `basis` or `any`; one of the last two for only some qubits, as `basis:0-3,7` or
+            `("basis", [0, 1])`; labels such as `["01+", "0-r"]`; or a file with one on each line.
+            The default is `zero`, and at `unitary`, which takes no other kind, `any`.
+        observe: The only qubits to compare, in place of the final measurements: `0-3,7`, a number,
+            or several.
 
     Raises:
-        QcanonError: If the circuit cannot be read, or an option is out of range.
+        QcanonError: If the circuit cannot be read, an option is out of range, or `inputs` or
+            `observe` does not fit the circuit.
     """
-    return canonicalise(circuit, level, relabel, measurements, tolerance).hash()
+    return _form(circuit, question(level, relabel, measurements, tolerance, inputs, observe)).hash()
 
 
 def canonical_bytes(
@@ -67,12 +78,16 @@ def canonical_bytes(
     relabel: bool = False,
     measurements: Measurements | str = Measurements.KEEP,
     tolerance: float = DEFAULT_TOLERANCE,
+    inputs: InputsLike | None = None,
+    observe: QubitsLike | None = None,
 ) -> bytes:
     """The bytes of which `xxhash.xxh3_128_hexdigest` gives the digits of the hash.
 
     The arguments and errors are those of `hash`.
     """
-    return canonicalise(circuit, level, relabel, measurements, tolerance).encoded()
+    return _form(
+        circuit, question(level, relabel, measurements, tolerance, inputs, observe)
+    ).encoded()
 
 
 def canonical_text(
@@ -82,12 +97,14 @@ def canonical_text(
     relabel: bool = False,
     measurements: Measurements | str = Measurements.KEEP,
     tolerance: float = DEFAULT_TOLERANCE,
+    inputs: InputsLike | None = None,
+    observe: QubitsLike | None = None,
 ) -> str:
     """The canonical form for people to read. Its layout may change between releases.
 
     The arguments and errors are those of `hash`.
     """
-    return canonicalise(circuit, level, relabel, measurements, tolerance).text()
+    return _form(circuit, question(level, relabel, measurements, tolerance, inputs, observe)).text()
 
 
 def canonical_dag(
@@ -97,6 +114,8 @@ def canonical_dag(
     relabel: bool = False,
     measurements: Measurements | str = Measurements.KEEP,
     tolerance: float = DEFAULT_TOLERANCE,
+    inputs: InputsLike | None = None,
+    observe: QubitsLike | None = None,
 ) -> rustworkx.PyDAG[Node, None]:
     """The canonical DAG: `Node`s in canonical order, with edges where order matters.
 
@@ -105,7 +124,7 @@ def canonical_dag(
     """
     import rustworkx
 
-    form = canonicalise(circuit, level, relabel, measurements, tolerance)
+    form = _form(circuit, question(level, relabel, measurements, tolerance, inputs, observe))
     dag: rustworkx.PyDAG[Node, None] = rustworkx.PyDAG()
     dag.add_nodes_from(
         [Node(layer, label, tuple(paulis), angle) for layer, label, paulis, angle in form.nodes()]

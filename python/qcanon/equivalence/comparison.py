@@ -8,8 +8,16 @@ from typing import Any, Literal, NoReturn, TypeAlias
 
 from qcanon import _core
 from qcanon.equivalence.layout import Layout, LayoutLike, layout_text
+from qcanon.equivalence.question import InputsLike, QubitsLike, question
 from qcanon.errors import QcanonError
-from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, Method, check_resources
+from qcanon.options import (
+    DEFAULT_TOLERANCE,
+    Equivalence,
+    Level,
+    Measurements,
+    Method,
+    check_resources,
+)
 from qcanon.read.sources import Source, name_of, read
 from qcanon.verdicts import Proof, Verdict
 
@@ -72,7 +80,10 @@ class InputWitness:
     undo: int
     """First run the inverse of this many of A's first gates on that state."""
     distance: float
-    """The distance between the two final states."""
+    """The distance between the two final states. For dynamic circuits, and where only some qubits
+    are observed, it is the trace distance."""
+    parameters: dict[str, float] | None = field(default=None, hash=False)
+    """A value for each unbound parameter, by its name; None if there are none."""
 
 
 @dataclass(frozen=True)
@@ -81,11 +92,16 @@ class OutcomeWitness:
 
     kind: Literal["outcome"] = field(default="outcome", init=False)
     outcome: str
-    """The bits, highest first, with `x` for one that is summed over."""
+    """The bits, highest first, with `x` for one that is summed over. Where qubits are observed,
+    these take the place of the bits."""
     probability_a: float
     probability_b: float
     shots: float
     """Roughly how many shots tell the two whole distributions apart, 19 times in 20."""
+    input: str | None = None
+    """The state to start from, as in `InputWitness`; None is all zeros."""
+    parameters: dict[str, float] | None = field(default=None, hash=False)
+    """A value for each unbound parameter, by its name; None if there are none."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +112,8 @@ class MeasurementsWitness:
     bit: int
     qubit_a: int | None
     qubit_b: int | None
+    parameters: dict[str, float] | None = field(default=None, hash=False)
+    """A value for each unbound parameter, by its name; None if there are none."""
 
 
 Witness: TypeAlias = InputWitness | OutcomeWitness | MeasurementsWitness
@@ -135,6 +153,10 @@ class Comparison:
     """If they differ only by a permutation of the wires, a layout that makes them equivalent."""
     passing_tolerance: float | None = None
     """If they differ only by small rotations, a tolerance that makes them equivalent."""
+    inputs: str | None = None
+    """The inputs asked for, as `--inputs` takes them; None is the level's own."""
+    observe: str | None = None
+    """The qubits that were observed, as `--observe` takes them."""
 
     def __bool__(self) -> NoReturn:
         raise TypeError(
@@ -147,11 +169,11 @@ class Comparison:
         return asdict(self)
 
     @classmethod
-    def _from_core(cls, fields: dict[str, Any], level: Level) -> Comparison:
+    def _from_core(cls, fields: dict[str, Any], equivalence: Equivalence) -> Comparison:
         witness = dict(fields["witness"] or {})
         return cls(
             verdict=Verdict(fields["verdict"]),
-            level=level,
+            level=equivalence.level,
             proof=Proof(fields["proof"]) if fields["proof"] else None,
             distance=fields["distance"],
             detail=fields["detail"],
@@ -164,6 +186,8 @@ class Comparison:
             layout=Layout(*fields["layout"]) if fields["layout"] else None,
             passing_layout=Layout(*fields["passing_layout"]) if fields["passing_layout"] else None,
             passing_tolerance=fields["passing_tolerance"],
+            inputs=equivalence.inputs,
+            observe=equivalence.observe,
         )
 
 
@@ -179,6 +203,8 @@ def compare(
     relabel: bool = False,
     measurements: Measurements | str = Measurements.KEEP,
     tolerance: float = DEFAULT_TOLERANCE,
+    inputs: InputsLike | None = None,
+    observe: QubitsLike | None = None,
     method: Method | str = Method.FULL,
     budget: float = _core.DEFAULT_BUDGET,
     memory: int = _core.DEFAULT_MEMORY,
@@ -186,7 +212,7 @@ def compare(
 ) -> Comparison:
     """Decides whether two circuits are equivalent. The narrower is padded with idle qubits.
 
-    `level`, `relabel`, `measurements` and `tolerance` are those of `hash`.
+    `level`, `relabel`, `measurements`, `tolerance`, `inputs` and `observe` are those of `hash`.
 
     Args:
         a: The original: a path or a `QuantumCircuit`.
@@ -199,18 +225,20 @@ def compare(
             `2,0,1:0,2,1`. It takes the place of a layout that a Qiskit circuit carries.
 
     Raises:
-        QcanonError: If a circuit cannot be read, an option is out of range, or the level is
-            `outcome` and `a` measures nothing.
+        QcanonError: If a circuit cannot be read, an option is out of range, `inputs` or
+            `observe` does not fit `a`, or the level is `outcome` and there is nothing to count.
     """
-    options = _core.Options(level, relabel, measurements, tolerance)
+    equivalence = question(level, relabel, measurements, tolerance, inputs, observe)
     check_resources(budget, memory)
     text = None if layout is None else layout_text(layout)
     first, second = read(a, "A"), read(b, "B", on_device=layout is not None)
     try:
-        fields = _core.compare(first, second, options, method, (budget, memory), text)
+        fields = _core.compare(
+            first, second, equivalence.for_core(), method, (budget, memory), text
+        )
     except QcanonError as error:
         # Unless it is the method or the layout, the fault is the original's.
         if method in (Method.HASH, Method.FULL) and not error.message.startswith("the layout"):
             raise error.in_file(name_of(a, "A")) from None
         raise
-    return Comparison._from_core(fields, Level(level))
+    return Comparison._from_core(fields, equivalence)

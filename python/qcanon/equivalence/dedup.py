@@ -8,14 +8,15 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from qcanon import _core
+from qcanon.equivalence.question import InputsLike, QubitsLike, question
 from qcanon.errors import QcanonError
 from qcanon.execution.inputs import Inputs
 from qcanon.options import (
     DEFAULT_TOLERANCE,
-    Equivalence,
     Level,
     Measurements,
     Method,
+    Scope,
     check_resources,
 )
 from qcanon.read.sources import Source, Sources
@@ -37,6 +38,18 @@ def _refuse(**options: object) -> None:
             raise QcanonError("option", message)
 
 
+def _refuse_scope(scope: Scope, flag: str) -> None:
+    """Qiskit takes idle qubits for clean ancillas, and moves swaps out of the circuit. Matches
+    that rest on that may not hold for other inputs, or for the qubits that are observed."""
+    if any(scope):
+        given = "--observe" if scope.inputs is None else "--inputs"
+        message = (
+            f"{given} does not go with {flag}, since the transpiler starts from all zeros and "
+            "moves qubits about; use --method full, or --method hash without --transpile"
+        )
+        raise QcanonError("option", message)
+
+
 def dedup(
     corpus: Sources,
     *,
@@ -45,6 +58,8 @@ def dedup(
     relabel: bool = False,
     measurements: Measurements | str = Measurements.KEEP,
     tolerance: float = DEFAULT_TOLERANCE,
+    inputs: InputsLike | None = None,
+    observe: QubitsLike | None = None,
     method: Method | str = Method.FULL,
     budget: float = _core.DEFAULT_BUDGET,
     memory: int = _core.DEFAULT_MEMORY,
@@ -63,7 +78,7 @@ def dedup(
     """Finds the mutants that are equivalent to their original, and those that repeat another.
 
     A circuit that cannot be read gets an `error` row, and the run goes on. `level`, `relabel`,
-    `measurements` and `tolerance` are those of `hash`.
+    `measurements`, `tolerance`, `inputs` and `observe` are those of `hash`.
 
     Args:
         corpus: Files, folders, archives and `QuantumCircuit`s: one, a list, a dict of circuits
@@ -77,6 +92,7 @@ def dedup(
         memory: The memory allowed to each thread for deciding, in MiB.
         transpile: With `hash`, hashes the transpiled circuits, read through their layouts. The
             next six arguments need this or `tbe`, whose claims inherit Qiskit's approximations.
+            Neither goes with `inputs` or `observe`.
         basis: A comma-separated list of gates, by default `u3,cx`, or several such lists.
         optimization_level: Qiskit's; by default 3.
         seed: The transpiler's seed, by default 0, or several. Every basis is run under every
@@ -97,7 +113,8 @@ def dedup(
             checkpoint cannot be written, or the cluster cannot do the work.
     """
     start = time.perf_counter()
-    options = _core.Options(level, relabel, measurements, tolerance)
+    equivalence = question(level, relabel, measurements, tolerance, inputs, observe)
+    options = equivalence.for_core()
     check_resources(budget, memory, jobs)
     if method not in list(Method):
         raise QcanonError("option", f"unknown method '{method}'; choose from {', '.join(Method)}")
@@ -106,8 +123,8 @@ def dedup(
             "option", "--transpile does not go with the full method; add --method hash"
         )
 
-    equivalence = Equivalence(Level(level), relabel, Measurements(measurements), tolerance)
     if transpile or method == Method.TBE:
+        _refuse_scope(equivalence.scope, "--method tbe" if method == Method.TBE else "--transpile")
         # Not at the top, where every command's start-up would pay for them.
         from qcanon.transpiler.classes import classify
         from qcanon.transpiler.resuming import executing
@@ -115,13 +132,13 @@ def dedup(
         from qcanon.transpiler.verify import check_claims
 
         chosen = configurations(basis, optimization_level, seed, coupling)
-        inputs = Inputs.of(corpus, original, as_files=True)
-        opened = inputs.open()
+        sources = Inputs.of(corpus, original, as_files=True)
+        opened = sources.open()
         # The hash seed is pinned too, so that a run can be repeated.
         runs = [(configuration, 0) for configuration in chosen]
         methods = (Method(method),)
         with executing(opened, executor, checkpoint, client, jobs) as running:
-            found = survey(inputs, opened, equivalence, runs, methods, running, jobs, progress)
+            found = survey(sources, opened, equivalence, runs, methods, running, jobs, progress)
         columns = classify(found, Method(method), chosen)
         if verify:
             check_claims(columns, found.programs, opened, options, budget, memory, jobs, progress)
@@ -134,8 +151,8 @@ def dedup(
             coupling=coupling,
             verify=verify or None,
         )
-        inputs = Inputs.of(corpus, original)
-        opened = inputs.open()
+        sources = Inputs.of(corpus, original)
+        opened = sources.open()
         if checkpoint is None and client is None:
             table = _core.dedup(opened, options, method, budget, memory, jobs or 0, progress)
         else:
@@ -143,7 +160,7 @@ def dedup(
             from qcanon.equivalence.sharded.shards import Settings
 
             settings = Settings(equivalence, Method(method), float(budget), memory)
-            table = dedup_in_shards(inputs, opened, settings, checkpoint, client, jobs, progress)
+            table = dedup_in_shards(sources, opened, settings, checkpoint, client, jobs, progress)
     table.record(opened, options_text(equivalence, Method(method), transpile, budget, memory))
     paired = any(path is not None for _, path, _ in opened.programs())
-    return Results(table, Level(level), paired, time.perf_counter() - start, jobs or 0)
+    return Results(table, equivalence, paired, time.perf_counter() - start, jobs or 0)

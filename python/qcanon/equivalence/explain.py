@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from qcanon.equivalence.comparison import (
     Comparison,
@@ -14,11 +15,13 @@ from qcanon.equivalence.comparison import (
     Place,
     Witness,
 )
+from qcanon.options import Scope
 from qcanon.verdicts import Proof, Verdict
 
 # Angles printed to six or seven digits leave circuits about this far apart.
 ROUNDING_DISTANCE = 1e-5
 _MOST_STATEMENTS = 10
+_MOST_PARAMETERS = 8
 
 _CLAIMS = {
     Verdict.EQUIVALENT: "A and B have",
@@ -91,19 +94,31 @@ def told_apart(a: float, b: float) -> tuple[str, str]:
     return f"{a:.{digits}g}", f"{b:.{digits}g}"
 
 
-def _witness(witness: Witness) -> str:
+def binding(parameters: Mapping[str, float]) -> str:
+    """Values of parameters, with all their digits, so that they can be typed back in."""
+    shown = [f"{name} = {value!r}" for name, value in islice(parameters.items(), _MOST_PARAMETERS)]
+    if more := len(parameters) - len(shown):
+        return f"{', '.join(shown)} and {more:,} more (compare --json gives them all)"
+    return ", ".join(shown)
+
+
+def _witness(witness: Witness, scope: Scope) -> str:
     if isinstance(witness, InputWitness):
         state = f"the input |{witness.input}> (highest qubit first)"
         if witness.undo:
             gates = "gate" if witness.undo == 1 else f"{witness.undo:,} gates"
             state += f", after the inverse of A's first {gates} has been run on it"
-        return f"on {state}, the final states are {witness.distance:.3g} apart."
+        seen = scope.final_state().replace("state", "states")
+        return f"on {state}, the {seen} are {witness.distance:.3g} apart."
     if isinstance(witness, OutcomeWitness):
-        key = "highest bit first" + (", x for either value" if "x" in witness.outcome else "")
+        key = f"{scope.observed()}, highest first" if scope.observe else "highest bit first"
+        key += ", x for either value" if "x" in witness.outcome else ""
+        start = f"on the input |{witness.input}> (highest qubit first), " if witness.input else ""
         in_a, in_b = told_apart(witness.probability_a, witness.probability_b)
         shots = f"{math.ceil(witness.shots):,}" if witness.shots < 1e6 else f"{witness.shots:.1e}"
         return (
-            f"the outcome {witness.outcome} ({key}) has probability {in_a} in A and {in_b} in B. "
+            f"{start}the outcome {witness.outcome} ({key}) "
+            f"has probability {in_a} in A and {in_b} in B. "
             f"About {shots} {'shot reveals' if shots == '1' else 'shots reveal'} it, "
             "if every outcome is counted."
         )
@@ -119,7 +134,8 @@ def _witness(witness: Witness) -> str:
 
 def explain(result: Comparison) -> str:
     """The verdict and its reasons, one to a line. The first word is the verdict."""
-    claim = f"{_CLAIMS[result.verdict]} {result.level.meaning}"
+    scope = Scope(result.inputs, result.observe)
+    claim = f"{_CLAIMS[result.verdict]} {scope.meaning(result.level)}"
     lines = [f"{result.verdict} at level {result.level}: {claim}."]
     if result.proof:
         lines.append(f"Proof: {_PROOFS[result.proof]}.")
@@ -134,10 +150,12 @@ def explain(result: Comparison) -> str:
                 "--tolerance 1e-5 allows for it."
             )
     if result.agree_at and result.agree_at is not result.level:
-        lines.append(f"They agree at level {result.agree_at}: {result.agree_at.meaning}.")
+        lines.append(f"They agree at level {result.agree_at}: {scope.meaning(result.agree_at)}.")
     if result.layout:
         lines.append(f"Layout: {result.layout}")
     lines += _difference(result)
     if result.witness:
-        lines.append(f"Witness: {_witness(result.witness)}")
+        values = result.witness.parameters
+        bound = f"with {binding(values)}, " if values else ""
+        lines.append(f"Witness: {bound}{_witness(result.witness, scope)}")
     return "\n".join(lines)

@@ -45,8 +45,8 @@ def _checked(text: str, first: str | None) -> str:
     return label
 
 
-def listed_labels(texts: Iterable[object]) -> list[str]:
-    """The different labels in a list, in its order.
+def listed_labels(texts: Iterable[object]) -> set[str]:
+    """The different labels in a list.
 
     Raises:
         QcanonError: If there is none, one is not a label, or their lengths differ.
@@ -58,11 +58,11 @@ def listed_labels(texts: Iterable[object]) -> list[str]:
         labels.append(_checked(text, labels[0] if labels else None))
     if not labels:
         raise QcanonError("option", "the list of inputs is empty; give at least one, as in 01+")
-    return list(dict.fromkeys(labels))
+    return set(labels)
 
 
-def read_labels(path: str) -> list[str]:
-    """The different labels in a file, in its order. Blank lines and comments are passed over.
+def read_labels(path: str) -> set[str]:
+    """The different labels in a file. Blank lines and comments are passed over.
 
     Raises:
         OSError: If the file cannot be read.
@@ -81,4 +81,4 @@ def read_labels(path: str) -> list[str]:
                 raise error.at(number, None).in_file(path) from None
     if not labels:
         raise QcanonError("option", "has no inputs; write one on each line, as in 01+", path)
-    return list(dict.fromkeys(labels))
+    return set(labels)

@@ -68,7 +68,7 @@ def _qubits_text(qubits: QubitsLike, option: str) -> str:
 
 
 def _states(labels: Iterable[str]) -> str:
-    return "states:" + ",".join(labels)
+    return "states:" + ",".join(sorted(labels))
 
 
 def _from_file(path: str) -> str:
@@ -106,6 +106,12 @@ def _inputs_text(inputs: InputsLike) -> str:
     if len(items) == 2 and isinstance(items[0], str) and items[0].lower() in _SETS:
         return f"{items[0].lower()}:{_qubits_text(items[1], '--inputs')}"
     return _states(listed_labels(items))
+
+
+def inputs_file(inputs: str | None) -> list[str]:
+    """The file that the text of `--inputs` names, if it names one."""
+    word = (inputs or "zero").partition(":")[0].strip().lower()
+    return [] if inputs is None or word in ("zero", "states", *_SETS) else [inputs]
 
 
 def question(

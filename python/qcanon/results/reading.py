@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from typing import TypeAlias
 
 from qcanon import _core
-from qcanon.options import Level
+from qcanon.options import Level, Scope
 from qcanon.read.tables import Table, read_table
+from qcanon.results.run import equivalence_of
 from qcanon.results.table import PATH_COLUMNS, Results
 from qcanon.verdicts import Verdict
 
@@ -41,4 +43,18 @@ def level_of(table: Table) -> Level | None:
     if len(stated) > 1:
         message = f"mixes the levels {stated[0]} and {stated[1]}; evaluate one at a time"
         raise table.error(levels.index(stated[1]), message)
+    return stated[0] if stated else None
+
+
+def scope_of(table: Table) -> Scope | None:
+    """The inputs and observed qubits of a table's run, if its `options` are those of `dedup`."""
+    cells, first_cells = table.texts("options"), dict[Scope, str]()
+    for cell in dict.fromkeys(cells):
+        # A table of labels may have a column of its own by that name.
+        with suppress(ValueError):
+            first_cells.setdefault(equivalence_of(Level.STATE, cell).scope, cell)
+    stated = list(first_cells)
+    if len(stated) > 1:
+        message = f"mixes a run under {stated[0]} with one under {stated[1]}; take one at a time"
+        raise table.error(cells.index(first_cells[stated[1]]), message)
     return stated[0] if stated else None

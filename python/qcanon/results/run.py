@@ -10,13 +10,17 @@ from qcanon.options import Equivalence, Level, Measurements, Method
 def options_text(
     equivalence: Equivalence, method: Method, transpile: bool, budget: float, memory: int
 ) -> str:
-    """Every option that a row depends on, but for the level, which has its own column."""
+    """Every option that a row depends on, but for the level, which has its own column.
+
+    Inputs from a file are there as their labels, so the results do not depend on that file.
+    """
     words: dict[str, str] = {
         "method": method,
         "relabel": str(bool(equivalence.relabel)).lower(),
         "measurements": equivalence.measurements,
         "tolerance": repr(float(equivalence.tolerance)),
     }
+    words |= {name: text for name, text in equivalence.scope._asdict().items() if text}
     if transpile:
         words["transpile"] = "true"
     if method is Method.FULL:
@@ -36,4 +40,6 @@ def equivalence_of(level: Level, text: str) -> Equivalence:
         words.get("relabel") == "true",
         Measurements(words.get("measurements")),
         float(words.get("tolerance", "")),
+        words.get("inputs"),
+        words.get("observe"),
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from qcanon import _core
-from qcanon.options import Level
+from qcanon.options import Equivalence, Level, Scope
 from qcanon.results.formats import write_table
 
 if TYPE_CHECKING:
@@ -59,6 +59,10 @@ class Summary:
     """Whether the matches are the transpiler's claims, and not proofs."""
     verification: Verification | None = None
     """Given if those claims were verified."""
+    inputs: str | None = None
+    """The inputs asked for, as `--inputs` takes them; None is the level's own."""
+    observe: str | None = None
+    """The qubits that were observed, as `--observe` takes them."""
 
     def __str__(self) -> str:
         noun = "mutants" if self.paired else "circuits"
@@ -71,7 +75,8 @@ class Summary:
             (self.errors, "error" if self.errors == 1 else "errors"),
         ]
         width = len(f"{self.mutants:,}")
-        lines = [f"Level {self.level}: equivalent means {self.level.meaning}."]
+        meaning = Scope(self.inputs, self.observe).meaning(self.level)
+        lines = [f"Level {self.level}: equivalent means {meaning}."]
         lines += [f"  {count:>{width},}  {words}" for count, words in rows]
         if self.unknown:
             lines.append(f"Not proved to differ from the original (unknown): {self.unknown:,}.")
@@ -97,7 +102,7 @@ class Results:
     """
 
     def __init__(
-        self, table: _core.Table, level: Level, paired: bool, seconds: float, jobs: int
+        self, table: _core.Table, equivalence: Equivalence, paired: bool, seconds: float, jobs: int
     ) -> None:
         self._table = table
         self._jobs = jobs
@@ -108,7 +113,9 @@ class Results:
                 *map(table.texts("verified").count, ("true", "false", "unknown"))
             )
         self.summary = Summary(
-            level=level,
+            level=equivalence.level,
+            inputs=equivalence.inputs,
+            observe=equivalence.observe,
             paired=paired,
             seconds=seconds,
             transpiled="configuration" in table.columns(),

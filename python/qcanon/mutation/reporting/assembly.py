@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 
+from qcanon.equivalence.question import InputsLike, QubitsLike
 from qcanon.errors import QcanonError
 from qcanon.mutation.reporting import counts
 from qcanon.mutation.reporting.findings import FalseKill, Report
@@ -18,6 +19,17 @@ from qcanon.verdicts import Proof
 
 DEFAULT_SURVIVORS = 50
 MOST_SURVIVORS = 1000
+_MOST_CAUSES = 4
+
+
+def _causes(rows: Rows) -> Iterator[str]:
+    """Why classes were not decided, in the words of their rows, the most common cause first."""
+    details = zip(rows.kinds, rows.table.names("detail"), strict=True)
+    causes = Counter(detail for kind, detail in details if kind is Kind.UNKNOWN and detail)
+    for cause, count in causes.most_common(_MOST_CAUSES):
+        yield f"For {count:,}, {cause}."
+    if len(causes) > _MOST_CAUSES:
+        yield "The other causes are in the results' detail column."
 
 
 def _caveats(rows: Rows, total: counts.Tally) -> Iterator[str]:
@@ -26,10 +38,8 @@ def _caveats(rows: Rows, total: counts.Tally) -> Iterator[str]:
     if "" in rows.table.texts("verdict"):
         yield "Some circuits had no original, so they were only grouped; give dedup --original."
     elif undecided := total.count(Kind.UNKNOWN):
-        yield (
-            f"Classes that were not decided: {undecided:,}. Scores count them as killable; "
-            "dedup --method full with a larger --budget may decide them."
-        )
+        lead = f"Classes that were not decided: {undecided:,}. Scores count them as killable."
+        yield " ".join([lead, *_causes(rows)])
 
 
 def report(
@@ -38,6 +48,8 @@ def report(
     *,
     kills: str | os.PathLike[str] | None = None,
     original: Source | None = None,
+    inputs: InputsLike | None = None,
+    observe: QubitsLike | None = None,
     survivors: int = DEFAULT_SURVIVORS,
 ) -> Report:
     """Sums up a run of `dedup` for a tester, and corrects a mutation score.
@@ -48,12 +60,15 @@ def report(
         kills: A table of `program,mutant,killed`, or of the QMutBench study's columns. Mutants
             that it does not record are left out of the scores.
         original: The one given to `dedup`, if it is not where the results say.
+        inputs: Those of the tests, as `hash` takes them. Results record their own, which are the
+            default; others are refused, since the verdicts would not hold for them.
+        observe: The qubits that the tests observe, likewise.
         survivors: How many to list. Each is compared with its original again, within a fixed
             budget, if both are still found; otherwise its advice rests on its distance.
 
     Raises:
-        QcanonError: If a table or `original` cannot be read, the kills fit no mutant, or `output`
-            cannot be written.
+        QcanonError: If a table or `original` cannot be read, the kills fit no mutant, the results
+            are for other `inputs` or `observe`, or `output` cannot be written.
     """
     if not 0 <= survivors <= MOST_SURVIVORS:
         message = f"the number of survivors is {survivors}; give 0 to {MOST_SURVIVORS}"
@@ -61,7 +76,7 @@ def report(
     if original is not None:
         # The search for witnesses passes over what it cannot read, and would hide a mistyped path.
         read(original, "original")
-    rows = read_rows(results)
+    rows = read_rows(results, inputs, observe)
     killed: list[bool | None] = [None] * len(rows.kinds)
     warnings: list[str] = []
     if kills is not None:
@@ -97,6 +112,8 @@ def report(
         surviving=len(surviving),
         survivors=choose(rows, surviving, sizes, survivors, original),
         warnings=[*_caveats(rows, total), *warnings],
+        inputs=rows.scope.inputs,
+        observe=rows.scope.observe,
     )
     if output is not None:
         found.write(output)

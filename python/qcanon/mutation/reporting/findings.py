@@ -10,7 +10,7 @@ from typing import NamedTuple
 from qcanon.mutation.reporting.counts import Score, Tally
 from qcanon.mutation.reporting.rows import Kind
 from qcanon.mutation.reporting.survivors import Survivor
-from qcanon.options import Level
+from qcanon.options import Level, Scope
 from qcanon.results.output import atomic_write
 from qcanon.results.printing import aligned, percent
 
@@ -55,6 +55,15 @@ class Report:
     survivors: list[Survivor]
     """The best of those to write a test for."""
     warnings: list[str]
+    inputs: str | None = None
+    """The inputs of the run, as `--inputs` takes them; None is the level's own."""
+    observe: str | None = None
+    """The qubits that it observed, as `--observe` takes them."""
+
+    @property
+    def meaning(self) -> str:
+        """What equivalent meant in the run, in plain words; empty if it states no level."""
+        return Scope(self.inputs, self.observe).meaning(self.level) if self.level else ""
 
     @property
     def kinds(self) -> list[Kind]:
@@ -68,7 +77,7 @@ class Report:
     def __str__(self) -> str:
         lines = []
         if self.level:
-            lines.append(f"Level {self.level}: equivalent means {self.level.meaning}.")
+            lines.append(f"Level {self.level}: equivalent means {self.meaning}.")
         counts = [(len(self.total), "mutants")]
         counts += [(self.total.count(kind), _MEANINGS[kind]) for kind in self.kinds]
         width = len(f"{len(self.total):,}")

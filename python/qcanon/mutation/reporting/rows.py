@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from qcanon.equivalence.question import InputsLike, QubitsLike, question
+from qcanon.errors import QcanonError
 from qcanon.mutation.qasm import angle_text
-from qcanon.options import Level, Word
+from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, Scope, Word
 from qcanon.read.tables import Table
-from qcanon.results.reading import TableSource, level_of, table_of, verdicts_of
+from qcanon.results.reading import TableSource, level_of, scope_of, table_of, verdicts_of
 from qcanon.verdicts import Verdict
 
 _COLUMNS = ("path", "level", "hash", "class", "proof", "distance", "original", "options")
@@ -35,6 +37,7 @@ class Rows:
 
     table: Table
     level: Level | None
+    scope: Scope
     kinds: list[Kind]
     leaders: list[int]
     """The first row of the class. Equivalent and unreadable mutants stand alone."""
@@ -51,9 +54,32 @@ def readable(edit: str) -> str:
     return _LONG_NUMBER.sub(short, edit)
 
 
-def read_rows(source: TableSource) -> Rows:
+def _scope(
+    table: Table, level: Level | None, inputs: InputsLike | None, observe: QubitsLike | None
+) -> Scope:
+    """What the results record, which what is given must match. Older results record nothing."""
+    given = question(
+        level or Level.STATE, False, Measurements.KEEP, DEFAULT_TOLERANCE, inputs, observe
+    ).scope
+    recorded = scope_of(table)
+    if recorded is None:
+        return given
+    wanted = Scope(
+        recorded.inputs if inputs is None else given.inputs,
+        recorded.observe if observe is None else given.observe,
+    )
+    if wanted != recorded:
+        message = (
+            f"has verdicts under {recorded}, which do not hold under {wanted}; "
+            "run dedup again with the options of the tests"
+        )
+        raise QcanonError("option", message, table.path)
+    return recorded
+
+
+def read_rows(source: TableSource, inputs: InputsLike | None, observe: QubitsLike | None) -> Rows:
     """Reads results, of which only `program`, `mutant` and `verdict` are needed."""
-    table = table_of(source, "results", ["verdict"], (*_COLUMNS, *_EDIT_COLUMNS))
+    table = table_of(source, "results", ["verdict"], (*_COLUMNS, "detail", *_EDIT_COLUMNS))
     verdicts = verdicts_of(table)
     kinds, leaders = list[Kind](), list[int]()
     firsts: dict[tuple[str, str], int] = {}
@@ -70,4 +96,6 @@ def read_rows(source: TableSource) -> Rows:
             kind = Kind.KILLABLE if verdict is Verdict.DISTINCT else Kind.UNKNOWN
         kinds.append(kind)
         leaders.append(leader)
-    return Rows(table, level_of(table), kinds, leaders, table.numbers("distance"))
+    level = level_of(table)
+    scope = _scope(table, level, inputs, observe)
+    return Rows(table, level, scope, kinds, leaders, table.numbers("distance"))

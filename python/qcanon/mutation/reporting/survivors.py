@@ -9,10 +9,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from qcanon.equivalence.comparison import MeasurementsWitness, OutcomeWitness, Witness
-from qcanon.equivalence.explain import ROUNDING_DISTANCE, told_apart
+from qcanon.equivalence.explain import ROUNDING_DISTANCE, binding, told_apart
 from qcanon.mutation.reporting.rows import Rows, readable
 from qcanon.mutation.reporting.witnesses import Evidence, Recorded, gather
-from qcanon.options import Level
+from qcanon.options import Level, Scope
 from qcanon.read.sources import Source
 from qcanon.verdicts import Verdict
 
@@ -66,13 +66,16 @@ def _needed(right: float, wrong: float) -> float:
     return (1.645 * sum(spreads) / gap) ** 2
 
 
-def _from_witness(witness: Witness) -> str:
+def _from_witness(witness: Witness, scope: Scope) -> str:
     if isinstance(witness, OutcomeWitness):
         right, wrong = told_apart(
             round(witness.probability_a, 15), round(witness.probability_b, 15)
         )
+        count = f"Start from |{witness.input}⟩ and count" if witness.input else "Count"
+        where = f" on {scope.observed()}" if scope.observe else ""
         return (
-            f"Count the outcome {witness.outcome}. Its probability should be {right} and is "
+            f"{count} the outcome {witness.outcome}{where}. "
+            f"Its probability should be {right} and is "
             f"{wrong}: {_shots(_needed(witness.probability_a, witness.probability_b))}."
         )
     if isinstance(witness, MeasurementsWitness):
@@ -84,10 +87,17 @@ def _from_witness(witness: Witness) -> str:
     start = f"|{witness.input}⟩" if witness.input.strip("0") else "all zeros"
     if witness.undo:
         start += f" with the original's gates 1 to {witness.undo:,} undone"
-    return f"Start from {start} and check the final state, which is off by {witness.distance:.3g}."
+    check = f"check the {scope.final_state()}"
+    return f"Start from {start} and {check}, which is off by {witness.distance:.3g}."
 
 
-def _from_distance(level: Level | None, distance: float) -> str:
+def _from_distance(level: Level | None, scope: Scope, distance: float) -> str:
+    if level and any(scope):
+        counts = "the counts" + (f" on {scope.observed()}" if scope.observe else "")
+        check = (
+            f"compare {counts}" if level is Level.OUTCOME else f"check the {scope.final_state()}"
+        )
+        return f"Start from {scope.starts(level)}, and {check}."
     if level is Level.UNITARY:
         return "Choose an input that the edited gate acts on, and check the final state."
     if level is Level.OUTCOME:
@@ -102,13 +112,15 @@ def _from_distance(level: Level | None, distance: float) -> str:
 
 
 def _advice(
-    level: Level | None, distance: float, evidence: Evidence | None
+    level: Level | None, scope: Scope, distance: float, evidence: Evidence | None
 ) -> tuple[str, Witness | None]:
     witness = evidence.at_level.witness if evidence else None
     counts = evidence.at_outcome if evidence else None
     if counts is not None and isinstance(counts.witness, OutcomeWitness):
         witness = counts.witness
-    advice = _from_witness(witness) if witness else _from_distance(level, distance)
+    advice = _from_witness(witness, scope) if witness else _from_distance(level, scope, distance)
+    if witness and witness.parameters:
+        advice = f"Bind {binding(witness.parameters)}. {advice}"
     if counts is not None and counts.verdict is Verdict.EQUIVALENT:
         advice = f"Plain counts cannot show it. {advice}"
     if distance < ROUNDING_DISTANCE:
@@ -124,14 +136,16 @@ def choose(
     paths, cells = rows.table.texts("path"), list(map(rows.table.texts, Recorded._fields))
     wanted = [Recorded(*(column[row] for column in cells)) for row in chosen if paths[row]]
     folder = os.path.dirname(rows.table.path)
-    evidence = gather(wanted, rows.level, folder, original) if rows.level and wanted else {}
+    evidence: dict[str, Evidence] = {}
+    if rows.level and wanted:
+        evidence = gather(wanted, rows.level, rows.scope, folder, original)
     programs, mutants, edits, positions = map(
         rows.table.texts, ("program", "mutant", "edit", "position")
     )
     survivors = []
     for row in chosen:
         distance = rows.distances[row]
-        advice, witness = _advice(rows.level, distance, evidence.get(paths[row]))
+        advice, witness = _advice(rows.level, rows.scope, distance, evidence.get(paths[row]))
         known = None if math.isnan(distance) else distance
         names = programs[row], mutants[row], readable(edits[row]), positions[row]
         survivors.append(Survivor(*names, sizes[row], known, advice, witness))

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from qcanon import _core
 from qcanon.equivalence.comparison import Comparison, InputWitness
 from qcanon.errors import QcanonError, QcanonWarning
-from qcanon.options import DEFAULT_TOLERANCE, Equivalence, Level, Measurements, Method
+from qcanon.options import DEFAULT_TOLERANCE, Equivalence, Level, Measurements, Method, Scope
 from qcanon.read.readers import read_foreign
 from qcanon.read.sources import Source, to_input
 from qcanon.results.run import equivalence_of
@@ -87,7 +87,7 @@ def _pairs(
 
 def _compare(a: _core.Circuit, b: _core.Circuit, equivalence: Equivalence) -> Comparison:
     fields = _core.compare(a, b, equivalence.for_core(), Method.FULL, (BUDGET, _MEMORY), None)
-    return Comparison._from_core(fields, equivalence.level)
+    return Comparison._from_core(fields, equivalence)
 
 
 def _evidence(a: _core.Circuit, b: _core.Circuit, equivalence: Equivalence) -> Evidence:
@@ -95,19 +95,23 @@ def _evidence(a: _core.Circuit, b: _core.Circuit, equivalence: Equivalence) -> E
     if equivalence.level is Level.OUTCOME or not isinstance(at_level.witness, InputWitness | None):
         return Evidence(at_level, None)
     counting = equivalence._replace(level=Level.OUTCOME)
-    if equivalence.measurements is not Measurements.ALL:
+    if equivalence.measurements is not Measurements.ALL and equivalence.observe is None:
         measures = any(op[0] == "measure" for op in a.ops())
         counting = counting._replace(measurements=Measurements("keep" if measures else "all"))
     return Evidence(at_level, _compare(a, b, counting))
 
 
-def _candidates(level: Level, options: str) -> list[Equivalence]:
+def _candidates(level: Level, scope: Scope, options: str) -> list[Equivalence]:
     """What the row's run meant by equivalent. A file without `options` may have any usual ones."""
     if options:
         return [equivalence_of(level, options)]
     tolerances = dict.fromkeys([DEFAULT_TOLERANCE, *(float(f"1e-{n}") for n in range(2, 13))])
     usual = product(tolerances, (False, True), Measurements)
-    return [Equivalence(level, relabel, kept, tolerance) for tolerance, relabel, kept in usual]
+    return [
+        Equivalence(level, relabel, kept, tolerance, *scope)
+        for tolerance, relabel, kept in usual
+        if scope.observe is None or kept is not Measurements.ALL
+    ]
 
 
 def _original_file(recorded: str, folder: str) -> str | None:
@@ -120,7 +124,7 @@ def _original_file(recorded: str, folder: str) -> str | None:
 
 
 def gather(
-    rows: Iterable[Recorded], level: Level, folder: str, original: Source | None
+    rows: Iterable[Recorded], level: Level, scope: Scope, folder: str, original: Source | None
 ) -> dict[str, Evidence]:
     """The evidence for each mutant that is found and still has its hash, by its path."""
     by_original: dict[str | None, dict[str, Recorded]] = {}
@@ -131,7 +135,7 @@ def gather(
     for file, by_path in by_original.items():
         for path, a, b in _pairs(by_path, folder, file or original):
             with suppress(ValueError):
-                for equivalence in _candidates(level, by_path[path].options):
+                for equivalence in _candidates(level, scope, by_path[path].options):
                     if _core.Canonical(b, equivalence.for_core()).hash() == by_path[path].hash:
                         found[path] = _evidence(a, b, equivalence)
                         break

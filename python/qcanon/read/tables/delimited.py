@@ -15,6 +15,7 @@ from collections.abc import Collection
 from itertools import islice
 
 from qcanon.errors import QcanonError
+from qcanon.read.limits import FILE_BYTES
 from qcanon.read.tables.header import Layouts, column_name, fits, lacks, positions_of
 from qcanon.read.tables.table import Table
 
@@ -69,6 +70,8 @@ def read_delimited(
 
     rows = csv.reader(text, delimiter=delimiter, strict=True)
     following = top + 1
+    # The `options` of a run hold its inputs, which may be many.
+    limit = csv.field_size_limit(FILE_BYTES.most)
     try:
         for row in rows:
             line, following = following, top + rows.line_num + 1
@@ -89,6 +92,8 @@ def read_delimited(
     except csv.Error as error:
         message = f"is not valid CSV ({error}); check its quotes"
         raise QcanonError("syntax", message, path, following) from error
+    finally:
+        csv.field_size_limit(limit)
     flush()
     return Table(path, {name: _unescape(one) for name, one in columns.items()}, lines, delimiter)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from qcanon.options import Scope
 from qcanon.results.estimates import Estimate
 from qcanon.results.printing import aligned, percent, span
 
@@ -118,6 +119,10 @@ class Evaluation:
     overlap: tuple[Overlap, ...]
     """The mutants labelled equivalent, by who found them; the largest group first."""
     warnings: tuple[str, ...]
+    inputs: str | None = None
+    """The `--inputs` of the results, if they had any."""
+    observe: str | None = None
+    """Their `--observe`."""
 
     def to_dict(self) -> dict[str, Any]:
         """What `qcanon evaluate --json` prints. Each row of a breakdown gains its figures."""
@@ -134,7 +139,9 @@ class Evaluation:
     def describe(self, by: Sequence[str] = ()) -> str:
         """The figures in words, with a breakdown for each feature in `by`."""
         level = f" at level {self.level}" if self.level else ""
-        lines = [f"Scored{level}: {self.mutants:,} mutants. Families: {self.families:,}."]
+        scope = Scope(self.inputs, self.observe)
+        under = f" under {scope}" if any(scope) else ""
+        lines = [f"Scored{level}{under}: {self.mutants:,} mutants. Families: {self.families:,}."]
         for name, score in self.scores.items():
             lines += ["", name, *_describe_score(score)]
             for feature in by:

@@ -12,7 +12,7 @@ from typing import TypeVar
 from qcanon.errors import QcanonError
 from qcanon.read.tables import Table
 from qcanon.results.estimates import family_of
-from qcanon.results.reading import TableSource, level_of, verdicts_of
+from qcanon.results.reading import TableSource, level_of, scope_of, verdicts_of
 from qcanon.results.table import Results
 from qcanon.studies.evaluation import sources
 from qcanon.studies.evaluation.figures import FEATURES, Evaluation
@@ -50,7 +50,8 @@ def evaluate(
         seed: Of the bootstrap over families.
 
     Raises:
-        QcanonError: If a table cannot be read, the levels differ, or nothing is left to score.
+        QcanonError: If a table cannot be read, the levels, inputs or observed qubits differ, or
+            nothing is left to score.
     """
     from qcanon.studies.evaluation.counting import Grouping, overlap, score
 
@@ -64,7 +65,12 @@ def evaluate(
         message = f"the results are at the levels {', '.join(sorted(levels))}; use one level"
         raise QcanonError("invalid", message)
     level = levels.pop() if levels else None
-    label_table, truths = sources.read_labels(labels, level, same, apart)
+    scopes = {scope for table in tables.values() if (scope := scope_of(table)) is not None}
+    if len(scopes) > 1:
+        message = f"the results are under {' and under '.join(sorted(map(str, scopes)))}"
+        raise QcanonError("invalid", f"{message}; evaluate one at a time")
+    scope = scopes.pop() if scopes else None
+    label_table, truths = sources.read_labels(labels, level, scope, same, apart)
     spell = sources.spelling_in(tables.values())
     label_rows = sources.rows_of(label_table, spell)
     listed = None if survivors is None else sources.read_survivors(survivors, spell)
@@ -91,6 +97,8 @@ def evaluate(
         scores=scores,
         overlap=overlap(tuple(compress(tables, by)) for by in zip(*found, strict=True)),
         warnings=tuple(_warnings(equivalent, listed, keys)),
+        inputs=scope.inputs if scope else None,
+        observe=scope.observe if scope else None,
     )
 
 

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 from qcanon.errors import QcanonError
-from qcanon.options import Level
+from qcanon.options import Level, Scope
 from qcanon.read.tables import Table, read_lines, read_table
 from qcanon.results.program_names import spelling_of
-from qcanon.results.reading import KEY, TableSource, level_of, table_of, verdicts_of
+from qcanon.results.reading import KEY, TableSource, level_of, scope_of, table_of, verdicts_of
 from qcanon.studies.evaluation.figures import FEATURES
 from qcanon.verdicts import Verdict
 
@@ -63,19 +63,33 @@ def bases_of(table: Table) -> list[tuple[str, ...]]:
 
 def read_results(source: TableSource, name: str) -> Table:
     """The columns of a run's results that an evaluation uses."""
-    return table_of(source, name, ["verdict"], ("level", "configuration", "matched", *FEATURES))
+    keep = ("level", "options", "configuration", "matched", *FEATURES)
+    return table_of(source, name, ["verdict"], keep)
 
 
 def read_labels(
-    source: TableSource, level: Level | None, same: float, apart: float
+    source: TableSource, level: Level | None, scope: Scope | None, same: float, apart: float
 ) -> tuple[Table, list[bool | None]]:
     """The table, and whether each row is equivalent: None if it does not say."""
-    kinds = [*_TRUTH_COLUMNS, "verdict", *([level.value] if level else []), "distance"]
-    table = table_of(source, "labels", kinds, ("level", "proof", *FEATURES))
+    is_plain = scope is None or not any(scope)
+    distances_under = [level.value, "distance"] if level else ["distance"]
+    if not is_plain:
+        distances_under.reverse()
+    kinds = [*_TRUTH_COLUMNS, "verdict", *distances_under]
+    table = table_of(source, "labels", kinds, ("level", "options", "proof", *FEATURES))
     if level and (own := level_of(table)) not in (None, level):
         message = f"has labels at level {own}, but the results are at {level}; use one level"
         raise QcanonError("invalid", message, table.path)
+    if scope is not None and (theirs := scope_of(table)) not in (None, scope):
+        message = f"has labels under {theirs}, but the results are under {scope}; use the same"
+        raise QcanonError("invalid", message, table.path)
     kind = next(kind for kind in kinds if kind in table)
+    if kind == level and not is_plain:
+        message = (
+            f"has distances at level {level} alone, but the results are under {scope}; "
+            f"if the column {level} holds for these options, rename it to distance"
+        )
+        raise QcanonError("invalid", message, table.path)
     if kind in _TRUTH_COLUMNS:
         return table, table.truths(kind, {"equivalent": True, "distinct": False})
     if kind == "verdict":

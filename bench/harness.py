@@ -9,8 +9,9 @@ import subprocess
 import sys
 import time
 import zipfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -50,13 +51,21 @@ def in_child(function: Callable[..., T], *arguments: object) -> T:
         return pool.submit(function, *arguments).result()
 
 
-def sample_pairs(corpus: Path, size: int, seeds: Iterable[int]) -> tuple[int, list[list[Pair]]]:
-    """The number of mutants in a folder or zip, and a uniform sample of them for each seed."""
+@contextmanager
+def files_of(corpus: Path) -> Iterator[tuple[list[str], Callable[[str], bytes]]]:
+    """The names of the files in a folder or zip, and a function that reads one."""
     if zipfile.is_zipfile(corpus):
         with zipfile.ZipFile(corpus) as archive:
-            return _sample(archive.namelist(), archive.read, size, seeds)
-    names = [path.as_posix() for path in corpus.rglob("*.qasm")]
-    return _sample(names, lambda name: Path(name).read_bytes(), size, seeds)
+            yield archive.namelist(), archive.read
+    else:
+        names = [path.as_posix() for path in corpus.rglob("*.qasm")]
+        yield names, lambda name: Path(name).read_bytes()
+
+
+def sample_pairs(corpus: Path, size: int, seeds: Iterable[int]) -> tuple[int, list[list[Pair]]]:
+    """The number of mutants in a folder or zip, and a uniform sample of them for each seed."""
+    with files_of(corpus) as (names, read):
+        return _sample(names, read, size, seeds)
 
 
 def _sample(
@@ -79,10 +88,10 @@ def _sample(
 
 
 def time_dedup(
-    corpus: Path, level: str, method: str, output: Path, jobs: int = 1
+    corpus: Path, level: str, method: str, output: Path, jobs: int = 1, flags: Sequence[str] = ()
 ) -> tuple[float, float]:
     """The seconds and peak MiB of one `qcanon dedup`, from start-up to the written results."""
-    command = [str(Path(sys.executable).with_name("qcanon")), "dedup", str(corpus)]
+    command = [str(Path(sys.executable).with_name("qcanon")), "dedup", str(corpus), *flags]
     command += ["-j", str(jobs), "--level", level, "--method", method, "-o", str(output)]
     log = output.with_suffix(".log")
     with log.open("wb") as file:

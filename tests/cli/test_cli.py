@@ -203,7 +203,10 @@ def test_compare_puts_each_reason_in_words(fields, words, monkeypatch):
     assert words in result.stdout
     assert ("rounding" in result.stdout) == ("distance" in fields)
     data = json.loads(run("compare bell.qasm m/flip.qasm --json").stdout)
-    assert data == answer | fields | {"level": "state"}
+    witness = data.pop("witness") or {}
+    assert fields.get("witness", {}).items() <= witness.items()
+    expected = answer | fields | {"level": "state", "inputs": None, "observe": None}
+    assert data | {"witness": expected["witness"]} == expected
 
 
 def test_a_crash_does_not_read_as_distinct(monkeypatch):

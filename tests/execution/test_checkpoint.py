@@ -250,3 +250,19 @@ def test_dask_is_needed_only_for_a_cluster(make_corpus, folder):
     assert python(*command, *original, "--checkpoint", folder).returncode == 0
     refused = python(*command, "--scheduler", "tcp://127.0.0.1:0")
     assert (refused.returncode, "qcanon[dask]" in refused.stderr) == (2, True)
+
+
+@methods
+def test_work_is_reused_only_for_the_same_inputs_and_qubits(resume, make_corpus, write, method):
+    corpus, inputs = make_corpus(1), write("01\n+0\n", "inputs.txt")
+
+    def redone(**options):
+        # The mutant that cannot be read is always tried again.
+        return resume(corpus, method=method, **options) > 1
+
+    questions = [{}, {"inputs": "basis"}, {"inputs": "basis:0"}, {"observe": 0}, {"inputs": inputs}]
+    assert [redone(**options) for options in questions * 2] == [True] * 5 + [False] * 5
+    assert not redone(inputs="zero")
+    assert not redone(inputs=["+0", "01"])
+    inputs.write_text("01\n+1\n")
+    assert redone(inputs=inputs)

@@ -163,3 +163,13 @@ def test_a_scheduler_that_is_not_there(make_corpus):
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(qcanon.QcanonError, match="cannot reach a Dask scheduler at"):
             qcanon.dedup(make_corpus(1), client=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
+
+
+def test_workers_need_no_file_of_inputs(rig, make_corpus, csv_of, write):
+    corpus, inputs = make_corpus(2), write("01\n+0\n", "inputs.txt")
+    options = {"inputs": inputs, "observe": 1}
+    expected = csv_of(corpus, **options)
+    assert expected != csv_of(corpus, observe=1)
+    options["progress"] = lambda *_: inputs.unlink(missing_ok=True)
+    assert csv_of(corpus, client=rig.client, **options) == expected
+    assert not inputs.exists()

@@ -1,0 +1,212 @@
+"""Circuits too wide to simulate, at the default budget, each beside a broken twin."""
+
+import math
+from collections import defaultdict
+from random import Random
+
+import numpy as np
+import pytest
+from qiskit import QuantumCircuit, transpile
+from qiskit.circuit.library import efficient_su2
+from qiskit.quantum_info import Operator
+from qiskit.transpiler import CouplingMap
+
+import oracle
+import qcanon
+
+
+def verdicts(original, mutants, **options):
+    """Those of `compare`, which `dedup` must share."""
+    alone = [qcanon.compare(original, mutant, **options).verdict for mutant in mutants]
+    assert list(qcanon.dedup(mutants, original=original, jobs=1, **options).verdict) == alone
+    return alone
+
+
+def teleportations(hops, without=None):
+    """From qubit 0 to the last, two qubits at a time. `without` is a hop and a correction."""
+    circuit = QuantumCircuit(2 * hops + 1, 2 * hops)
+    for hop in range(hops):
+        source, middle, target = range(2 * hop, 2 * hop + 3)
+        circuit.h(middle)
+        circuit.cx(middle, target)
+        circuit.cx(source, middle)
+        circuit.h(source)
+        circuit.measure([source, middle], [source, middle])
+        for name, bit in (("x", middle), ("z", source)):
+            if (hop, name) != without:
+                with circuit.if_test((circuit.clbits[bit], 1)):
+                    getattr(circuit, name)(target)
+    return circuit
+
+
+@pytest.mark.parametrize(("fault", "telling"), [((7, "z"), "+-rl"), ((19, "x"), "01rl")])
+def test_a_chain_of_teleportations_is_a_swap(fault, telling):
+    swap, broken = QuantumCircuit(41), teleportations(20, fault)
+    swap.swap(0, 40)
+    options = {"inputs": "any:0", "observe": 40}
+    assert verdicts(swap, [teleportations(20), broken], **options) == ["equivalent", "distinct"]
+    assert verdicts(teleportations(20), [swap, broken], **options) == ["equivalent", "distinct"]
+    label = qcanon.compare(swap, broken, **options).witness.input
+    assert label[:-1] == "0" * 40
+    assert label[-1] in telling
+
+
+def fourier(width, measures_early, without=None):
+    """Without its last swaps. `without` is the control and the target of a phase to leave out."""
+    circuit = QuantumCircuit(width, width)
+    for control in range(width):
+        circuit.h(control)
+        if measures_early:
+            circuit.measure(control, control)
+        for target in range(control + 1, width):
+            angle = math.pi / 2 ** (target - control)
+            if (control, target) == without:
+                continue
+            if measures_early:
+                with circuit.if_test((circuit.clbits[control], 1)):
+                    circuit.p(angle, target)
+            else:
+                circuit.cp(angle, control, target)
+    if not measures_early:
+        circuit.measure(range(width), range(width))
+    return circuit
+
+
+@pytest.mark.parametrize("fault", [(0, 1), (11, 14), (22, 23)])
+def test_a_fourier_transform_may_measure_early(fault):
+    mutants = [fourier(24, True), fourier(24, True, fault)]
+    found = verdicts(fourier(24, False), mutants, level="outcome", inputs="any")
+    assert found == ["equivalent", "distinct"]
+
+
+@pytest.mark.parametrize("level", ["unitary", "state"])
+@pytest.mark.parametrize("optimization_level", [1, 3])
+def test_an_unbound_ansatz_against_its_routing(optimization_level, level):
+    ansatz = efficient_su2(56, entanglement="circular")
+    routed = transpile(
+        ansatz,
+        coupling_map=CouplingMap.from_heavy_hex(5),
+        basis_gates=["cz", "rz", "sx", "x"],
+        optimization_level=optimization_level,
+        seed_transpiler=1,
+    )
+    assert qcanon.compare(ansatz, routed, level=level).verdict == "equivalent"
+
+    lacking, negated = routed.copy(), routed.copy()
+    pairs = [at for at, step in enumerate(routed.data) if step.name == "cz"]
+    del lacking.data[pairs[len(pairs) // 2]]
+    parameter = ansatz.parameters[200]
+    negated.assign_parameters({parameter: -parameter}, inplace=True)
+    for broken in (lacking, negated):
+        result = qcanon.compare(ansatz, broken, level=level)
+        assert result.verdict == "distinct"
+        assert set(result.witness.parameters) == {one.name for one in ansatz.parameters}
+
+
+def when_all_are_one(inputs, gate, *angles):
+    """A controlled gate onto the last qubit, by a ladder of Toffolis on clean ancillas."""
+    ladder = QuantumCircuit(2 * inputs)
+    holder = 0
+    for qubit in range(1, inputs):
+        ladder.ccx(holder, qubit, holder := inputs + qubit - 1)
+    circuit = ladder.copy()
+    getattr(circuit, gate)(*angles, holder, 2 * inputs - 1)
+    return circuit.compose(ladder.inverse())
+
+
+@pytest.mark.parametrize(
+    ("gate", "angles", "distance"),
+    [("cx", (), math.sqrt(2)), ("cry", (1e-3,), 2 * math.sin(1e-3 / 4))],
+)
+def test_one_input_in_two_to_the_39_is_found(gate, angles, distance):
+    empty, circuit = QuantumCircuit(78), when_all_are_one(39, gate, *angles)
+    assert verdicts(empty, [circuit], inputs="basis:0-38") == ["distinct"]
+    result = qcanon.compare(empty, circuit, inputs="basis:0-38")
+    assert result.witness.input == "0" * 39 + "1" * 39
+    assert result.witness.distance == pytest.approx(distance)
+    assert result.distance in (None, pytest.approx(distance))
+
+
+def test_an_and_is_told_from_nothing_by_just_the_tests_that_see_it():
+    empty, circuit = QuantumCircuit(78), when_all_are_one(39, "cx")
+    for options, verdict in [
+        ({"inputs": "basis"}, "distinct"),
+        ({"inputs": "basis:0-37"}, "equivalent"),
+        ({"inputs": "basis:0-38", "observe": "0-76"}, "equivalent"),
+        ({"inputs": "basis:0-38", "observe": 77, "level": "outcome"}, "distinct"),
+    ]:
+        assert verdicts(empty, [circuit], **options) == [verdict], options
+
+
+def test_each_basis_input_has_its_own_phase():
+    empty, circuit = QuantumCircuit(78), when_all_are_one(39, "crz", 1.0)
+    assert verdicts(empty, [circuit], inputs="basis:0-38") == ["equivalent"]
+    assert verdicts(empty, [circuit], inputs="any:0-38") == ["distinct"]
+
+
+@pytest.mark.parametrize("level", ["state", "outcome"])
+@pytest.mark.parametrize("kind", ["basis", "any", "listed"])
+def test_the_distance_is_the_worst_input_s_and_not_the_mean(level, kind):
+    """One input in 64 is off by 1. The mean, even of squares, is within the tolerance."""
+    empty, circuit = QuantumCircuit(12), when_all_are_one(6, "cx")
+    inputs = [f"{value:012b}" for value in range(64)] if kind == "listed" else (kind, range(6))
+    options = {"level": level, "inputs": inputs, "observe": 11, "tolerance": 0.3}
+    results = qcanon.dedup([circuit, empty], original=empty, **options)
+    assert list(results.verdict) == ["distinct", "equivalent"]
+    assert results.hash[0] != results.hash[1]
+    result = qcanon.compare(empty, circuit, **options)
+    assert result.verdict == "distinct"
+    assert result.distance == pytest.approx(1) or (result.distance is None and kind == "any")
+
+
+def ripple_adder(bits):
+    """Cuccaro's: a on the first qubits and b on the next, then a clean ancilla and the carry."""
+    circuit = QuantumCircuit(2 * bits + 2)
+    stages = [(bit - 1 if bit else 2 * bits, bits + bit, bit) for bit in range(bits)]
+    for carry, b, a in stages:
+        circuit.cx(a, b)
+        circuit.cx(a, carry)
+        circuit.ccx(carry, b, a)
+    circuit.cx(bits - 1, 2 * bits + 1)
+    for carry, b, a in reversed(stages):
+        circuit.ccx(carry, b, a)
+        circuit.cx(a, carry)
+        circuit.cx(carry, b)
+    return circuit
+
+
+def amplitudes(circuit, start):
+    """The final state from a basis state, as the few amplitudes that are not zero."""
+    state = {start: 1}
+    for step in circuit.data:
+        qubits = [circuit.find_bit(qubit).index for qubit in step.qubits]
+        matrix, before, state = Operator(step.operation).data, state, defaultdict(complex)
+        for value, amplitude in before.items():
+            column = sum((value >> qubit & 1) << place for place, qubit in enumerate(qubits))
+            rest = value & ~sum(1 << qubit for qubit in qubits)
+            for row in matrix[:, column].nonzero()[0].tolist():
+                ones = sum((row >> place & 1) << qubit for place, qubit in enumerate(qubits))
+                state[rest | ones] += matrix[row, column] * amplitude
+    return state
+
+
+def apart(first, second, start):
+    states = amplitudes(first, start), amplitudes(second, start)
+    values = states[0].keys() | states[1]
+    return oracle.vector_distance(*(np.array([s[v] for v in values]) for s in states))
+
+
+def test_mutants_of_a_32_bit_adder(tmp_path):
+    adder, rng = ripple_adder(32), Random(0)
+    assert amplitudes(adder, 7 << 32 | 5) == {12 << 32 | 5: 1}
+    qcanon.mutate({"adder": adder}, tmp_path / "corpus", sample=80)
+    results = qcanon.dedup(tmp_path / "corpus", inputs="basis:0-63", jobs=1)
+    assert set(results.verdict) == {"equivalent", "distinct"}
+    for path, verdict in zip(results.path, results.verdict, strict=True):
+        mutant = QuantumCircuit.from_qasm_file(path)
+        if verdict == "equivalent":
+            assert max(apart(adder, mutant, rng.getrandbits(64)) for _ in range(4)) < 1e-8
+        else:
+            witness = qcanon.compare(adder, mutant, inputs="basis:0-63").witness
+            assert witness.input.startswith("00")
+            assert apart(adder, mutant, int(witness.input, 2)) == pytest.approx(witness.distance)

@@ -68,11 +68,14 @@ def by_tket(source: QuantumCircuit) -> str:
     return str(circuit_to_qasm_str(circuit))
 
 
+def without_exponents(text: str) -> str:
+    """The same numbers in a form that PyZX reads."""
+    return re.sub(r"[\d.]+e-\d+", lambda number: f"{float(number[0]):.25f}", text)
+
+
 def by_pyzx(source: QuantumCircuit) -> str:
     """Reduced as a diagram, and extracted again."""
-    # PyZX reads no exponents.
-    text = re.sub(r"[\d.]+e-\d+", lambda number: f"{float(number[0]):.25f}", qasm2.dumps(source))
-    graph = pyzx.Circuit.from_qasm(text).to_graph()
+    graph = pyzx.Circuit.from_qasm(without_exponents(qasm2.dumps(source))).to_graph()
     pyzx.full_reduce(graph)
     return str(pyzx.extract_circuit(graph).to_basic_gates().to_qasm())
 
@@ -115,4 +118,4 @@ def build(folder: Path) -> None:
                 "broken": broken(text, random.Random(pair.name)),
             }
             for kind, content in files.items():
-                (pair / f"{kind}.qasm").write_text(content, encoding="utf-8")
+                (pair / f"{kind}.qasm").write_text(without_exponents(content), encoding="utf-8")

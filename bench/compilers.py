@@ -25,6 +25,7 @@ import qcanon
 
 RIGHT = {"compiled": "equivalent", "broken": "distinct"}
 GOAL = 30
+WARM_UP = Path(__file__).parents[1] / "examples" / "compiled" / "fourier.qasm"
 
 Checker = Callable[[Path, Path], str]
 
@@ -61,6 +62,8 @@ CHECKERS = {"qcanon": check_qcanon, "MQT QCEC": check_qcec, "PyZX": check_pyzx}
 
 def work(checker: Checker, files: tuple[Path, Path], limit: float, parent: Connection) -> None:
     """Reports an answer, unless the timer of CPU time ends the process first."""
+    # A new process first has to touch its pages and start its threads, which is no part of a check.
+    checker(WARM_UP, WARM_UP)
     signal.setitimer(signal.ITIMER_PROF, limit)
     start = time.process_time()
     parent.send(Answer(checker(*files), time.process_time() - start))

@@ -130,7 +130,8 @@ pub(crate) mod tests {
 
     pub fn random_gates(random: &mut fastrand::Rng, qubits: usize, count: usize) -> Vec<GateOp> {
         let gate = |_| {
-            let gate = *random.choice(Gate::ALL).unwrap();
+            let fitting: Vec<_> = Gate::ALL.iter().filter(|gate| gate.record().qubits <= qubits).collect();
+            let gate = *random.choice(fitting).unwrap();
             let mut order: Vec<_> = (0..qubits as Qubit).collect();
             random.shuffle(&mut order);
             let angles = [(); 4].map(|()| {

@@ -7,7 +7,7 @@ use super::diagnosis::Diagnosis;
 use super::layout::Placement;
 use super::place::{Place, suspects};
 use super::problem::{Context, Finding};
-use super::trial::Binding;
+use super::trial::{Binding, any_binding, bound};
 use super::witness::{self, Witness};
 use crate::circuit::Circuit;
 use crate::mutants::Edits;
@@ -44,15 +44,18 @@ pub fn explain(
     context: Context,
 ) -> Explanation {
     let (brief, is_near) = (context.at_most(context.meter.work * SHARE), edits.is_near(&a.ops));
-    let diagnosis = Diagnosis::new([a, placed], brief);
+    let parameters =
+        finding.and_then(|found| found.trial.parameters.clone().or_else(|| any_binding([a, placed])));
+    let with_values = parameters.as_ref().map(|values| [a, placed].map(|circuit| bound(circuit, values)));
+    let tried = with_values.as_ref().map_or([a, placed], |circuits| circuits.each_ref());
+    let diagnosis = Diagnosis::new(tried, brief);
     let residue = diagnosis
         .as_ref()
         .filter(|_| !is_near)
         .and_then(|diagnosis| diagnosis.residue([End::Front, End::Back]));
     let peeled = diagnosis.as_ref().zip(residue.as_ref());
 
-    let witness = finding.and_then(|found| witness::find([a, placed], found, peeled, context));
-    let parameters = finding.and_then(|found| found.trial.parameters.clone());
+    let witness = finding.and_then(|found| witness::find(tried, found, peeled, context));
     let may_be_close = !is_near && finding.is_none_or(|found| found.bounds.low < LOOSEST_TOLERANCE);
     let passing_tolerance =
         may_be_close.then(|| passing_tolerance(a, placed, residue.as_ref(), brief)).flatten();

@@ -10,7 +10,7 @@ use twox_hash::XxHash3_128;
 
 use super::checkers::product_inputs::preparation;
 use super::sweep::DENSE_QUBITS;
-use crate::circuit::{Bit, FIRST_HIDDEN, Formula, Gate, GateOp, Op, Qubit, Split, Symbolic};
+use crate::circuit::{Bit, Circuit, FIRST_HIDDEN, Formula, Gate, GateOp, Op, Qubit, Split, Symbolic};
 use crate::mutants::Edited;
 use crate::options::{InputSet, LETTERS, Label, Options};
 use crate::peel::identity;
@@ -120,6 +120,12 @@ pub fn with_angles(op: &Op, value_of: &mut impl FnMut(&Formula) -> f64) -> Op {
     op
 }
 
+/// A circuit with these values for its parameters.
+pub fn bound(circuit: &Circuit, values: &Binding) -> Circuit {
+    let mut value_of = |angle: &Formula| angle.evaluate(&|name| values.get(name).copied().unwrap_or(0.0));
+    Circuit { ops: circuit.ops.iter().map(|op| with_angles(op, &mut value_of)).collect(), ..*circuit }
+}
+
 /// The range of the values in each round. Small ones suit every function, and large ones show a slight change of scale.
 const RANGES: [(f64, f64); 8] =
     [(-PI, PI), (0.05, 0.95), (-PI, PI), (-0.95, 0.95), (1.0, 13.0), (-13.0, 13.0), (-1e3, 1e3), (-1e6, 1e6)];
@@ -128,9 +134,24 @@ const RANGES: [(f64, f64); 8] =
 pub const BINDINGS: usize = RANGES.len();
 
 /// A parameter's value in one round. It has four decimals, so that a person can type it.
-pub fn seeded_value(name: &str, round: usize) -> f64 {
+fn seeded_value(name: &str, round: usize) -> f64 {
     let ((low, high), seed) = (RANGES[round], XxHash3_128::oneshot_with_seed(round as u64, name.as_bytes()));
     ((low + (high - low) * fastrand::Rng::with_seed(seed as u64).f64()) * 1e4).round() / 1e4
+}
+
+/// The values that one round gives to the parameters of some operations.
+pub fn seeded_binding<'a>(ops: impl IntoIterator<Item = &'a Op>, round: usize) -> Binding {
+    parameters(ops).into_iter().map(|name| (name.clone(), seeded_value(&name, round))).collect()
+}
+
+/// A binding under which every angle of two circuits has a value, if they have parameters.
+pub fn any_binding(circuits: [&Circuit; 2]) -> Option<Binding> {
+    let ops = || circuits.iter().flat_map(|circuit| &circuit.ops);
+    parameters(ops()).first()?;
+    let all = Split::of(0, ops().cloned().collect(), Vec::new());
+    (0..BINDINGS)
+        .find(|round| with_values(Edited::unchanged(&all), *round).is_some())
+        .map(|round| seeded_binding(ops(), round))
 }
 
 /// A circuit with the values of one round, and a bound on how far rounding in its angles has moved it. There is none

@@ -6,15 +6,15 @@ use super::event::Event;
 use super::input_witness;
 use super::problem::{Context, Finding, Outcomes, Pair, Problem};
 use super::sweep::DENSE_QUBITS;
-use super::trial::{Binding, telling_inputs, with_angles};
-use crate::circuit::{Bit, Circuit, Formula, Qubit, Split};
+use super::trial::telling_inputs;
+use crate::circuit::{Bit, Circuit, Qubit, Split};
 use crate::mutants::Edited;
-use crate::options::{Level, Measurements, Options, label_text};
+use crate::options::{LETTERS, Level, Measurements, Options, label_text};
 use crate::peel::Residue;
 use crate::verdict::Verdict;
 
-/// The most inputs of a spanning set that are tried, which is all those of five qubits.
-const MOST_INPUTS: usize = 1024;
+/// The most inputs that are tried, which is every product state of five qubits.
+const MOST_INPUTS: usize = 7776;
 /// The share of the budget for a witness to two wide compilations.
 const COMPILATIONS_SHARE: f64 = 1.0 / 16.0;
 
@@ -59,16 +59,14 @@ impl Witness {
     }
 }
 
-/// An outcome where there is one, since a test can see it, and otherwise a measurement or an input. It holds for the
-/// parameters of what was `found`. Two compilations come with what peeling has left of them.
+/// An outcome where there is one, since a test can see it, and otherwise a measurement or an input. The circuits have
+/// no parameters. Two compilations come with what peeling has left of them.
 pub fn find(
-    circuits: [&Circuit; 2],
+    circuits @ [a, b]: [&Circuit; 2],
     found: &Finding,
     peeled: Option<(&Diagnosis, &Residue)>,
     context: Context,
 ) -> Option<Witness> {
-    let bound = found.trial.parameters.as_ref().map(|values| circuits.map(|circuit| bound(circuit, values)));
-    let circuits @ [a, b] = bound.as_ref().map_or(circuits, |bound| bound.each_ref());
     let options = context.options;
     // Simulating two wide compilations whole seldom ends, and their verdict does not rest on it.
     let is_wide = peeled.is_some() && a.qubits.max(b.qubits) > DENSE_QUBITS && !options.is_scoped();
@@ -100,11 +98,6 @@ pub fn find(
     })
 }
 
-fn bound(circuit: &Circuit, values: &Binding) -> Circuit {
-    let mut value_of = |angle: &Formula| angle.evaluate(&|name| values.get(name).copied().unwrap_or(0.0));
-    Circuit { ops: circuit.ops.iter().map(|op| with_angles(op, &mut value_of)).collect(), ..*circuit }
-}
-
 /// One of the inputs that the question covers, with its own distance or else with an outcome.
 fn among_inputs(circuits: [&Circuit; 2], found: &Finding, bits: usize, context: Context) -> Option<Witness> {
     let [a, b] = circuits.map(|circuit| circuit.split(&context.options));
@@ -112,12 +105,15 @@ fn among_inputs(circuits: [&Circuit; 2], found: &Finding, bits: usize, context: 
     let (qubits, set) = (pair.qubits(), context.options.inputs(pair.qubits()));
     // A checker may have worked on more wires than the circuits have.
     let known = found.trial.input.iter().map(|label| label[..qubits.min(label.len())].to_vec());
-    let others =
-        || telling_inputs(&set, qubits).into_iter().chain(inputs::spanning(&set, qubits).take(MOST_INPUTS));
+    let others = || {
+        telling_inputs(&set, qubits)
+            .into_iter()
+            .chain(inputs::each_of(&set, qubits, LETTERS).take(MOST_INPUTS))
+    };
     let search = |labels: &mut dyn Iterator<Item = _>, context| {
         inputs::first_difference(&pair, labels, context).ok().flatten()
     };
-    let each = context.at_most(context.meter.work / 64.0);
+    let each = context.at_most(context.meter.work / MOST_INPUTS as f64);
     let mut shown = search(&mut known.into_iter(), context).or_else(|| search(&mut others(), each))?;
     let label = shown.trial.input.take()?;
     if context.options.level != Level::Outcome {

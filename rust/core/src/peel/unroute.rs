@@ -267,7 +267,7 @@ mod tests {
     #[test]
     fn a_swap_goes_however_it_is_written_and_a_near_miss_stays() {
         let unrouted = |angle: &str| {
-            let swap = format!("cx q[0],q[1]; h q[0]; cz q[1],q[0]; rx({angle}) q[1]; h q[0]; cx q[0],q[1];");
+            let swap = format!("cx q[0],q[1]; h q[0]; cz q[1],q[0]; rz({angle}) q[1]; h q[0]; cx q[0],q[1];");
             Unrouted::new(3, &only_gates(&circuit(3, &format!("{swap} cx q[1],q[2];")).ops).unwrap(), 1e-12)
         };
         assert_eq!(unrouted("0").gates, [GateOp::new(Gate::Cx, &[0, 2], &[])]);

@@ -98,11 +98,11 @@ impl Logic {
         if is_inverted { !sum } else { sum }
     }
 
-    /// Values of the `wanted` literals under which all requirements hold, or none if they contradict one another.
-    pub fn solve(&mut self, wanted: &[Lit]) -> Attempt<Option<Vec<bool>>> {
+    /// Values of the `wanted` literals under which `goal` and all requirements hold, or none if that cannot be.
+    pub fn solve(&mut self, goal: Lit, wanted: &[Lit]) -> Attempt<Option<Vec<bool>>> {
         self.solver.cb_mut().cost =
             CONFLICT_COST + CONFLICT_COST_PER_VARIABLE * f64::from(self.solver.num_vars());
-        let answer = self.solver.solve_limited(&[]);
+        let answer = self.solver.solve_limited(&[goal]);
         if answer == lbool::TRUE {
             Ok(Some(wanted.iter().map(|literal| self.solver.value_lit(*literal) == lbool::TRUE).collect()))
         } else if answer == lbool::FALSE {

@@ -6,7 +6,7 @@
 //! | [`Stabiliser`] | non-Clifford gates | Clifford circuits of any width |
 //! | [`Mps`] | entanglement along the line of qubits | transforms, chains and shallow circuits |
 //!
-//! [`Branches`] runs dynamic circuits, a [`Spectrum`] compares mixed states, and [`Logic`] holds Boolean functions.
+//! [`Branches`] runs dynamic circuits, a [`Spectrum`] compares mixed states, and a [`Network`] follows every basis state at once.
 
 mod branches;
 mod dense;
@@ -15,6 +15,7 @@ mod kernel;
 mod logic;
 mod mixtures;
 mod mps;
+mod network;
 mod simulator;
 mod stabiliser;
 mod subcircuit;
@@ -25,6 +26,7 @@ pub use kernel::Lanes;
 pub use logic::Logic;
 pub use mixtures::Spectrum;
 pub use mps::{LazySwaps, Mps};
+pub use network::Network;
 pub use simulator::{Displacement, Fingerprint, PROBES, Simulator};
 pub use stabiliser::{Cosets, Stabiliser, is_clifford};
 pub use subcircuit::{ROUNDING_PER_GATE, Subcircuit, position, support};

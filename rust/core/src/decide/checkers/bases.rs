@@ -16,3 +16,15 @@ pub fn check<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
     });
     Ok(telling.map_or(Answer::Pass, |bounds| bounds.as_lower_bound().into()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::decide::checkers::density::*;
+
+    #[test]
+    fn it_proves_differences_and_nothing_else() {
+        let questions = [None, Some("0,2"), Some("1")].map(|observe| (Level::State, "zero", observe));
+        checker_holds(check, Kind::Dynamic, &questions, &[Verdict::Distinct]);
+    }
+}

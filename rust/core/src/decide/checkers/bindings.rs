@@ -2,7 +2,7 @@
 
 use crate::budget::Attempt;
 use crate::decide::problem::{Answer, Context, Pair};
-use crate::decide::trial::{BINDINGS, parameters, seeded_value, with_values};
+use crate::decide::trial::{BINDINGS, seeded_binding, with_values};
 use crate::verdict::Verdict;
 
 /// The share of the budget for each binding after the first, which nearly always shows what any does.
@@ -23,9 +23,8 @@ pub fn check<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
             Ok(mut found) => {
                 found.bounds = found.bounds.widened(slack_a + slack_b).as_lower_bound();
                 if found.bounds.verdict(context.options.tolerance) == Verdict::Distinct {
-                    let names = parameters(pair.circuits().iter().flat_map(|circuit| circuit.body()));
-                    let valued = names.into_iter().map(|name| (name.clone(), seeded_value(&name, round)));
-                    found.trial.parameters = Some(valued.collect());
+                    let bodies = pair.circuits().map(|circuit| circuit.body());
+                    found.trial.parameters = Some(seeded_binding(bodies.into_iter().flatten(), round));
                     return Ok(Answer::Found(found));
                 }
                 nothing = Some(Ok(Answer::Pass));
@@ -33,4 +32,31 @@ pub fn check<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
         }
     }
     nothing.unwrap_or(Ok(Answer::Pass))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Level;
+    use crate::decide::checkers::density::*;
+    use crate::decide::checkers::harness::*;
+
+    #[test]
+    fn it_proves_differences_and_nothing_else() {
+        for (other, is_distinct) in [
+            ("rx(t/2) q[0]; rx(t/2) q[0];", false),
+            ("rx(t * (sin(s)**2 + cos(s)**2)) q[0];", false),
+            ("rx(s) q[0];", true),
+            ("rx(1.000000001 * t) q[0];", true),
+            ("rx(sqrt(t*t)) q[0];", true),
+            ("rx(t + log(s)) q[0];", true),
+        ] {
+            let bounds = on_pair(check, [&program("rx(t) q[0];"), &program(other)], context(Level::Unitary));
+            assert_eq!(
+                bounds.map(|bounds| bounds.verdict(1e-8)),
+                is_distinct.then_some(Verdict::Distinct),
+                "{other}"
+            );
+        }
+    }
 }

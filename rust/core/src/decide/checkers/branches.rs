@@ -52,12 +52,39 @@ fn distance(circuits: [Edited; 2], options: Options, mut meter: Meter) -> Attemp
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Level;
+    use crate::decide::checkers::density::*;
     use crate::decide::checkers::harness::*;
 
     #[test]
     fn it_decides_near_misses() {
         decides_outcomes(check_outcomes);
+    }
+
+    #[test]
+    fn it_answers_every_question() {
+        for kind in [Kind::Static, Kind::Dynamic] {
+            checker_holds(check, kind, &questions(ALL_INPUTS), BOTH);
+        }
+    }
+
+    #[test]
+    fn branches_meet_again_and_loops_end() {
+        let mixed = "h q[0]; cx q[0],q[1]; reset q[0];".repeat(80);
+        let looped =
+            "c[0] = 1; while (c[0]) { h q[0]; cx q[0],q[1]; reset q[0]; h q[2]; c[0] = measure q[2]; }";
+        let bounds = on_pair(check, [&program(&mixed), &program(looped)], context(Level::State)).unwrap();
+        assert!(bounds.high < 1e-11, "{bounds:?}");
+    }
+
+    #[test]
+    fn the_worst_input_counts_and_not_the_mean() {
+        // The phase is on one basis state of eight, so the worst input sees sin(0.05) of it.
+        let [a, b] =
+            ["", "ctrl(2) @ p(0.1) q[0],q[1],q[2];"].map(|gate| program(&format!("{gate} c[0] = 0;")));
+        for (tolerance, verdict) in [(0.049, Verdict::Distinct), (0.051, Verdict::Equivalent)] {
+            let bounds = on_pair(check, [&a, &b], context(Level::Unitary).within(tolerance)).unwrap();
+            assert_eq!(bounds.verdict(tolerance), verdict, "{bounds:?}");
+        }
     }
 
     #[test]

@@ -30,3 +30,23 @@ pub fn as_trace_distance(bounds: Bounds) -> Bounds {
         distance * (1.0 - distance * distance / 4.0).sqrt()
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::decide::checkers::density::*;
+    use crate::decide::checkers::harness::*;
+    use crate::{Level, Verdict};
+
+    #[test]
+    fn static_forms_are_as_far_apart_as_their_circuits() {
+        checker_holds(check, Kind::Dynamic, &questions(ALL_INPUTS), BOTH);
+    }
+
+    #[test]
+    fn only_a_reset_of_a_clean_qubit_does_nothing() {
+        let (plain, reset) = (program("h q[0];"), program("reset q; h q[0];"));
+        let verdict = |level| on_pair(check, [&plain, &reset], context(level)).unwrap().verdict(1e-8);
+        assert_eq!([Level::State, Level::Unitary].map(verdict), [Verdict::Equivalent, Verdict::Distinct]);
+    }
+}

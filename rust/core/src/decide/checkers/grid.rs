@@ -127,3 +127,36 @@ fn over_grid<'a>(
     }
     Ok(Bounds::at_most(high * weight, Proof::Window).into())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Level;
+    use crate::decide::checkers::density::*;
+    use crate::decide::checkers::harness::*;
+
+    #[test]
+    fn it_proves_identities_and_is_not_fooled_by_aliases() {
+        for (a, b, level, is_equivalent) in [
+            (
+                "crz(t) q[0],q[1];",
+                "rz(t/2) q[1]; cx q[0],q[1]; rz(-t/2) q[1]; cx q[0],q[1];",
+                Level::Unitary,
+                true,
+            ),
+            ("u3(s,t,0) q[0]; h q[1];", "h q[1]; ry(s) q[0]; p(t) q[0];", Level::Unitary, true),
+            ("ry(t) q[0]; cry(s) q[0],q[1];", "rx(-t) q[0]; crx(s) q[0],q[1];", Level::Outcome, true),
+            ("ry(t) q[0]; cry(s) q[0],q[1];", "rx(-t) q[0]; crx(s) q[0],q[1];", Level::State, false),
+            ("rx(t) q[0];", "rx(4*t) q[0];", Level::State, false),
+            ("rx(t) q[0];", "rx(t + 1e-7) q[0];", Level::State, false),
+            ("crx(t) q[0],q[1];", "crx(t + 2*pi) q[0],q[1];", Level::Unitary, false),
+            ("rx(3*t) q[0];", "", Level::State, false),
+        ] {
+            let [a, b] = [a, b].map(|body| program(&format!("{body} c = measure q;")));
+            let proves =
+                |check| on_pair(check, [&a, &b], context(level)).is_some_and(|bounds| bounds.high <= 1e-8);
+            assert_eq!(proves(check), is_equivalent);
+            assert_eq!(proves(check_window), is_equivalent && level == Level::Unitary);
+        }
+    }
+}

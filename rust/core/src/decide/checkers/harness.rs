@@ -68,7 +68,7 @@ pub fn near_misses() -> impl Iterator<Item = [Vec<GateOp>; 2]> {
 }
 
 /// The operator of a circuit's gates, entry by entry.
-fn operator(circuit: &Circuit) -> DMatrix<Complex> {
+pub fn operator(circuit: &Circuit) -> DMatrix<Complex> {
     let size = 1 << circuit.qubits;
     let mut product = DMatrix::identity(size, size);
     for gate in circuit.ops.iter().filter_map(Op::as_gate) {
@@ -141,7 +141,7 @@ fn splits<'a>(circuits: [&'a Circuit; 2], context: Context) -> [Split<'a>; 2] {
     circuits.map(|circuit| circuit.split(&context.options))
 }
 
-type PairChecker = for<'a> fn(&'a Pair, Context) -> Attempt<Answer<'a>>;
+pub type PairChecker = for<'a> fn(&'a Pair, Context) -> Attempt<Answer<'a>>;
 type CutChecker = for<'a> fn(&'a Cut, Context) -> Attempt<Answer<'a>>;
 type OutcomesChecker = for<'a> fn(&'a Outcomes, Context) -> Attempt<Answer<'a>>;
 

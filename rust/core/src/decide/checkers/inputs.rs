@@ -50,7 +50,7 @@ pub fn first_difference(
     nothing.unwrap_or(Ok(None))
 }
 
-fn as_answer<'a>(found: Option<Finding>) -> Answer<'a> {
+pub fn as_answer<'a>(found: Option<Finding>) -> Answer<'a> {
     found.map_or(Answer::Pass, |found| {
         Answer::Found(Finding { bounds: found.bounds.as_lower_bound(), ..found })
     })
@@ -96,10 +96,14 @@ fn products<'a>(label: Label, qubits: &'a [u16], letters: &'a [u8]) -> impl Iter
     })
 }
 
-/// Inputs of which one shows any difference that there is.
-pub fn spanning<'a>(inputs: &'a InputSet, qubits: usize) -> Box<dyn Iterator<Item = Label> + 'a> {
+/// Each input of a set. Where any state may come in, those are the products of `letters`.
+pub fn each_of<'a>(
+    inputs: &'a InputSet,
+    qubits: usize,
+    letters: &'a [u8],
+) -> Box<dyn Iterator<Item = Label> + 'a> {
     match inputs {
-        InputSet::Any(list) => Box::new(products(vec![b'0'; qubits], list, b"01+r")),
+        InputSet::Any(list) => Box::new(products(vec![b'0'; qubits], list, letters)),
         _ => Box::new((0..inputs.count() as usize).map(move |index| inputs.label(index, qubits))),
     }
 }
@@ -118,7 +122,7 @@ pub fn all<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
     }
     let each = context.within(tolerance).at_most(context.meter.work * 4.0 / count);
     let mut worst: Option<Finding> = None;
-    for label in spanning(&inputs, pair.qubits()) {
+    for label in each_of(&inputs, pair.qubits(), b"01+r") {
         let found = match on_input(pair, label, each) {
             Err(_) if worst.as_ref().is_some_and(|worst| worst.bounds.low > options.tolerance) => {
                 return Ok(as_answer(worst));
@@ -139,4 +143,33 @@ pub fn all<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
 /// Where any state may come in on every qubit and nothing is discarded, the question is that of `unitary`.
 pub fn as_operators<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
     context.on_operators().decide_between(&pair.original, &pair.circuits()[1].to_split()).map(Answer::Found)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::decide::checkers::density::*;
+    use crate::decide::checkers::harness::*;
+
+    const CHOSEN: &[&str] = &["basis", "any:0,2", "states:0+r,1-l"];
+
+    #[test]
+    fn a_few_inputs_prove_differences_and_nothing_else() {
+        checker_holds(some, Kind::Static, &questions(CHOSEN), &[Verdict::Distinct]);
+    }
+
+    #[test]
+    fn all_inputs_decide() {
+        checker_holds(all, Kind::Dynamic, &questions(CHOSEN), BOTH);
+    }
+
+    #[test]
+    fn inputs_next_to_an_edit_show_a_phase() {
+        let verdict = |gate: &str| {
+            let bounds = on_pair(nearby, [&program(""), &program(gate)], context(Level::Unitary));
+            bounds.map(|bounds| bounds.verdict(1e-8))
+        };
+        assert_eq!(verdict("cp(1e-7) q[0],q[2];"), Some(Verdict::Distinct));
+        assert_eq!(verdict("cp(1e-9) q[0],q[2];"), None);
+    }
 }

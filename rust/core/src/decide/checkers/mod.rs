@@ -25,4 +25,6 @@ pub mod table;
 pub mod tree;
 
 #[cfg(test)]
+pub mod density;
+#[cfg(test)]
 pub mod harness;

@@ -52,3 +52,34 @@ fn density(
     let rounding = (size * (qubits + size)) as f64 * ROUNDING_PER_GATE;
     Ok((DMatrix::from_row_slice(size, size, matrix.entries()), 2.0 * error + rounding))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Level;
+    use crate::circuit::tests::random_gates;
+    use crate::decide::checkers::density::*;
+    use crate::decide::checkers::harness::*;
+
+    const QUESTIONS: [Question; 3] = [
+        (Level::State, "zero", Some("1")),
+        (Level::State, "zero", Some("0,2")),
+        (Level::State, "zero", Some("0-2")),
+    ];
+
+    #[test]
+    fn it_decides_near_misses() {
+        checker_holds(check, Kind::Static, &QUESTIONS, BOTH);
+    }
+
+    #[test]
+    fn both_simulators_give_one_matrix() {
+        let (gates, mut meter) =
+            (random_gates(&mut fastrand::Rng::with_seed(1), 5, 14), context(Level::State).meter);
+        let (mut tableau, mut chain) = (Stabiliser::<Wide>::new(5, 1e-8), Mps::new(5, 1e-8));
+        tableau.apply_all(&gates, &mut meter).and_then(|()| chain.apply_all(&gates, &mut meter)).unwrap();
+        let own = tableau.density(&[1, 2, 4], &mut meter).unwrap().0;
+        let transposed = chain.transitions(&chain, &[1, 2, 4], &mut meter).unwrap();
+        assert!((0..64).all(|k| (own[(k / 8, k % 8)] - transposed[(k % 8, k / 8)]).norm() < 1e-12));
+    }
+}

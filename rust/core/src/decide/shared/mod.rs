@@ -17,7 +17,9 @@ mod tests {
     use super::*;
     use crate::circuit::tests::random_gates;
     use crate::circuit::{Circuit, Gate, GateOp, Op};
+    use crate::decide::checkers::density::*;
     use crate::decide::checkers::harness::*;
+    use crate::decide::problem::Context;
     use crate::decide::{Bounds, Family, Member};
     use crate::mutants::SplitMutant;
     use crate::{Level, Verdict};
@@ -73,7 +75,40 @@ mod tests {
         }
     }
 
-    const BOTH: &[Verdict] = &[Verdict::Equivalent, Verdict::Distinct];
+    /// Holds a checker to families of one near miss.
+    fn shared_holds(check: fn(&mut Family), kind: Kind, questions: &[Question], proves: &[Verdict]) {
+        let method = |circuits: [&Circuit; 2], context: Context| {
+            let [original, mutant] = circuits.map(|circuit| circuit.split(&context.options));
+            let members = [Member::new(&original, SplitMutant::between(&original, &mutant), None, true)];
+            let mut family = Family::new(context, &original, &members, &|_| None);
+            check(&mut family);
+            family.bounds[0].ok()
+        };
+        assert!(holds(method, kind, questions, proves) >= 0.9);
+    }
+
+    #[test]
+    fn experiments_answer_every_question() {
+        shared_holds(experiments::check, Kind::Dynamic, &questions(ALL_INPUTS), BOTH);
+    }
+
+    #[test]
+    fn simpler_families_prove_differences() {
+        let distinct = &[Verdict::Distinct];
+        shared_holds(derived::on_inputs, Kind::Static, &questions(&["basis", "any:0,2"]), distinct);
+        shared_holds(
+            derived::in_bases,
+            Kind::Dynamic,
+            &[(Level::State, "zero", None), (Level::State, "zero", Some("1"))],
+            distinct,
+        );
+        shared_holds(
+            derived::deferred,
+            Kind::Dynamic,
+            &[(Level::Outcome, "zero", None), (Level::Outcome, "zero", Some("1"))],
+            BOTH,
+        );
+    }
 
     #[test]
     fn states_decide_and_link() {

@@ -196,7 +196,9 @@ impl Interpreter<'_> {
         self.store(name)?;
         match self.evaluate(target)? {
             Operand::Classical(Expression::Load(ty, bits)) => {
-                if self.local(name).is_none() && bits[0] >= FIRST_HIDDEN {
+                // Qiskit writes the target of a `switch` into a variable that the user never saw.
+                if self.local(name).is_none() && bits[0] >= FIRST_HIDDEN && !name.starts_with("switch_dummy")
+                {
                     self.findings.unreported.get_or_insert_with(|| name.clone());
                 }
                 Ok((ty, bits))

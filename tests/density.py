@@ -209,6 +209,17 @@ def _trace_distance(pairs, state):
     return sum(abs(_spectrum(a @ state, b @ state)[0]).sum() for a, b in pairs) / 2
 
 
+def _telling_state(pairs):
+    """For two distributions: a state, its likelier outcomes, the state that favours them most, …"""
+    flat = ([stack[:, 0] for stack in pair] for pair in pairs)
+    gaps = np.array([a.conj().T @ a - b.conj().T @ b for a, b in flat])
+    state = np.exp(np.arange(gaps.shape[1]) ** 2 * 1j + np.sin(np.arange(gaps.shape[1])))
+    for _ in range(4):
+        likelier = (state.conj() @ gaps @ state).real > 0
+        state = np.linalg.eigh(gaps[likelier].sum(axis=0))[1][:, -1]
+    return state[:, None]
+
+
 def _over_every_state(pairs, has_reference):
     """Bounds on the largest trace distance, from the absolute value of the Choi difference."""
     size = pairs[0][0].shape[2]
@@ -219,7 +230,7 @@ def _over_every_state(pairs, has_reference):
         marginal += weighted.conj().T @ weighted / 2
     values, vectors = np.linalg.eigh(marginal)
     tries = [vectors[:, -1:], vectors.sum(axis=1, keepdims=True) / math.sqrt(size)]
-    tries += [np.eye(size) / math.sqrt(size)] * has_reference
+    tries.append(np.eye(size) / math.sqrt(size) if has_reference else _telling_state(pairs))
     return max(_trace_distance(pairs, state) for state in tries), min(values[-1], 1)
 
 

@@ -19,7 +19,7 @@ NAMES = (
     *("h", "h", "y", "sx", "ry", "rx", "u3", "cry", "ch", "rxx"),
 )
 ROTATIONS = ("rx", "ry", "rz", "rz", "p", "cp", "crz", "cry", "rzz", "rxx")
-PARAMETERS = [Parameter(name) for name in ("a", "b", "t")]
+PARAMETERS = [Parameter(name) for name in ("a", "b", "theta")]
 BITS = 3
 
 

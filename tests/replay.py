@@ -92,13 +92,13 @@ def bound(circuit, values):
 
 def replay(witness, first, second, question, tolerance):
     """Asserts that the witness is an allowed test, and shows the figures that it states."""
-    circuits = [bound(circuit, witness.parameters or {}) for circuit in (first, second)]
     if witness.kind == "measurements":
         assert question.observe is None
-        qubits = [split(circuit)[1].get(witness.bit) for circuit in circuits]
+        qubits = [split(circuit)[1].get(witness.bit) for circuit in (first, second)]
         assert qubits == [witness.qubit_a, witness.qubit_b]
         assert qubits[0] != qubits[1]
         return
+    circuits = [bound(circuit, witness.parameters or {}) for circuit in (first, second)]
     label = witness.input or "0" * first.num_qubits
     assert len(label) == first.num_qubits
     assert question.allows(label)

@@ -74,19 +74,22 @@ def check(verdict, distance, bounds):
 def check_pair(first, second, question, options, bounds):
     result = qcanon.compare(first, second, **options)
     check(result.verdict, result.distance, bounds)
-    assert (result.witness is not None) == (result.verdict == "distinct")
+    # A witness is a product state, and just over the tolerance the worst input may not be one.
+    if question.kind != "any" or not TOLERANCE < bounds[0] < 2 * TOLERANCE:
+        assert (result.witness is not None) == (result.verdict == "distinct")
     if result.witness:
         replay(result.witness, first, second, question, TOLERANCE)
     assert result.hash_a != result.hash_b or bounds[0] <= TOLERANCE
 
 
-def check_merges(results, mutants, least_distance):
+def check_merges(results, original, mutants, least_distance):
+    """Equal hashes are equivalent, and so is each mutant to the one that is tested in its place."""
     for (i, first), (j, second) in combinations(enumerate(mutants), 2):
         if results.hash[i] == results.hash[j]:
             assert least_distance(first, second) <= TOLERANCE
-        elif results.classes[i] == results.classes[j]:
-            # Each is within the tolerance of the class's representative.
-            assert least_distance(first, second) <= 2 * TOLERANCE
+    representatives = {0: original}
+    for number, mutant in zip(results.classes, mutants, strict=True):
+        assert least_distance(representatives.setdefault(number, mutant), mutant) <= TOLERANCE
 
 
 def check_family(circuits, sources, question, options):
@@ -97,7 +100,7 @@ def check_family(circuits, sources, question, options):
         check_pair(original, mutant, question, options, bounds)
         check(results.verdict[row], results.distance[row], bounds)
         assert (results.classes[row] == 0) == (results.verdict[row] == "equivalent")
-    check_merges(results, mutants, lambda *pair: density.distance(*pair, question)[0])
+    check_merges(results, original, mutants, lambda *pair: density.distance(*pair, question)[0])
 
 
 @seeds
@@ -126,7 +129,9 @@ def near_misses(rng, width, draw, question):
 
         low, high = (end / 1e-7 for end in density.distance(original, turned(1e-7), question))
         if 0.02 < low <= high < 10:
-            return [original, turned(0.7 * TOLERANCE / high), turned(1.4 * TOLERANCE / low)]
+            above = turned(1.4 * TOLERANCE / low)
+            if density.distance(original, above, question)[0] > 1.1 * TOLERANCE:
+                return [original, turned(0.7 * TOLERANCE / high), above]
     return near_misses(rng, width, draw, question)
 
 
@@ -176,5 +181,5 @@ def check_parameterised(name, case, ask, write):
         if result.verdict == "distinct":
             replay(result.witness, original, mutant, question, TOLERANCE)
         verdicts.update([("compare", result.verdict), ("dedup", verdict)])
-    check_merges(results, mutants, least_distance)
+    check_merges(results, original, mutants, least_distance)
     return verdicts

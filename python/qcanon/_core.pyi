@@ -21,6 +21,7 @@ __all__ = [
     "compare",
     "dedup",
     "format_of",
+    "normalised",
     "parse",
     "path_text",
     "read",
@@ -41,14 +42,16 @@ _Op: TypeAlias = tuple[str, Sequence[int], Sequence[float], Sequence[int], _Cond
 #   ("if" | "switch", [(test, body), …], default), ("while", test, body), ("rounds", bodies),
 #   ("break",), ("continue",), and ("store", type, expression), which writes the operation's bits
 # An expression is ("value", type, float or little-endian bytes), ("load", type, bits),
-# ("cast", type, expression), or an operator's sign and its operands. A type is like ("uint", 8).
+# ("cast", type, expression), or an operator's sign and its operands. A type is like ("uint", 8),
+# and that of a whole number as written is ("int", 0). A block that lists no qubits uses the
+# names of the one around it.
 _Statement: TypeAlias = tuple[
     str, Sequence[int], Sequence[float], Sequence[int], _Condition | None, Any
 ]
 # A path, or a name with a file's content, a circuit, or the QcanonError that converting it raised.
 _Input: TypeAlias = str | PathLike[str] | tuple[str, bytes | Circuit | Exception]
 # A position in the original, how many operations go from there, and those that take their place.
-_Edit: TypeAlias = tuple[int, int, Sequence[_Op]]
+_Edit: TypeAlias = tuple[int, int, Sequence[_Op | _Statement]]
 # Reads any file but OpenQASM, given its format ("qpy" or "script"), path and content.
 # It is called on the thread that called the core.
 _Reader: TypeAlias = Callable[[str, str, bytes], Circuit]
@@ -92,8 +95,11 @@ class Corpus:
         cls, inputs: Sequence[_Input], original: _Input | None, reader: _Reader
     ) -> Corpus: ...
     @staticmethod
-    def of_edits(name: str, original: Circuit, mutants: Iterable[Sequence[_Edit]]) -> Corpus:
-        """One program, whose mutants are never written out. Each is named by its number."""
+    def of_edits(
+        name: str, original: Circuit, mutants: Iterable[Sequence[_Edit] | Circuit]
+    ) -> Corpus:
+        """One program, whose mutants are never written out. Each is named by its number, and
+        kept as its edits, which are found for one that is given whole."""
     def __len__(self) -> int:
         """The number of mutants."""
     def programs(self) -> list[tuple[str, str | None, int]]:
@@ -102,6 +108,9 @@ class Corpus:
     def content(self, program: int, mutant: int | None) -> bytes:
         """The bytes of a mutant's file, or with None of the original's."""
     def circuit(self, program: int, mutant: int | None) -> Circuit: ...
+    def outline(self, program: int, mutant: int | None) -> tuple[Circuit, list[_Statement]]:
+        """The circuit, and its statements in the form that `normalised` gives. Those of OpenQASM 3
+        have its branches and loops."""
     def select(self, parts: Sequence[tuple[int, Sequence[int] | None]]) -> Corpus:
         """Some programs, each with some of its mutants, or with None all of them."""
     def digests(self, program: int) -> list[str | None]:
@@ -144,6 +153,11 @@ class Table:
 
 def format_of(content: bytes) -> str:
     """One of "qasm2", "qasm3", "qpy" and "script"."""
+
+def normalised(statements: Sequence[_Op | _Statement]) -> list[_Statement]:
+    """The same statements as the core understands them. Blocks list no qubits, and a formula is a
+    number or ("+", constant, ("*", number, atom), …). Operations under a condition come back as
+    ("each", condition, body), in which each operation is tested anew."""
 
 def parse(text: str, folder: str) -> Circuit:
     """OpenQASM of either version, with the files that it includes from a folder."""

@@ -56,8 +56,9 @@ _PATH = click.Path(readable=False)
 def command(originals: tuple[str, ...], output: str, **options: Any) -> None:
     """Write mutants of circuits, as a corpus that dedup reads.
 
-    ORIGINAL is any mix of files, folders and archives. The corpus is OpenQASM 2 in the QMutBench
-    layout (Origin_programs/X.qasm, Mutated_programs/Mutants_X/).
+    ORIGINAL is any mix of files, folders and archives. The corpus has the QMutBench layout
+    (Origin_programs/X.qasm, Mutated_programs/Mutants_X/). It is OpenQASM 2 where that can state a
+    circuit, and otherwise OpenQASM 3.
     """
     with progress_bar("Programs") as progress:
         mutants = mutate(with_stdin(*originals), output, progress=progress, **options)

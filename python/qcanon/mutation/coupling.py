@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from qcanon.errors import QcanonError
-from qcanon.mutation.qasm import Program
+from qcanon.mutation.program import Program
 from qcanon.read.devices import Coupling
 
 CouplingLike: TypeAlias = str | os.PathLike[str] | Iterable[Sequence[int]]

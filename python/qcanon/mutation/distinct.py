@@ -8,7 +8,7 @@ from itertools import islice
 
 from qcanon import _core
 from qcanon.errors import QcanonError
-from qcanon.mutation.qasm import Program
+from qcanon.mutation.program import Program
 from qcanon.mutation.space import Space
 from qcanon.options import Method
 from qcanon.verdicts import Verdict
@@ -43,8 +43,8 @@ class DistinctFilter:
         """The first of each class that is proved to differ from the original, up to `most`."""
         if not numbers:
             return Selection([])
-        mutants = ([edit.for_core() for edit in space.edits(number)] for number in numbers)
-        corpus = _core.Corpus.of_edits("original", program.circuit, mutants)
+        mutants = (program.mutant(space.edits(number)) for number in numbers)
+        corpus = _core.Corpus.of_edits("original", program.circuit(), mutants)
         table = _core.dedup(
             corpus, self.options, Method.FULL, self.budget, self.memory, self.jobs, None
         )

@@ -9,7 +9,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 
 from qcanon import _core
@@ -24,15 +23,15 @@ from qcanon.mutation.operators import (
     Mutator,
     Operator,
 )
-from qcanon.mutation.qasm import Program
+from qcanon.mutation.program import Program
 from qcanon.mutation.space import Space
 from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, check_resources
+from qcanon.read.outlines import Outline, Outlines
 from qcanon.read.readers import read_foreign
-from qcanon.read.sources import Sources, to_inputs
+from qcanon.read.sources import Sources
 
 MOST_MUTANTS = 1_000_000
 """The most that are written of one program."""
-MOST_OPERATIONS = 100_000
 MOST_ORDER = 32
 _LONGEST_NAME = 200
 _EXTENSION = re.compile(r"\.(?:qasm[23]?|qpy|py)$", re.IGNORECASE)
@@ -93,13 +92,12 @@ def _angles(given: str | Iterable[float]) -> list[float]:
     return list(dict.fromkeys(angles))
 
 
-def _originals(sources: Sources, output: str) -> dict[str, tuple[str, _core.Circuit]]:
+def _originals(sources: Sources, output: str) -> dict[str, tuple[str, Outline]]:
     """Each original's path and circuit, by a name that is safe for a file."""
-    inputs = to_inputs(sources, on_device=True)
-    paths = (os.path.realpath(one) for one in inputs if isinstance(one, str))
-    if os.path.isfile(output) and os.path.realpath(output) in paths:
+    outlines = Outlines(sources)
+    if os.path.isfile(output) and os.path.realpath(output) in map(os.path.realpath, outlines.paths):
         raise QcanonError("option", "is both an input and an output; write elsewhere", output)
-    corpus = _core.Corpus(inputs, None, partial(read_foreign, on_device=True))
+    corpus = outlines.corpus
     originals, taken = {}, dict[str, str]()
     for program, (_, original, _) in enumerate(corpus.programs()):
         members: Iterable[tuple[int | None, str]]
@@ -111,7 +109,7 @@ def _originals(sources: Sources, output: str) -> dict[str, tuple[str, _core.Circ
                 message = f"has the same name as {taken[name.casefold()]}; rename one"
                 raise QcanonError("corpus", message, path)
             taken[name.casefold()] = path
-            originals[name] = path, corpus.circuit(program, member)
+            originals[name] = path, outlines.read(program, member, path)
     return originals
 
 
@@ -121,13 +119,6 @@ def _errors_in(path: str) -> Iterator[None]:
         yield
     except QcanonError as error:
         raise error.in_file(path) from None
-
-
-def _space(program: Program, mutator: Mutator, order: int, draws: random.Random) -> Space:
-    if len(program.ops) > MOST_OPERATIONS:
-        message = f"has {len(program.ops):,} operations; mutate a part of at most"
-        raise QcanonError("limit", f"{message} {MOST_OPERATIONS:,}")
-    return Space(mutator.sites(program, draws), order)
 
 
 def _choose(
@@ -174,11 +165,12 @@ def mutate(
     progress: Callable[[int, int], object] | None = None,
     coupling: CouplingLike | None = None,
 ) -> Mutants:
-    """Writes circuits and their mutants as OpenQASM 2, in the QMutBench layout.
+    """Writes circuits and their mutants as OpenQASM, in the QMutBench layout.
 
-    Gate definitions are written out, so the gates inside them are mutated too. A program's mutants
-    depend on its name, its operations and the options, and not on the other originals. A circuit
-    that Qiskit has routed stays on the wires of its device.
+    Files are version 2 where that can state them, and otherwise version 3. Gates inside
+    definitions, branches and loops are mutated too. A program's mutants depend on its name, its
+    statements and the options, and not on the other originals. A circuit that Qiskit has routed
+    stays on the wires of its device.
 
     Args:
         originals: Files, folders, archives and `QuantumCircuit`s, as `dedup` takes them. Of a
@@ -197,7 +189,7 @@ def mutate(
             a file of edges, a `CouplingMap` or a list of pairs. Added gates stay on its edges.
 
     Raises:
-        QcanonError: If an original cannot be read or written as OpenQASM 2, an option is out of
+        QcanonError: If an original cannot be read or has an opaque gate, an option is out of
             range, or there would be no mutant. Nothing is then written.
     """
     kinds = _words("operator", operators, [*Operator, "all"])
@@ -219,11 +211,11 @@ def mutate(
     circuits = _originals(originals, output)
     written, possible, equivalent, duplicates, unknown = dict[str, int](), 0, 0, 0, 0
     with destination(output) as put:
-        for name, (path, circuit) in circuits.items():
+        for name, (path, outline) in circuits.items():
             draws = random.Random(f"{seed}/{name}")
             with _errors_in(path):
-                program = Program(circuit)
-                space = _space(program, mutator, order, draws)
+                program = Program(outline, mutator.gates)
+                space = Space(mutator.sites(program, draws), order)
                 chosen = _choose(program, space, sample, distinct_filter, draws)
             put(f"{ORIGINALS}/{name}.qasm", program.text())
             for number in sorted(chosen.kept):

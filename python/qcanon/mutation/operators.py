@@ -1,20 +1,23 @@
 """Every single edit of a program, grouped by the site at which it is made.
 
-A site is an operation or a gap. There is a gap before each gate, and one at the end of each qubit,
-ahead of its final measurement. Names and numbers follow Muskit's, so that tables of kills that know
-a mutant by operator, gate and position apply.
+A site is an operation, a condition or a gap. There is a gap before each gate, and one at the end
+of each qubit, ahead of its final measurement. Names and numbers follow Muskit's, so that tables of
+kills that know a mutant by operator, gate and position apply.
 """
 
 from __future__ import annotations
 
 import math
 import random
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from qcanon import _core
+from qcanon.errors import QcanonError
 from qcanon.mutation.coupling import Edges
-from qcanon.mutation.qasm import Edit, Op, Program
+from qcanon.mutation.formulas import Formula, parameters_of, shifted, substituted
+from qcanon.mutation.lines import Edit, Line, Mark, Op, Unconditional, gate, inverted
+from qcanon.mutation.program import Program
 from qcanon.options import Word
 from qcanon.read.devices import Coupling
 
@@ -40,9 +43,24 @@ class Operator(Word):
     """Measures a qubit in a gap."""
     REMOVE_MEASUREMENT = "remove-measurement"
     """Takes a measurement out."""
+    EXCHANGE_PARAMETER = "exchange-parameter"
+    """Puts the previous or the next parameter, by name, in place of one in an angle."""
+    NEGATE_PARAMETER = "negate-parameter"
+    """Changes the sign of a parameter in an angle."""
+    SCALE_PARAMETER = "scale-parameter"
+    """Doubles or halves a parameter in an angle."""
+    DROP_CONDITION = "drop-condition"
+    """Runs the body of an `if` always, and its `else` never."""
+    INVERT_CONDITION = "invert-condition"
+    """Gives an `if` the opposite test."""
 
 
 DEFAULT_OPERATORS = (Operator.ADD, Operator.REMOVE, Operator.REPLACE)
+_PARAMETER_WORDS = {
+    Operator.EXCHANGE_PARAMETER: "ExchangeParameter",
+    Operator.NEGATE_PARAMETER: "NegateParameter",
+    Operator.SCALE_PARAMETER: "ScaleParameter",
+}
 
 
 def _operands(beside: Sequence[int], count: int, qubits: int) -> list[int]:
@@ -53,15 +71,53 @@ def _operands(beside: Sequence[int], count: int, qubits: int) -> list[int]:
 
 def _ends(program: Program) -> list[int]:
     """For each qubit, where a gate goes that only its final measurements are to follow."""
-    ops = program.ops
-    end = next((at + 1 for at in reversed(range(len(ops))) if ops[at].name != "measure"), 0)
-    ends, busy = [end] * program.qubits, set[int]()
-    for at in reversed(range(end)):
-        if ops[at].name != "measure":
-            busy.update(ops[at].qubits)
-        elif ops[at].qubits[0] not in busy:
-            ends[ops[at].qubits[0]] = at
-    return ends
+    lines = program.lines
+    if program.is_plain:
+        places = [at for at, line in enumerate(lines) if isinstance(line, Op)]
+    else:
+        places = list(range(len(lines)))
+    end, ends, busy = len(lines), dict[int, int](), set[int]()
+    only_measurements_follow = True
+    for at in reversed(places):
+        line = lines[at]
+        qubits = line.qubits if isinstance(line, Op) else ()
+        is_outermost = program.is_plain or program.depths[at] == 0
+        if not (isinstance(line, Op) and line.name == "measure" and is_outermost):
+            only_measurements_follow = False
+            busy.update(qubits)
+        elif only_measurements_follow:
+            end = at
+        elif qubits[0] not in busy:
+            ends[qubits[0]] = at
+    return [ends.get(qubit, end) for qubit in range(program.qubits)]
+
+
+def _added_at(program: Program, at: int, op: Op) -> Line:
+    """A new operation joins the branch of its gap, except in OpenQASM 2, which has no branches."""
+    return Unconditional(op) if program.is_plain and program.depths[at] else op
+
+
+def _with_angle(old: Op, index: int, angle: Formula) -> Op | None:
+    """The gate with one other angle, unless that is not finite."""
+    angles = [*old.formulas[:index], angle, *old.formulas[index + 1 :]]
+    try:
+        return Op(*_core.normalised([gate(old.name, old.qubits, angles)])[0])
+    except QcanonError:
+        return None
+
+
+def _neighbours(names: Sequence[str]) -> dict[str, list[str]]:
+    """For each name, the one before it and the one after it, in a circle."""
+    around = {name: [names[k - 1], names[(k + 1) % len(names)]] for k, name in enumerate(names)}
+    return {name: list(dict.fromkeys(others)) for name, others in around.items()}
+
+
+def _substitutes(operator: Operator, name: str, neighbours: Sequence[str]) -> list[Formula]:
+    """What an operator puts in place of a parameter."""
+    if operator == Operator.EXCHANGE_PARAMETER:
+        return [("parameter", other) for other in neighbours]
+    factors = [-1.0] if operator == Operator.NEGATE_PARAMETER else [2.0, 0.5]
+    return [("*", factor, ("parameter", name)) for factor in factors]
 
 
 @dataclass(frozen=True)
@@ -76,62 +132,89 @@ class Mutator:
     def sites(self, program: Program, draws: random.Random) -> list[list[Edit]]:
         """The edits at each site that has any."""
         edges = Edges(self.coupling, program) if self.coupling else None
-        gates = [(at, op) for at, op in enumerate(program.ops) if op.name in _core.GATES]
-        measurements = [(at, op) for at, op in enumerate(program.ops) if op.name == "measure"]
+        ops = [(at, line) for at, line in enumerate(program.lines) if isinstance(line, Op)]
+        gates = [(at, op) for at, op in ops if op.name in _core.GATES]
+        measurements = [(at, op) for at, op in ops if op.name == "measure"]
         gaps = [(at, op.qubits) for at, op in gates]
         gaps += [(at, [qubit]) for qubit, at in enumerate(_ends(program))]
         # An added measurement borrows the qubit's own bit, so that only the collapse shows.
-        bits = {op.qubits[0]: op.bits[0] for _, op in measurements}
+        bits = {op.qubits[0]: op.bits[0] for _, op in measurements if op.bits[0] < program.bits}
         unmeasured = [qubit for qubit in range(program.qubits) if qubit not in bits]
         bits |= {qubit: bit for bit, qubit in enumerate(unmeasured, program.bits)}
 
         sites = []
         for number, (at, beside) in enumerate(gaps, 1):
-            site = list(self._added(number, at, beside, program.qubits, edges, draws))
+            added = [
+                (f"AddGate_{op.name}", op) for op in self._added(beside, program, edges, draws)
+            ]
             # A second final measurement would only repeat the first.
             repeats = number > len(gates) and bits[beside[-1]] < program.bits
             if Operator.ADD_MEASUREMENT in self.operators and not repeats:
-                measure = Op("measure", beside[-1:], bits=[bits[beside[-1]]])
-                site.append(Edit(f"AddMeasurement_inGap_{number}_", at, 0, measure))
-            sites.append(site)
-        sites += [list(self._changed(n, at, op, draws)) for n, (at, op) in enumerate(gates, 1)]
+                added += [("AddMeasurement", Op("measure", beside[-1:], bits=[bits[beside[-1]]]))]
+            lines = ((name, _added_at(program, at, op)) for name, op in added)
+            sites.append([Edit(f"{name}_inGap_{number}_", at, 0, line) for name, line in lines])
+        neighbours = _neighbours(parameters_of(angle for _, op in gates for angle in op.formulas))
+        for number, (at, op) in enumerate(gates, 1):
+            site = list(self._changed(number, at, op, draws))
+            sites.append(site + list(self._reparameterised(number, at, op, neighbours)))
         if Operator.REMOVE_MEASUREMENT in self.operators:
             numbered = enumerate(measurements, 1)
             sites += [[Edit(f"RemoveMeasurement_{n}_", at, 1, None)] for n, (at, _) in numbered]
+        sites += self._conditions(program)
         return list(filter(None, sites))
 
     def _added(
-        self,
-        number: int,
-        at: int,
-        beside: Sequence[int],
-        qubits: int,
-        edges: Edges | None,
-        draws: random.Random,
-    ) -> Iterator[Edit]:
-        for gate in self.gates if Operator.ADD in self.operators else ():
-            width, angles = _core.GATES[gate]
+        self, beside: Sequence[int], program: Program, edges: Edges | None, draws: random.Random
+    ) -> Iterator[Op]:
+        for name in self.gates if Operator.ADD in self.operators else ():
+            (width, angles), qubits = _core.GATES[name], program.qubits
             if edges and width > 1:
                 operands = edges.edge_at(beside) if width == 2 else None
             else:
                 operands = _operands(beside, width, qubits) if width <= qubits else None
             if operands:
-                op = Op(gate, operands, draws.choices(self.angles, k=angles))
-                yield Edit(f"AddGate_{gate}_inGap_{number}_", at, 0, op)
+                yield Op(name, operands, draws.choices(self.angles, k=angles))
 
     def _changed(self, number: int, at: int, old: Op, draws: random.Random) -> Iterator[Edit]:
         if Operator.REMOVE in self.operators:
             yield Edit(f"RemoveGate_{number}_", at, 1, None)
-        for gate in self.gates if Operator.REPLACE in self.operators else ():
-            width, count = _core.GATES[gate]
-            if gate != old.name and width == len(old.qubits):
-                angles = [*old.angles, *draws.choices(self.angles, k=count)][:count]
-                op = old._replace(name=gate, angles=angles)
-                yield Edit(f"ReplaceGate_{gate}_inPositionOfGate_{number}", at, 1, op)
+        for name in self.gates if Operator.REPLACE in self.operators else ():
+            width, count = _core.GATES[name]
+            if name != old.name and width == len(old.qubits):
+                angles = [*old.formulas, *draws.choices(self.angles, k=count)][:count]
+                new = gate(name, old.qubits, angles)
+                yield Edit(f"ReplaceGate_{name}_inPositionOfGate_{number}", at, 1, new)
         if Operator.ANGLE in self.operators:
-            shifts = [(k, shift) for k in range(len(old.angles)) for shift in self.angles if shift]
+            shifts = [(k, by) for k in range(len(old.formulas)) for by in self.angles if by]
             for variant, (index, shift) in enumerate(shifts, 1):
-                angles = list(old.angles)
-                angles[index] += shift
-                name = f"ChangeAngle_{variant}_inPositionOfGate_{number}"
-                yield Edit(name, at, 1, old._replace(angles=angles))
+                angles = list(old.formulas)
+                angles[index] = shifted(angles[index], shift)
+                new = gate(old.name, old.qubits, angles)
+                yield Edit(f"ChangeAngle_{variant}_inPositionOfGate_{number}", at, 1, new)
+
+    def _reparameterised(
+        self, number: int, at: int, old: Op, neighbours: Mapping[str, Sequence[str]]
+    ) -> Iterator[Edit]:
+        for operator, word in _PARAMETER_WORDS.items():
+            if operator not in self.operators:
+                continue
+            variants = (
+                _with_angle(old, index, substituted(angle, name, value))
+                for index, angle in enumerate(old.formulas)
+                for name in parameters_of([angle])
+                for value in _substitutes(operator, name, neighbours[name])
+            )
+            changed = (new for new in variants if new and new.formulas != old.formulas)
+            for variant, new in enumerate(changed, 1):
+                yield Edit(f"{word}_{variant}_inPositionOfGate_{number}", at, 1, new)
+
+    def _conditions(self, program: Program) -> Iterator[list[Edit]]:
+        marks = ((at, line) for at, line in enumerate(program.lines) if isinstance(line, Mark))
+        tests = ((at, mark) for at, mark in marks if mark.word in ("if", "each"))
+        for number, (at, mark) in enumerate(tests, 1):
+            site = []
+            if Operator.DROP_CONDITION in self.operators:
+                site.append(Edit(f"DropCondition_{number}_", at, 1, Mark("always")))
+            if Operator.INVERT_CONDITION in self.operators:
+                site.append(Edit(f"InvertCondition_{number}_", at, 1, inverted(mark)))
+            yield site

@@ -12,7 +12,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from qcanon.mutation.qasm import Edit
+from qcanon.mutation.lines import Edit
 
 
 class Space:

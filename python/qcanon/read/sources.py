@@ -99,9 +99,9 @@ def flatten(sources: Sources) -> list[tuple[str, Source]]:
     ]
 
 
-def to_inputs(sources: Sources, *, on_device: bool = False) -> list[Input]:
+def to_inputs(sources: Sources) -> list[Input]:
     """A corpus as the core takes it."""
-    return [to_input(source, name, on_device=on_device) for name, source in flatten(sources)]
+    return [to_input(source, name) for name, source in flatten(sources)]
 
 
 def read(source: Source, name: str = "circuit", *, on_device: bool = False) -> _core.Circuit:

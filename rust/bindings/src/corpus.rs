@@ -7,15 +7,17 @@ use std::sync::{Arc, OnceLock};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use qcanon_core::circuit::Flattener;
+use qcanon_core::circuit::{Flattener, Nested};
 use qcanon_core::mutants::{Edit, Mutant};
 use qcanon_core::read::corpus::{self, Entry, Input, Place, Program};
+use qcanon_core::read::qasm::Lines;
 use qcanon_core::{Error, circuit};
 
 use crate::circuit::Circuit;
 use crate::errors::{from_exception, raise};
 use crate::ops::Trees;
 use crate::reader::{PythonHost, Warnings, call_reader};
+use crate::statements;
 use crate::threads::Watch;
 
 fn to_input(input: &Bound<'_, PyAny>) -> PyResult<Input> {
@@ -97,7 +99,11 @@ pub fn text_path(text: &str) -> OsString {
 /// A position, how many operations go from there, and those that take their place.
 type EditTuple<'py> = (usize, usize, Bound<'py, PyAny>);
 
-fn to_mutant(original: &circuit::Circuit, edits: Vec<EditTuple>) -> PyResult<Mutant> {
+fn to_mutant(original: &circuit::Circuit, mutant: &Bound<'_, PyAny>) -> PyResult<Mutant> {
+    if let Ok(whole) = mutant.cast::<Circuit>() {
+        return Ok(Mutant::between(original, &whole.get().0));
+    }
+    let edits: Vec<EditTuple> = mutant.extract()?;
     let edit = |(at, removed, added): EditTuple| {
         let added = Flattener::default().block(Trees::default().block(&added, None)?).map_err(raise)?;
         Ok(Edit { at, removed, added })
@@ -141,7 +147,7 @@ impl Corpus {
 
     #[staticmethod]
     fn of_edits(name: &str, original: &Circuit, mutants: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let mutant = |edits: PyResult<Bound<'_, PyAny>>| to_mutant(&original.0, edits?.extract()?);
+        let mutant = |mutant: PyResult<Bound<'_, PyAny>>| to_mutant(&original.0, &mutant?);
         let inner = corpus::Corpus::of_mutants(
             name,
             original.0.clone(),
@@ -173,6 +179,20 @@ impl Corpus {
 
     fn circuit(&self, py: Python<'_>, program: usize, mutant: Option<usize>) -> PyResult<Circuit> {
         read_entry(py, self.entry(program, mutant)?, &self.reader)
+    }
+
+    fn outline<'py>(
+        &self,
+        py: Python<'py>,
+        program: usize,
+        mutant: Option<usize>,
+    ) -> PyResult<(Circuit, Vec<Bound<'py, PyAny>>)> {
+        let entry = self.entry(program, mutant)?;
+        let (circuit, tree) = Watch { reader: Some(&self.reader), ..Watch::default() }
+            .run(py, |reader| entry.circuit_with_tree(reader))?
+            .map_err(raise)?;
+        let tree = tree.unwrap_or_else(|| circuit.ops.iter().cloned().map(Nested::Op).collect());
+        Ok((Circuit(Arc::new(circuit), Lines::default()), statements::block(py, &tree)?))
     }
 
     fn select(&self, py: Python<'_>, parts: Vec<(usize, Option<Vec<usize>>)>) -> PyResult<Self> {

@@ -11,6 +11,7 @@ mod formats;
 mod ops;
 mod reader;
 mod run;
+mod statements;
 mod table;
 mod threads;
 
@@ -34,6 +35,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("FIRST_HIDDEN", qcanon_core::circuit::FIRST_HIDDEN)?;
     module.add_function(wrap_pyfunction!(formats::format_of, module)?)?;
     module.add_function(wrap_pyfunction!(formats::parse, module)?)?;
+    module.add_function(wrap_pyfunction!(statements::normalised, module)?)?;
     module.add("DEFAULT_BUDGET", Budget::DEFAULT.work)?;
     module.add("DEFAULT_MEMORY", Budget::DEFAULT.memory)?;
     module.add_class::<canonical::Canonical>()?;

@@ -21,6 +21,9 @@ fn parsed<T: std::str::FromStr>(word: &str) -> PyResult<T> {
 
 fn to_type(ty: &Any) -> PyResult<Type> {
     let (kind, width): (String, usize) = ty.extract()?;
+    if width == 0 && kind == "int" {
+        return Ok(Type::LITERAL);
+    }
     limits::BITS.check(width).map_err(raise)?;
     Ok(Type { kind: parsed(&kind)?, width })
 }
@@ -96,7 +99,7 @@ impl Trees {
     fn detailed(&mut self, detail: &Any, qubits: &[Qubit], bits: &[Bit]) -> PyResult<Nested> {
         let (tag, part) = (detail.get_item(0)?.extract::<String>()?, |k: usize| detail.get_item(k));
         self.needs_c2 |= tag != "if";
-        let mut body = |ops: Any| self.block(&ops, Some(qubits));
+        let mut body = |ops: Any| self.block(&ops, Some(qubits).filter(|qubits| !qubits.is_empty()));
         Ok(match tag.as_str() {
             "if" | "switch" => {
                 let case = |(test, ops): (Any, Any)| Ok((to_expression(&test)?, body(ops)?));

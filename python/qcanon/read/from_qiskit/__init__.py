@@ -15,19 +15,26 @@ from qcanon.errors import QcanonError
 from qcanon.read import limits
 from qcanon.read.from_qiskit.layout import through_layout
 from qcanon.read.from_qiskit.lower import Lowering
+from qcanon.read.from_qiskit.ops import Op
 
 
 def convert(circuit: QuantumCircuit, *, on_device: bool = False) -> _core.Circuit:
-    """The circuit, up to global phase, read through its transpiler layout if it has one.
+    """The core's circuit for what `lowered` gives."""
+    ops, variable_bits = lowered(circuit, on_device=on_device)
+    return _core.Circuit(circuit.num_qubits, circuit.num_clbits, ops, variable_bits)
 
+
+def lowered(circuit: QuantumCircuit, *, on_device: bool = False) -> tuple[list[Op], int]:
+    """The circuit's statements, and the number of hidden bits that its variables take.
+
+    It is read up to global phase, and through its transpiler layout if it has one.
     With `on_device`, it stays on the wires that it was routed onto.
 
     Raises:
         QcanonError: If it is malformed or over a limit.
     """
-    qubits, bits = circuit.num_qubits, circuit.num_clbits
-    limits.QUBITS.check(qubits)
-    limits.BITS.check(bits)
+    limits.QUBITS.check(circuit.num_qubits)
+    limits.BITS.check(circuit.num_clbits)
     lowering = Lowering()
     try:
         ops = [op for op in lowering.circuit(circuit) if not op.is_phase]
@@ -36,4 +43,4 @@ def convert(circuit: QuantumCircuit, *, on_device: bool = False) -> _core.Circui
         raise QcanonError("limit", "its gates are nested too deeply; flatten them") from None
     except QiskitError as error:
         raise QcanonError("invalid", f"Qiskit cannot expand it: {error.message}") from error
-    return _core.Circuit(qubits, bits, ops, lowering.variables.count)
+    return ops, lowering.variables.count

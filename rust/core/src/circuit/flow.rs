@@ -63,7 +63,7 @@ impl Condition {
     }
 
     /// The test as a condition, if it only compares bits with a constant. One on no bits is always or never met.
-    fn of(test: &Expression) -> Option<Self> {
+    pub(crate) fn of(test: &Expression) -> Option<Self> {
         match test {
             Expression::Load(Type::BIT | Type::BOOL, bits) => Some(Self::of_bit(bits[0], true)),
             Expression::Unary(Unary::Not, operand) => Self::of(operand).map(Self::opposite),
@@ -93,7 +93,7 @@ impl Condition {
     }
 
     /// That of one bit stays unnegated, so that it can be joined with others.
-    fn opposite(self) -> Self {
+    pub(crate) fn opposite(self) -> Self {
         match self.bits[..] {
             [(bit, value)] if !self.negated => Self::of_bit(bit, !value),
             _ => Self { negated: !self.negated, ..self },

@@ -57,8 +57,10 @@ impl Function {
     }
 }
 
+/// What an atom is made of.
 #[derive(Debug)]
-enum Meaning {
+#[expect(missing_docs, reason = "each is what its name says")]
+pub enum Meaning {
     Parameter(String),
     Function(Function, Formula),
     Product(Formula, Formula),
@@ -73,6 +75,11 @@ impl Atom {
     /// Its text, by which atoms are ordered.
     pub fn text(&self) -> &str {
         &self.0.0
+    }
+
+    /// What it is made of.
+    pub fn meaning(&self) -> &Meaning {
+        &self.0.1
     }
 
     fn evaluate(&self, value_of: &dyn Fn(&str) -> f64) -> f64 {

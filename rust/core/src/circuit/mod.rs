@@ -18,7 +18,7 @@ mod tidy;
 mod wires;
 
 pub use angle::Angle;
-pub use formula::{Atom, Formula, Function};
+pub use formula::{Atom, Formula, Function, Meaning};
 pub(crate) use gate_op::with_angles;
 pub use gate_op::{GateOp, Operands};
 pub use gates::{Angles, Gate, Record};

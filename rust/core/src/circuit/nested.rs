@@ -8,6 +8,7 @@ use crate::error::{Code, Error, Result};
 use crate::limits;
 
 /// One statement of a tree.
+#[derive(Clone)]
 pub enum Nested {
     /// An operation.
     Op(Op),
@@ -21,6 +22,29 @@ pub enum Nested {
     Break,
     /// Leaves its current round.
     Continue,
+}
+
+impl Nested {
+    /// The blocks directly inside it.
+    pub fn blocks_mut(&mut self) -> Vec<&mut Vec<Self>> {
+        match self {
+            Self::Select(cases, default) => cases.iter_mut().map(|(_, body)| body).chain([default]).collect(),
+            Self::While(_, body) => vec![body],
+            Self::Rounds(rounds) => rounds.iter_mut().collect(),
+            Self::Op(_) | Self::Break | Self::Continue => Vec::new(),
+        }
+    }
+
+    /// Moves it to other bits. `name` meets them in a fixed order.
+    pub fn rename_bits(&mut self, name: &mut dyn FnMut(Bit) -> Bit) {
+        match self {
+            Self::Op(op) => *op = op.with_bits(name),
+            Self::Select(cases, _) => cases.iter_mut().for_each(|(test, _)| *test = test.with_bits(name)),
+            Self::While(test, _) => *test = test.with_bits(name),
+            Self::Rounds(_) | Self::Break | Self::Continue => {}
+        }
+        self.blocks_mut().into_iter().flatten().for_each(|inner| inner.rename_bits(name));
+    }
 }
 
 /// Turns trees into lists.

@@ -6,6 +6,7 @@
 mod change;
 mod edit;
 mod mutant;
+mod steps;
 
 pub use change::{Change, Operator};
 pub use edit::{Edit, Edits};

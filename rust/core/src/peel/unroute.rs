@@ -212,7 +212,8 @@ impl Unrouter {
             self.steps[block.steps.end - 1].role = Role::Mirrored;
         }
         let mut wire_on = identity(self.wires.len());
-        let (mut gates, mut origins) = (Vec::with_capacity(self.steps.len()), Vec::with_capacity(self.steps.len()));
+        let (mut gates, mut origins) =
+            (Vec::with_capacity(self.steps.len()), Vec::with_capacity(self.steps.len()));
         let mut renamings = Vec::new();
         for Step { gate, origin, role } in self.steps {
             let on_wires = gate.renamed(|qubit| wire_on[usize::from(qubit)]);

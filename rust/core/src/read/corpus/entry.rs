@@ -10,7 +10,7 @@ use super::escape::path_text;
 use super::includes::{self, IncludeFiles};
 use super::tar::Delta;
 use super::zip::{Member, Zip};
-use crate::circuit::Circuit;
+use crate::circuit::{Circuit, Nested};
 use crate::error::{Error, Result};
 use crate::mutants::Mutant;
 use crate::read::{Format, decode, qasm};
@@ -183,6 +183,11 @@ impl Entry {
             |circuit| (circuit.into_owned(), qasm::Lines::default()),
             qasm::parse_with_lines,
         )
+    }
+
+    /// Reads the circuit, and its control flow as a tree if it is OpenQASM 3.
+    pub fn circuit_with_tree(&self, reader: Reader) -> Result<(Circuit, Option<Vec<Nested>>)> {
+        self.read_with(reader, |circuit| (circuit.into_owned(), None), qasm::parse_with_tree)
     }
 
     /// Reads the circuit as a mutant of its program's original.

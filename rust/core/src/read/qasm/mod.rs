@@ -16,7 +16,7 @@ pub use lines::Lines;
 pub use resume::Template;
 pub(super) use version::is_version_3;
 
-use crate::circuit::Circuit;
+use crate::circuit::{Circuit, Nested};
 use crate::error::Result;
 
 /// Parses UTF-8 text; see [`decode`](super::decode) for other encodings. An error has a line and column but no path.
@@ -36,6 +36,12 @@ pub fn parse_with_lines(text: &[u8], includes: Includes) -> Result<(Circuit, Lin
     let mut counter = lines::LineCounter::default();
     let circuit = parse_marking(text, includes, &mut |mark| counter.note(text, mark))?;
     Ok((circuit, counter.lines))
+}
+
+/// The same, and for version 3 also its operations as a tree, in which each branch and loop that depends on a
+/// measurement is one statement. Version 2 has no blocks.
+pub fn parse_with_tree(text: &[u8], includes: Includes) -> Result<(Circuit, Option<Vec<Nested>>)> {
+    Ok((parse(text, includes)?, is_version_3(text).then(|| v3::outline(text, includes)).transpose()?))
 }
 
 fn parse_marking(text: &[u8], includes: Includes, mark: &mut dyn FnMut(files::Mark)) -> Result<Circuit> {

@@ -30,6 +30,7 @@ impl Interpreter<'_> {
         }
         match action {
             Action::Declare(role, ty, name, value) => self.declaration(*role, ty, name, value.as_ref())?,
+            Action::NamedInput(ty, name, known_as) => self.named_input(ty, name, known_as)?,
             Action::Alias(name, term) => self.alias(name, term)?,
             Action::Assign(target, operator, value) => self.assignment(target, *operator, value)?,
             Action::Pragma(text) => self.pragma(text)?,
@@ -114,6 +115,10 @@ impl Interpreter<'_> {
     }
 
     fn emit_selection(&mut self, cases: Vec<(Expression, Vec<Op>)>, default: Vec<Op>) -> Result<()> {
+        if let Some(outline) = &mut self.outline {
+            self.output.ops.push(outline.select(cases, default));
+            return Ok(());
+        }
         let mut hidden = self.globals.hidden.clone();
         self.output.ops.extend(flow::select(cases, default, &mut hidden)?);
         if hidden.count > self.globals.hidden.count {
@@ -169,6 +174,10 @@ impl Interpreter<'_> {
         if let Some(flag) = exit.flag {
             let mut ops = self.output.ops.split_off(exit.start);
             self.charge(ops.len())?;
+            if let Some(outline) = &mut self.outline {
+                self.output.ops.extend(outline.leave_on(flag, exit.jump, ops));
+                return Ok(exit.result);
+            }
             flow::leave_on(flag, &mut ops)?;
             self.output
                 .ops
@@ -349,7 +358,12 @@ impl Interpreter<'_> {
             Ok(None)
         });
         let prologue = self.prologues.pop().expect("one was just added");
-        self.emit(flow::repeat(condition, [prologue, ops?].concat()))
+        let body = [prologue, ops?].concat();
+        let repeated = match &mut self.outline {
+            Some(outline) => outline.repeat(condition, body),
+            None => flow::repeat(condition, body),
+        };
+        self.emit(repeated)
     }
 
     /// What the subroutine of this name returns, if there is one.

@@ -9,6 +9,7 @@ mod control;
 mod evaluate;
 mod gates;
 mod libraries;
+mod outline;
 mod parse_statements;
 mod parse_terms;
 mod plain;
@@ -24,8 +25,9 @@ pub use state::Globals;
 
 use super::files::{Files, Includes, Mark, Parsed};
 use super::lex::Scanner;
-use crate::circuit::{Circuit, FIRST_HIDDEN, Formula, Op, Qubit, Scheme, flow};
+use crate::circuit::{Circuit, FIRST_HIDDEN, Formula, Nested, Op, Qubit, Scheme, flow};
 use crate::error::{Code, Error, Result};
+use outline::Outline;
 use parse_terms::Parser;
 use state::Interpreter;
 use syntax::{Action, Jump};
@@ -41,13 +43,8 @@ struct Program<'a, 'm> {
 
 /// Reads a program, and tells `mark` of the end of each statement.
 pub fn parse(text: &[u8], includes: Includes, mark: &mut dyn FnMut(Mark)) -> Result<Parsed<Globals>> {
-    let mut program = Program::read(text, includes, mark, false)?;
-    let findings = &program.interpreter.findings;
-    let depends_on_toolchain = findings.phase_mattered && !program.interpreter.globals.has_stdgates;
-    // That a program is Braket's may show only after its first `U`.
-    if depends_on_toolchain && findings.is_braket {
-        program = Program::read(text, includes, program.mark, true)?;
-    }
+    let program = Program::read(text, includes, mark, false)?;
+    let depends_on_toolchain = program.depends_on_toolchain();
     let Program { interpreter, files, physical, has_ended, warnings, .. } = program;
     warnings.into_iter().for_each(|warning| includes.warn(warning));
     // The specification makes every variable an output of a program that declares none.
@@ -76,15 +73,41 @@ pub fn parse(text: &[u8], includes: Includes, mark: &mut dyn FnMut(Mark)) -> Res
     Ok(Parsed { circuit, names: can_resume.then_some(globals) })
 }
 
+/// The operations of a program, with its control flow as a tree. It gives no warnings.
+pub fn outline(text: &[u8], includes: Includes) -> Result<Vec<Nested>> {
+    let interpreter = Program::read(text, includes, &mut |_| {}, true)?.interpreter;
+    Ok(interpreter.outline.unwrap_or_default().block(interpreter.output.ops))
+}
+
 impl<'a, 'm> Program<'a, 'm> {
     fn read(
         text: &[u8],
         includes: Includes<'a>,
         mark: &'m mut dyn FnMut(Mark),
+        as_tree: bool,
+    ) -> Result<Self> {
+        let program = Self::read_once(text, includes, mark, as_tree, false)?;
+        // That a program is Braket's may show only after its first `U`.
+        if program.depends_on_toolchain() && program.interpreter.findings.is_braket {
+            return Self::read_once(text, includes, program.mark, as_tree, true);
+        }
+        Ok(program)
+    }
+
+    fn depends_on_toolchain(&self) -> bool {
+        self.interpreter.findings.phase_mattered && !self.interpreter.globals.has_stdgates
+    }
+
+    fn read_once(
+        text: &[u8],
+        includes: Includes<'a>,
+        mark: &'m mut dyn FnMut(Mark),
+        as_tree: bool,
         braket_phase: bool,
     ) -> Result<Self> {
         let mut interpreter = Interpreter::new(Cow::Owned(Globals::default()));
         interpreter.braket_phase = braket_phase;
+        interpreter.outline = as_tree.then(Outline::default);
         interpreter.open(Jump::End, None);
         let mut program = Self {
             interpreter,

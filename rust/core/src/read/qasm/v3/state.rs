@@ -9,6 +9,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use super::outline::Outline;
 use super::syntax::{GateDefinition, Jump, Name, Subroutine};
 use crate::circuit::classical::{Expression, Type, Value};
 use crate::circuit::flow::HiddenBits;
@@ -140,6 +141,8 @@ pub struct Interpreter<'g> {
     pub block_start: Option<usize>,
     pub body: Body,
     pub output: Unitary,
+    /// Where control flow goes if it is to stay a tree.
+    pub outline: Option<Outline>,
     pub epoch: Epoch,
     pub last_epoch: Epoch,
     pub exits: Vec<Exit>,
@@ -178,6 +181,7 @@ impl<'g> Interpreter<'g> {
             block_start: None,
             body: Body::Program,
             output: Unitary::default(),
+            outline: None,
             epoch: 0,
             last_epoch: 0,
             exits: Vec::new(),

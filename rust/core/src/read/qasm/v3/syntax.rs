@@ -110,6 +110,8 @@ pub enum Action {
     /// The text after the word `pragma`.
     Pragma(String),
     Declare(Role, TypeName, Name, Option<Term>),
+    /// An input, its name in the program, and the name by which other circuits know it.
+    NamedInput(TypeName, Name, String),
     Alias(Name, Term),
     Gate(Arc<GateDefinition>),
     Subroutine(Arc<Subroutine>),

@@ -50,7 +50,7 @@ impl Interpreter<'_> {
         match (role, value) {
             (Role::Constant, Some(value)) => self.constant(name, ty, value),
             (Role::Constant, None) => Err(invalid("a constant needs a value")),
-            (Role::Input, None) => self.input(name, ty),
+            (Role::Input, None) => self.input(name, name, ty),
             (Role::Input, Some(_)) => Err(invalid("an input takes no value")),
             _ if role == Role::Output || (is_global && ty.kind == Kind::Bit) => {
                 self.outcome_bits(name, ty, value)
@@ -83,14 +83,21 @@ impl Interpreter<'_> {
         self.declare(name, Symbol::Fixed(operand))
     }
 
+    pub fn named_input(&mut self, ty: &TypeName, name: &Name, known_as: &str) -> Result<()> {
+        if self.block_start.is_some() {
+            return Err(invalid("inputs can be declared only at the top level"));
+        }
+        self.classical_type(ty).and_then(|ty| self.input(name, known_as, ty))
+    }
+
     /// A number becomes a parameter. Any other input is a value of which nothing is known.
-    fn input(&mut self, name: &Name, ty: Type) -> Result<()> {
+    fn input(&mut self, name: &Name, known_as: &str, ty: Type) -> Result<()> {
         if matches!(ty.kind, Kind::Float | Kind::Angle) {
-            return self.declare(name, Symbol::Input(Operand::Symbolic(Formula::parameter(name)?, ty)));
+            return self.declare(name, Symbol::Input(Operand::Symbolic(Formula::parameter(known_as)?, ty)));
         }
         let bits = self.fresh_bits(ty)?;
         self.emit(Op::Opaque(Arc::new(Opaque {
-            label: format!("input {ty} {name}"),
+            label: format!("input {ty} {known_as}"),
             qubits: Vec::new(),
             bits: bits.to_vec(),
         })))?;

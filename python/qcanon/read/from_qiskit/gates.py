@@ -25,9 +25,9 @@ from scipy.linalg import expm
 
 from qcanon.errors import QcanonError
 from qcanon.read.from_qiskit import modifiers, synthesis
-from qcanon.read.from_qiskit.labels import Describer
+from qcanon.read.from_qiskit.labels import Describer, labelled
 from qcanon.read.from_qiskit.library import CONTROLLED_X, NAMES, STANDARD, Matrix, evolve, matrix_of
-from qcanon.read.from_qiskit.ops import Op, check_count, opaque, permuted, phase, placed
+from qcanon.read.from_qiskit.ops import OPAQUE, Op, check_count, opaque, permuted, phase, placed
 from qcanon.read.from_qiskit.parameters import formula_of, is_unbound
 
 # The widest matrix that is built or decomposed. It takes about 160,000 gates.
@@ -59,7 +59,7 @@ def _angle(value: Any) -> float:
 def global_phase(value: Any) -> list[Op]:
     """A global phase, bound or not."""
     if is_unbound(value):
-        return [opaque(f"qiskit.phase({Describer().value(value)})", ())]
+        return [Op(OPAQUE, (), unlabelled=("qiskit.phase({})", value))]
     return phase(_angle(value))
 
 
@@ -95,10 +95,9 @@ class Gates:
     def _library(self, gate: Any, name: str) -> list[Op]:
         qubits = tuple(range(gate.num_qubits))
         if any(map(is_unbound, gate.params)):
-            # Under a modifier, only the label is kept.
             formulas = list(map(formula_of, gate.params))
-            described = opaque(f"qiskit.{name}{Describer().value(gate.params)}", qubits)
-            ops = [described._replace(detail=None if None in formulas else (name, formulas))]
+            op = Op(OPAQUE, qubits, unlabelled=(f"qiskit.{name}{{}}", tuple(gate.params)))
+            ops = [labelled(op) if None in formulas else op._replace(detail=(name, formulas))]
         else:
             ops = [Op(name, qubits, tuple(map(_angle, gate.params)))]
         if isinstance(gate, ControlledGate):

@@ -25,7 +25,8 @@ from qiskit.circuit import (
 )
 
 from qcanon.errors import QcanonError
-from qcanon.read.from_qiskit.ops import Op
+from qcanon.read.from_qiskit.ops import OPAQUE, Op
+from qcanon.read.from_qiskit.steps import steps_of
 
 # What every instruction has. Its name and parameters are described apart.
 _COMMON = frozenset(vars(Gate("gate", 1, []))) | frozenset(vars(Instruction("step", 1, 0, [])))
@@ -46,16 +47,22 @@ def _expression(value: ParameterExpression) -> str:
         return f"{{{formula} of {names}}}"
     # Qiskit prints a/(-b*c) as a/-b*c, so the text is for people and the steps tell formulas apart.
     steps = ";".join(
-        f"{int(step.op)}({_operand(step.lhs)},{_operand(step.rhs)})" for step in value._qpy_replay
+        f"{code}({_operand(left)},{_operand(right)})" for code, left, right in steps_of(value)
     )
     return f"{{{formula} of {names} by {steps}}}"
 
 
 def _operand(value: Any) -> str:
     """An operand of one step of a formula in postfix. None is the result of an earlier step."""
-    if isinstance(value, ParameterExpression):
-        return _expression(value) if value.parameters else _operand(value.numeric())
     return "" if value is None else Describer().value(value)
+
+
+def labelled(op: Op) -> Op:
+    """The operation with its whole label, if that was put off."""
+    if op.unlabelled is None:
+        return op
+    pattern, value = op.unlabelled
+    return op._replace(name=OPAQUE + pattern.format(Describer().value(value)), unlabelled=None)
 
 
 class Describer:
@@ -99,7 +106,7 @@ class Describer:
             return f"c[{self._positions[value]}]"
         if isinstance(value, Op):
             # Its label already says all that its detail does.
-            return self.value(value[:-1])
+            return self.value(labelled(value)[:5])
         if isinstance(value, list | tuple | ClassicalRegister):
             return f"[{','.join(map(self.value, value))}]"
         if isinstance(value, Mapping):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from qcanon.errors import QcanonError
+from qcanon.read.from_qiskit.labels import labelled
 from qcanon.read.from_qiskit.library import CLASSES, CONTROLLED_X, NAMES, gate_matrix
 from qcanon.read.from_qiskit.ops import FLOW, OPAQUE, PHASE, Op, check_count, opaque, placed
 from qcanon.read.from_qiskit.synthesis import decompose, pauli_rotation
@@ -30,7 +31,7 @@ def _inverse(op: Op) -> list[Op]:
     if op.name == PHASE:
         return [op._replace(angles=(-op.angles[0],))]
     if op.name.startswith(OPAQUE):
-        return [opaque(f"inv @ {op.name.removeprefix(OPAQUE)}", op.qubits)]
+        return [opaque(f"inv @ {labelled(op).name.removeprefix(OPAQUE)}", op.qubits)]
     gate = CLASSES[op.name](*op.angles).inverse()
     if name := NAMES.get(gate.base_class):
         return [Op(name, op.qubits, tuple(map(float, gate.params)))]
@@ -64,7 +65,7 @@ def _controlled(op: Op, controls: tuple[int, ...], wide_x: Callable[[int], list[
     if not controls:
         return [op]
     if op.name.startswith(OPAQUE):
-        label = f"ctrl({len(controls)}) @ {op.name.removeprefix(OPAQUE)}"
+        label = f"ctrl({len(controls)}) @ {labelled(op).name.removeprefix(OPAQUE)}"
         return [opaque(label, controls + op.qubits)]
     if op.name == PHASE:
         return _controlled(Op("p", controls[-1:], op.angles), controls[:-1], wide_x)

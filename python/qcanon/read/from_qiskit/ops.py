@@ -29,6 +29,9 @@ class Op(NamedTuple):
     condition: Condition | None = None
     detail: tuple[Any, ...] | None = None
     """What control flow or a gate with parameters really is, as `_core.pyi` describes."""
+    unlabelled: tuple[str, Any] | None = None
+    """A pattern for its label, and the unbound value that goes into it. Such a label is slow to
+    make, and is needed only under a modifier."""
 
     @property
     def is_phase(self) -> bool:

@@ -196,13 +196,17 @@ def test_compare(arguments, code, verdict):
 def test_compare_puts_each_reason_in_words(fields, words, monkeypatch):
     answer = {"verdict": "distinct", "proof": "window", "distance": 0.5, "detail": ""}
     answer |= {"hash_a": "a", "hash_b": "b", "agree_at": None, "edit": None, "witness": None}
+    answer |= dict.fromkeys(("place", "layout", "passing_layout", "passing_tolerance"))
     monkeypatch.setattr(_core, "compare", lambda *arguments: answer | fields)
     result = run("compare bell.qasm m/flip.qasm")
     assert result.exit_code == 1
     assert words in result.stdout
     assert ("rounding" in result.stdout) == ("distance" in fields)
     data = json.loads(run("compare bell.qasm m/flip.qasm --json").stdout)
-    assert data == answer | fields | {"level": "state"}
+    witness = data.pop("witness") or {}
+    assert fields.get("witness", {}).items() <= witness.items()
+    expected = answer | fields | {"level": "state", "inputs": None, "observe": None}
+    assert data | {"witness": expected["witness"]} == expected
 
 
 def test_a_crash_does_not_read_as_distinct(monkeypatch):

@@ -8,7 +8,7 @@ from itertools import combinations
 import pytest
 from click.testing import CliRunner
 from qiskit import QuantumCircuit
-from qiskit.circuit import Parameter
+from qiskit.circuit import Gate
 from qiskit.quantum_info import Statevector
 
 import qcanon
@@ -124,8 +124,8 @@ def test_circuits_in_memory_get_safe_names(tmp_path):
     assert written.programs == {"_.": 1, "a_b": 1}
     assert qcanon.dedup(tmp_path / "out").summary.left == 2
 
-    circuit.rx(Parameter("t"), 0)
-    with pytest.raises(qcanon.QcanonError, match="bind its parameters"):
+    circuit.append(Gate("oracle", 1, []), [0])
+    with pytest.raises(qcanon.QcanonError, match="'oracle' is opaque; define it"):
         qcanon.mutate(circuit, tmp_path / "other")
 
 
@@ -139,6 +139,9 @@ def test_circuits_in_memory_get_safe_names(tmp_path):
         ("--order 6", "add --sample N"),
         ("--sample 0", "the sample is 0"),
         ("--operators remove-measurement", "no such mutant"),
+        ("--inputs basis", "add --distinct"),
+        ("--observe 0", "add --distinct"),
+        ("--distinct --observe 2-1", "rising ranges"),
         ("--distinct --level outcome", "--measurements all"),
     ],
 )

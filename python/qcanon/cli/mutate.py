@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from qcanon.cli.progress import progress_bar
-from qcanon.cli.shared import budget_options, equivalence_options
+from qcanon.cli.shared import budget_options, equivalence_options, inputs_and_observe_options
 from qcanon.cli.stdin import with_stdin
 from qcanon.mutation.generation import mutate
 from qcanon.mutation.operators import DEFAULT_ANGLES, DEFAULT_OPERATORS, MUSKIT_GATES, Operator
@@ -51,6 +51,7 @@ _PATH = click.Path(readable=False)
     help="Write only mutants that are killable and unlike each other, under the options below.",
 )
 @equivalence_options
+@inputs_and_observe_options
 @budget_options
 @click.option("-j", "--jobs", type=int, metavar="N", help="Cores to use.  [default: all]")
 def command(originals: tuple[str, ...], output: str, **options: Any) -> None:

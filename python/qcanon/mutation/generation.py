@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from qcanon import _core
+from qcanon.equivalence.question import InputsLike, QubitsLike, question
 from qcanon.errors import QcanonError
 from qcanon.mutation.coupling import CouplingLike, parse_coupling
 from qcanon.mutation.destination import MUTANTS, ORIGINALS, destination
@@ -159,6 +160,8 @@ def mutate(
     relabel: bool = False,
     measurements: Measurements | str = Measurements.KEEP,
     tolerance: float = DEFAULT_TOLERANCE,
+    inputs: InputsLike | None = None,
+    observe: QubitsLike | None = None,
     budget: float = _core.DEFAULT_BUDGET,
     memory: int = _core.DEFAULT_MEMORY,
     jobs: int | None = None,
@@ -183,7 +186,8 @@ def mutate(
         sample: Writes at most this many mutants of each original, drawn uniformly.
         seed: Of the sample, and of the angles that are drawn.
         distinct: Writes only mutants that are proved killable, one of each class. The arguments
-            from `level` to `jobs` are those of `dedup`, and matter only with this.
+            from `level` to `jobs` are those of `dedup`, and matter only with this. `inputs` and
+            `observe` are refused without it.
         progress: Called with the number of originals done and their total.
         coupling: The device that the originals were routed onto: `line`, `grid:3x4`, `heavy-hex:5`,
             a file of edges, a `CouplingMap` or a list of pairs. Added gates stay on its edges.
@@ -204,7 +208,10 @@ def mutate(
     if sample is not None and not 1 <= sample <= MOST_MUTANTS:
         raise QcanonError("option", f"the sample is {sample}; give 1 to {MOST_MUTANTS}")
     check_resources(budget, memory, jobs)
-    options = _core.Options(level, relabel, measurements, tolerance)
+    if not distinct and (inputs is not None or observe is not None):
+        given = "--observe" if inputs is None else "--inputs"
+        raise QcanonError("option", f"{given} only says which mutants are distinct; add --distinct")
+    options = question(level, relabel, measurements, tolerance, inputs, observe).for_core()
     distinct_filter = DistinctFilter(options, budget, memory, jobs or 0) if distinct else None
 
     output = os.fspath(output)

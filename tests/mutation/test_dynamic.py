@@ -160,6 +160,22 @@ def test_a_for_loop_keeps_its_jumps(mutants_of, write, jumps):
     assert len(jumps) == 2 or "for_loop" in qasm3.loads(copy).count_ops()
 
 
+def test_a_mutant_that_never_ends_is_still_read(mutants_of, dedup_rows, tmp_path):
+    circuit = QuantumCircuit(1, 1)
+    again = circuit.add_var("again", True)
+    with circuit.while_loop(again):
+        circuit.h(0)
+        circuit.measure(0, 0)
+        with circuit.if_test((0, True)) as otherwise:
+            circuit.x(0)
+        with otherwise:
+            circuit.store(again, False)
+    mutants_of(circuit, operators="drop-condition,remove")
+    rows = {row["mutant"]: row for row in dedup_rows(tmp_path / "m.zip", method="hash")}
+    assert rows["DropCondition_1_"]["hash"].startswith("c2:")
+    assert rows["RemoveGate_1_"]["edit"] == "remove h q[0]"
+
+
 def test_an_input_variable_keeps_its_name(mutants_of, hash_of):
     circuit = QuantumCircuit(1)
     with circuit.if_test(circuit.add_input("is on", types.Bool())):

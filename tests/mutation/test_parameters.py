@@ -107,6 +107,7 @@ def test_an_edit_that_changes_nothing_or_divides_by_zero_is_not_made(mutants_of)
     assert sorted(divided) == ["ExchangeParameter_1_inPositionOfGate_2", "p"]
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_every_gate_of_the_library_is_itself_in_version_3(mutants_of, hash_of):
     source = f"{HEAD} rz(a) q[0];"
     mutants = mutants_of(source, operators="add", gates=list(LIBRARY), angles=[0.3, 1.1, -2.0])
@@ -142,10 +143,11 @@ def test_distinct_keeps_one_mutant_of_each_other_function(mutants_of):
     [
         ("@qcanon.name t\nh q;", r"\.qasm:3:1: @qcanon.name names an input"),
         ("@qcanon.name 50%\ninput float t;", r"\.qasm:2:2: .* write a % as %25"),
+        ("@qcanon.rolled\nh q;", "marks a while loop"),
         ("@qcanon.name %ff\ninput float t;", "not UTF-8"),
         ("{\n@qcanon.name t\ninput float t; }", "only at the top level"),
     ],
 )
-def test_a_misplaced_name_is_an_error(hash_of, lines, message):
+def test_a_misplaced_annotation_is_an_error(hash_of, lines, message):
     with pytest.raises(qcanon.QcanonError, match=message):
         hash_of(f"{HEAD}\n{lines}")

@@ -7,7 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from qcanon.mutation.conditions import Expression, as_expression, opposite, whole_number
+from qcanon import _core
+from qcanon.mutation.conditions import (
+    Expression,
+    as_condition,
+    as_expression,
+    opposite,
+    whole_number,
+)
 from qcanon.mutation.lines import FLOW, Line, Op
 from qcanon.mutation.qasm3.expressions import formula_text, stored_text, test_text, unsigned_text
 from qcanon.mutation.qasm3.gates import definitions
@@ -72,7 +79,7 @@ class Qasm3:
             case "if" | "switch", cases, default:
                 return self._select(cases, default, depth)
             case "while", test, body:
-                return f"while ({test_text(test, self._names)}) {self._block(body, depth)}"
+                return self._while(test, body, depth)
             case "rounds", rounds:
                 return self._rounds(rounds, depth)
             case "store", kind, value:
@@ -97,6 +104,14 @@ class Qasm3:
         inner = _INDENT * (depth + 1)
         text = "".join(f"{inner}{head} {self._block(body, depth + 1)}\n" for head, body in branches)
         return f"switch ({unsigned_text(target, self._names)}) {{\n{text}{_INDENT * depth}}}"
+
+    def _while(self, test: Expression, body: list[Op], depth: int) -> str:
+        text = f"while ({test_text(test, self._names)}) {self._block(body, depth)}"
+        condition = as_condition(test)
+        if condition and all(bit < _core.FIRST_HIDDEN for bit, _ in condition[0]):
+            return text
+        # The reader would unroll it while its test is known, which in a mutant can be for ever.
+        return f"@qcanon.rolled\n{_INDENT * depth}{text}"
 
     def _rounds(self, rounds: list[list[Op]], depth: int) -> str:
         """Rounds that are written out still need a loop for `break` and `continue` to leave."""

@@ -51,7 +51,7 @@ impl Interpreter<'_> {
             }
             Action::Switch(value, cases, default) => return self.switch(value, cases, default),
             Action::For(ty, name, values, body) => return self.for_loop(ty, name, values, body),
-            Action::While(test, body) => return self.while_loop(test, body),
+            Action::While(test, body, is_rolled) => return self.while_loop(test, body, *is_rolled),
             Action::Jump(jump, value) => return self.jump(*jump, value.as_ref()),
             _ => return Err(invalid("includes and definitions can stand only at the top level")),
         }
@@ -300,12 +300,12 @@ impl Interpreter<'_> {
         })
     }
 
-    fn while_loop(&mut self, test: &Term, body: &Block) -> Result<Ending> {
+    fn while_loop(&mut self, test: &Term, body: &Block, is_rolled: bool) -> Result<Ending> {
         self.needs_c2();
         let rounds = |inner: &mut Self| {
             // It is unrolled for as long as it is known to go on.
             let epoch = inner.epoch;
-            while inner.epoch == epoch {
+            while !is_rolled && inner.epoch == epoch {
                 let start = inner.output.ops.len();
                 match inner.evaluate(test)?.classical()?.constant().map(Value::is_true) {
                     Some(false) => return Ok(None),

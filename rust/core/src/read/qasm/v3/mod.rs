@@ -3,6 +3,7 @@
 //! Each statement at the top level is parsed into a tree and run at once. Running it writes out library gates:
 //! definitions are expanded, modifiers applied and loops unrolled. `docs/inputs.md` lists what is out of scope.
 
+mod annotations;
 mod arithmetic;
 mod braket;
 mod control;

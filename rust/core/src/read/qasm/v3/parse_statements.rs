@@ -11,52 +11,12 @@ use crate::circuit::classical::{Binary, Kind};
 use crate::error::{Code, Error, Result};
 use crate::read::qasm::lex::show;
 
-/// Gives the next input a name that is no identifier, such as Qiskit's `θ[3]`.
-const NAME_ANNOTATION: &str = "qcanon.name";
-
-/// Text in which `%` and two hexadecimal digits stand for a byte.
-fn unescaped(text: &[u8]) -> Option<String> {
-    let mut pieces = text.split(|byte| *byte == b'%');
-    let mut bytes = pieces.next()?.to_vec();
-    for piece in pieces {
-        let digit = |k: usize| char::from(*piece.get(k)?).to_digit(16);
-        bytes.push((digit(0)? * 16 + digit(1)?) as u8);
-        bytes.extend(&piece[2..]);
-    }
-    String::from_utf8(bytes).ok()
-}
-
 impl Parser<'_, '_> {
     pub fn statement(&mut self) -> Result<Statement> {
-        let known_as = self.annotations()?;
+        let annotations = self.annotations()?;
         let at = self.scanner.start();
-        let action = match (self.action().map_err(|error| self.scanner.locate(error, at))?, known_as) {
-            (action, None) => action,
-            (Action::Declare(Role::Input, ty, name, None), Some(known_as)) => {
-                Action::NamedInput(ty, name, known_as)
-            }
-            _ => {
-                let message = format!("@{NAME_ANNOTATION} names an input; put it before one, or remove it");
-                return Err(self.scanner.error(Code::Syntax, at, message));
-            }
-        };
-        Ok(Statement { at, action })
-    }
-
-    /// The name that the annotations give, if any. Each takes the rest of its line, and most are for other tools.
-    fn annotations(&mut self) -> Result<Option<String>> {
-        let mut known_as = None;
-        while self.scanner.eat("@") {
-            let (start, line) = (self.scanner.at, self.scanner.rest_of_line());
-            if let Some(rest) = line.strip_prefix(NAME_ANNOTATION.as_bytes())
-                && rest.first().is_none_or(u8::is_ascii_whitespace)
-            {
-                let fault = "this name is not UTF-8 with escapes as in a URL; write a % as %25";
-                let name = unescaped(rest.trim_ascii());
-                known_as = Some(name.ok_or_else(|| self.scanner.error(Code::Syntax, start, fault))?);
-            }
-        }
-        Ok(known_as)
+        let action = self.action().and_then(|action| annotations.apply(action));
+        Ok(Statement { at, action: action.map_err(|error| self.scanner.locate(error, at))? })
     }
 
     /// Statements in braces.
@@ -94,7 +54,7 @@ impl Parser<'_, '_> {
             "if" => return self.branch(),
             "switch" => return self.switch(),
             "for" => return self.for_loop(),
-            "while" => return Ok(Action::While(self.parenthesised()?, self.body()?)),
+            "while" => return Ok(Action::While(self.parenthesised()?, self.body()?, false)),
             "box" => return self.size().and_then(|_| self.block()).map(Action::Block),
             "barrier" | "delay" | "nop" => {
                 return self.size().and_then(|_| self.list(";", Self::operand)).map(Action::Evaluate);

@@ -126,7 +126,8 @@ pub enum Action {
     /// A value, each case with its labels, and the default.
     Switch(Term, Vec<(Vec<Term>, Block)>, Block),
     For(TypeName, Name, Selector, Block),
-    While(Term, Block),
+    /// A test, a body, and whether no round of it is to be unrolled.
+    While(Term, Block, bool),
     Jump(Jump, Option<Term>),
 }
 
@@ -135,7 +136,7 @@ pub fn walk<'a>(block: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
     for statement in block {
         visit(statement);
         match &statement.action {
-            Action::Block(body) | Action::For(.., body) | Action::While(_, body) => walk(body, visit),
+            Action::Block(body) | Action::For(.., body) | Action::While(_, body, _) => walk(body, visit),
             Action::If(_, then, otherwise) => {
                 [then, otherwise].into_iter().for_each(|body| walk(body, visit))
             }

@@ -45,6 +45,7 @@ _Op: TypeAlias = tuple[str, Sequence[int], Sequence[float], Sequence[int], _Cond
 # ("cast", type, expression), or an operator's sign and its operands. A type is like ("uint", 8),
 # and that of a whole number as written is ("int", 0). A block that lists no qubits uses the
 # names of the one around it.
+# Any items after these six are passed over.
 _Statement: TypeAlias = tuple[
     str, Sequence[int], Sequence[float], Sequence[int], _Condition | None, Any
 ]

@@ -120,7 +120,7 @@ def test_each_mutant_is_read_back_as_the_intended_circuit(mutants_of, write, see
         "if (c == 1) { x q[2]; if (c[1]) h q[2]; } else { c[0] = measure q[2]; }",
         "if (c[{2, 0}] != 2) h q[2]; else s q[2];",
         "switch (uint[3](c)) { case 0, 3 { h q[2]; } case 1 { x q[2]; } default { t q[2]; } }",
-        "while (c[0]) { h q[0]; c[0] = measure q[0]; if (c[1]) continue; if (c[0]) break; x q[2]; }",
+        "while (c[0]) { h q[0]; c[0] = measure q[0]; if (c[1]) continue; if (c[0]) break; x q; }",
         "while (true) { h q[0]; c[0] = measure q[0]; if (c[0]) break; ry(0.2) q[2]; }",
         "for int k in [0:1] { if (c[k]) continue; h q[2]; if (c[1]) break; ry(0.4) q[2]; }",
         "if (c[0]) end; h q[2];",

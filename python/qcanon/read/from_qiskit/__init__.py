@@ -7,6 +7,8 @@ ones, and what is not understood becomes an opaque operation whose label says al
 
 from __future__ import annotations
 
+from typing import Any
+
 from qiskit import QuantumCircuit
 from qiskit.exceptions import QiskitError
 
@@ -15,7 +17,6 @@ from qcanon.errors import QcanonError
 from qcanon.read import limits
 from qcanon.read.from_qiskit.layout import through_layout
 from qcanon.read.from_qiskit.lower import Lowering
-from qcanon.read.from_qiskit.ops import Op
 
 
 def convert(circuit: QuantumCircuit, *, on_device: bool = False) -> _core.Circuit:
@@ -24,7 +25,7 @@ def convert(circuit: QuantumCircuit, *, on_device: bool = False) -> _core.Circui
     return _core.Circuit(circuit.num_qubits, circuit.num_clbits, ops, variable_bits)
 
 
-def lowered(circuit: QuantumCircuit, *, on_device: bool = False) -> tuple[list[Op], int]:
+def lowered(circuit: QuantumCircuit, *, on_device: bool = False) -> tuple[list[Any], int]:
     """The circuit's statements, and the number of hidden bits that its variables take.
 
     It is read up to global phase, and through its transpiler layout if it has one.

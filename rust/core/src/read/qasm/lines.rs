@@ -48,7 +48,7 @@ mod tests {
     fn each_operation_has_the_line_of_its_statement() {
         for text in [
             "include \"qelib1.inc\";\nqreg q[2]; // two\n\nh q;\r\nbarrier q;\rcx q[0],\nq[1]; x q[0];",
-            "OPENQASM 3;\nqubit[2] q; /* two\n*/\nfor int k in [0:1] { h q[k]; }\n\ncx q[0],\nq[1]; x q[0];",
+            "include \"stdgates.inc\";\nqubit[2] q; /* two\n*/\nfor int k in [0:1] { h q[k]; }\n\ncx q[0],\nq[1]; x q[0];",
         ] {
             let (_, lines) = parse_with_lines(text.as_bytes(), &no_includes).unwrap();
             assert_eq!([0, 1, 2, 3, 4].map(|op| lines.of(op)), [Some(4), Some(4), Some(6), Some(7), None]);

@@ -30,6 +30,7 @@ impl Interpreter<'_> {
         }
         match action {
             Action::Declare(role, ty, name, value) => self.declaration(*role, ty, name, value.as_ref())?,
+            Action::NamedInput(ty, name, known_as) => self.named_input(ty, name, known_as)?,
             Action::Alias(name, term) => self.alias(name, term)?,
             Action::Assign(target, operator, value) => self.assignment(target, *operator, value)?,
             Action::Pragma(text) => self.pragma(text)?,
@@ -50,7 +51,7 @@ impl Interpreter<'_> {
             }
             Action::Switch(value, cases, default) => return self.switch(value, cases, default),
             Action::For(ty, name, values, body) => return self.for_loop(ty, name, values, body),
-            Action::While(test, body) => return self.while_loop(test, body),
+            Action::While(test, body, is_rolled) => return self.while_loop(test, body, *is_rolled),
             Action::Jump(jump, value) => return self.jump(*jump, value.as_ref()),
             _ => return Err(invalid("includes and definitions can stand only at the top level")),
         }
@@ -114,6 +115,10 @@ impl Interpreter<'_> {
     }
 
     fn emit_selection(&mut self, cases: Vec<(Expression, Vec<Op>)>, default: Vec<Op>) -> Result<()> {
+        if let Some(outline) = &mut self.outline {
+            self.output.ops.push(outline.select(cases, default));
+            return Ok(());
+        }
         let mut hidden = self.globals.hidden.clone();
         self.output.ops.extend(flow::select(cases, default, &mut hidden)?);
         if hidden.count > self.globals.hidden.count {
@@ -169,6 +174,10 @@ impl Interpreter<'_> {
         if let Some(flag) = exit.flag {
             let mut ops = self.output.ops.split_off(exit.start);
             self.charge(ops.len())?;
+            if let Some(outline) = &mut self.outline {
+                self.output.ops.extend(outline.leave_on(flag, exit.jump, ops));
+                return Ok(exit.result);
+            }
             flow::leave_on(flag, &mut ops)?;
             self.output
                 .ops
@@ -291,12 +300,12 @@ impl Interpreter<'_> {
         })
     }
 
-    fn while_loop(&mut self, test: &Term, body: &Block) -> Result<Ending> {
+    fn while_loop(&mut self, test: &Term, body: &Block, is_rolled: bool) -> Result<Ending> {
         self.needs_c2();
         let rounds = |inner: &mut Self| {
             // It is unrolled for as long as it is known to go on.
             let epoch = inner.epoch;
-            while inner.epoch == epoch {
+            while !is_rolled && inner.epoch == epoch {
                 let start = inner.output.ops.len();
                 match inner.evaluate(test)?.classical()?.constant().map(Value::is_true) {
                     Some(false) => return Ok(None),
@@ -349,7 +358,12 @@ impl Interpreter<'_> {
             Ok(None)
         });
         let prologue = self.prologues.pop().expect("one was just added");
-        self.emit(flow::repeat(condition, [prologue, ops?].concat()))
+        let body = [prologue, ops?].concat();
+        let repeated = match &mut self.outline {
+            Some(outline) => outline.repeat(condition, body),
+            None => flow::repeat(condition, body),
+        };
+        self.emit(repeated)
     }
 
     /// What the subroutine of this name returns, if there is one.

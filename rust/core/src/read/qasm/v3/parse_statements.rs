@@ -13,13 +13,10 @@ use crate::read::qasm::lex::show;
 
 impl Parser<'_, '_> {
     pub fn statement(&mut self) -> Result<Statement> {
-        // An annotation is a note to some other tool, and takes the rest of its line.
-        while self.scanner.eat("@") {
-            self.scanner.rest_of_line();
-        }
+        let annotations = self.annotations()?;
         let at = self.scanner.start();
-        let action = self.action().map_err(|error| self.scanner.locate(error, at))?;
-        Ok(Statement { at, action })
+        let action = self.action().and_then(|action| annotations.apply(action));
+        Ok(Statement { at, action: action.map_err(|error| self.scanner.locate(error, at))? })
     }
 
     /// Statements in braces.
@@ -57,7 +54,7 @@ impl Parser<'_, '_> {
             "if" => return self.branch(),
             "switch" => return self.switch(),
             "for" => return self.for_loop(),
-            "while" => return Ok(Action::While(self.parenthesised()?, self.body()?)),
+            "while" => return Ok(Action::While(self.parenthesised()?, self.body()?, false)),
             "box" => return self.size().and_then(|_| self.block()).map(Action::Block),
             "barrier" | "delay" | "nop" => {
                 return self.size().and_then(|_| self.list(";", Self::operand)).map(Action::Evaluate);

@@ -133,7 +133,8 @@ def race(folder: Path, names: list[str], limit: float) -> None:
             else ""
         )
         print(
-            f"On the {len(ratios)} cases that both decide, {name} takes {median:.0f} times as long at the median{goal}."
+            f"On the {len(ratios)} cases that both decide, {name} takes {median:.0f} times as long "
+            f"at the median{goal}."
         )
 
 

@@ -48,9 +48,9 @@ pub fn distance(
     let mut worst = (0, Bounds::computed(0.0, 0.0, Proof::Simulation));
     let mut high = 0f64;
     let variations = variations(outputs, columns);
-    for column in 0..batch.len() {
+    for (column, variation) in variations.iter().enumerate().take(batch.len()) {
         let (distance, own_error) = match experiment.options.level {
-            Level::Outcome => (variations[column].total(), sum::rounding(sum::RUN)),
+            Level::Outcome => (variation.total(), sum::rounding(sum::RUN)),
             _ => of_states(outputs, column, [columns, experiment.kept_size()], meter)?,
         };
         let bounds = Bounds::computed(distance, error + own_error, Proof::Simulation);
@@ -124,20 +124,12 @@ fn over_all_states(
         .map(|(_, [own, other])| Spectrum::of_difference(own, other, inputs * experiment.kept_size(), meter));
     let parts = parts.collect::<Attempt<Vec<_>>>()?;
     let error = error + parts.iter().map(|part| part.error / 2.0).sum::<f64>();
+    let is_pure = a.is_pure && b.is_pure && options.level != Level::Outcome;
+    let measure = |trace: f64| if is_pure { vector_distance(trace) } else { trace };
     let as_bounds = |low: f64, high: f64| {
-        let distance =
-            is_lost_in(low, high - low).then(|| Bounds::computed(low, 0.0, Proof::Simulation).distance);
-        let bounds = Bounds {
-            low: low - error,
-            high: high + error,
-            distance: distance.flatten(),
-            proof: Proof::Simulation,
-        };
-        if a.is_pure && b.is_pure && options.level != Level::Outcome {
-            bounds.mapped(vector_distance)
-        } else {
-            bounds
-        }
+        let nearest = Bounds::computed(measure(low), 0.0, Proof::Simulation);
+        let distance = nearest.distance.filter(|_| is_lost_in(measure(low), measure(high) - measure(low)));
+        Bounds { low: measure(low - error), high: measure(high + error), distance, ..nearest }
     };
 
     let half_norm = parts.iter().map(Spectrum::trace_norm).sum::<f64>() / 2.0;

@@ -202,11 +202,15 @@ impl Run<'_> {
             meter.spend(OVERHEAD)?;
             let op = match step {
                 Step::Op(op) => effective(&at.bits, op),
-                Step::Jump(to) => return Ok(self.put(&at, *to, mixture)),
+                Step::Jump(to) => {
+                    self.put(&at, *to, mixture);
+                    return Ok(());
+                }
                 Step::LeaveUnless(conditions, test, to) => {
                     let stays =
                         conditions.iter().all(|one| meets(&at.bits, one)) && value(&at.bits, test)?.is_true();
-                    return Ok(self.put(&at, if stays { at.step + 1 } else { *to }, mixture));
+                    self.put(&at, if stays { at.step + 1 } else { *to }, mixture);
+                    return Ok(());
                 }
             };
             match op {
@@ -218,7 +222,8 @@ impl Run<'_> {
                 }
                 // Other branches get the chance to join this one before it splits.
                 Some(Op::Measure(..) | Op::Reset(_)) if at.step > first => {
-                    return Ok(self.put(&at, at.step, mixture));
+                    self.put(&at, at.step, mixture);
+                    return Ok(());
                 }
                 Some(Op::Measure(qubit, bit)) => return self.split(at, mixture, *qubit, Some(*bit), meter),
                 Some(Op::Reset(qubit)) => return self.split(at, mixture, *qubit, None, meter),

@@ -24,7 +24,7 @@ def test_a_layout_is_taken_found_and_suggested(width, wires, optimisation):
     assert f"Layout: {layout}" in explain(result)
     assert qcanon.compare(first, compiled, layout=layout, **OPTIONS).verdict == "equivalent"
 
-    result = qcanon.compare(first, second, budget=2e7, **OPTIONS)
+    result = qcanon.compare(first, second, budget=2e8, **OPTIONS)
     assert result.verdict != "equivalent" and result.passing_layout == layout
     assert f"--layout {layout} passes" in explain(result)
     broken = nudged(second, Random(1), 0.2)

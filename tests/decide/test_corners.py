@@ -55,3 +55,61 @@ def flat(angle):
 def test_a_flat_distribution_is_told_apart_by_sampling():
     results = qcanon.dedup([flat(0.11), flat(0.1 + 1e-9)], original=flat(0.1), level="outcome")
     assert list(results.verdict) == ["distinct", "equivalent"]
+
+
+def with_parameters(gates, kind="float"):
+    declared = f"input {kind} a; input {kind} b; qubit[2] q;"
+    return f'OPENQASM 3; include "stdgates.inc"; {declared} {gates}'
+
+
+def test_rounding_inside_a_function_is_no_difference(write):
+    factored, expanded = "cos((pi-a)*(pi-b))", "cos(pi*pi-pi*a-pi*b+a*b)"
+    angles = [factored, expanded, f"{expanded}+1e-6"]
+    first, same, other = (write(with_parameters(f"rx({angle}) q[0];")) for angle in angles)
+    assert qcanon.compare(first, same).verdict != "distinct"
+    assert qcanon.compare(first, other).verdict == "distinct"
+
+
+def test_an_angle_is_bound_within_one_turn(write):
+    first, same, other = (
+        write(with_parameters(f"h q[0]; crx({angle}) q[0], q[1];", "angle"))
+        for angle in ["a", "a+b-b", "a+b"]
+    )
+    assert qcanon.compare(first, same).verdict != "distinct"
+    assert qcanon.compare(first, other).verdict == "distinct"
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("rx(a) q[0];", "rx(a) q[0]; rx(1e-17*a) q[0];"),
+        ("rx(1e308*a) q[0];" * 2, "rx(1e308*a) q[0];" * 3),
+    ],
+)
+def test_no_coefficient_is_lost_in_a_sum(pair, write):
+    first, second = (write(with_parameters(gates)) for gates in pair)
+    assert qcanon.compare(first, second).verdict != "equivalent"
+
+
+def test_spare_wires_of_a_dynamic_circuit_may_end_anywhere():
+    source, routed = QuantumCircuit(1), QuantumCircuit(4)
+    for circuit in (source, routed):
+        circuit.ry(0.3, 0)
+        circuit.reset(0)
+    for control, target in [(1, 2), (2, 3), (2, 1), (2, 3), (1, 2)]:
+        routed.cx(control, target)
+    assert qcanon.compare(source, routed, level="unitary", layout="0").verdict == "equivalent"
+
+
+@pytest.mark.parametrize("relabel", [False, True])
+def test_relabelling_never_parts_dynamic_circuits(relabel):
+    first = QuantumCircuit(2, 1)
+    first.h(0)
+    first.reset(0)
+    first.h(0)
+    first.cx(0, 1)
+    second = first.copy()
+    second.s(0)
+    first.measure(0, 0)
+    second.measure(1, 0)
+    assert qcanon.compare(first, second, relabel=relabel).verdict == "equivalent"

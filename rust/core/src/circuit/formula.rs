@@ -57,6 +57,12 @@ impl Function {
     }
 }
 
+/// A value, and a bound on how far rounding has moved it.
+type Rounded = (f64, f64);
+
+/// What one operation of arithmetic may lose, as a share of its result.
+const ROUNDING: f64 = 4.0 * f64::EPSILON;
+
 /// What an atom is made of.
 #[derive(Debug)]
 #[expect(missing_docs, reason = "each is what its name says")]
@@ -87,14 +93,31 @@ impl Atom {
         matches!(self.0.1, Meaning::Parameter(_))
     }
 
-    /// Its value where each parameter has the value that `value_of` gives for its name.
-    pub fn evaluate(&self, value_of: &dyn Fn(&str) -> f64) -> f64 {
-        match &self.0.1 {
-            Meaning::Parameter(name) => value_of(name),
-            Meaning::Function(function, x) => function.apply(x.evaluate(value_of)),
-            Meaning::Product(a, b) => a.evaluate(value_of) * b.evaluate(value_of),
-            Meaning::Power(a, b) => libm::pow(a.evaluate(value_of), b.evaluate(value_of)),
-        }
+    /// See [`Formula::with_rounding`]. A function makes more of its argument's.
+    fn with_rounding(&self, value_of: &dyn Fn(&str) -> f64) -> Rounded {
+        let spread = |(x, error): Rounded, function: &dyn Fn(f64) -> f64| {
+            (function(x - error) - function(x)).abs() + (function(x + error) - function(x)).abs()
+        };
+        let (value, inherited) = match &self.0.1 {
+            Meaning::Parameter(name) => return (value_of(name), 0.0),
+            Meaning::Function(Function::Wrap, x) if !x.is_within_a_turn(value_of) => (f64::NAN, f64::NAN),
+            Meaning::Function(function, x) => {
+                let x = x.with_rounding(value_of);
+                // A periodic function may come back to the same value within a large error.
+                (function.apply(x.0), x.1 + spread(x, &|x| function.apply(x)))
+            }
+            Meaning::Product(a, b) => {
+                let [(a, error_a), (b, error_b)] = [a, b].map(|factor| factor.with_rounding(value_of));
+                (a * b, error_a * b.abs() + error_b * a.abs() + error_a * error_b)
+            }
+            Meaning::Power(base, exponent) => {
+                let [base, exponent] = [base, exponent].map(|part| part.with_rounding(value_of));
+                let by_base = spread(base, &|base| libm::pow(base, exponent.0));
+                let by_exponent = spread(exponent, &|exponent| libm::pow(base.0.abs(), exponent));
+                (libm::pow(base.0, exponent.0), by_base + by_exponent)
+            }
+        };
+        (value, inherited + ROUNDING * value.abs())
     }
 }
 
@@ -174,6 +197,13 @@ impl Formula {
         Self { constant: self.constant + other.constant, terms }
     }
 
+    /// Whether adding another would overflow a coefficient, or lose one whole.
+    pub fn swallows(&self, other: &Self) -> bool {
+        let is_lost = |a: f64, b: f64| !(a + b).is_finite() || a + b == a || a + b == b;
+        let own = |atom: &Atom| self.terms.binary_search_by(|(own, _)| own.text().cmp(atom.text())).ok();
+        other.terms.iter().any(|(atom, b)| own(atom).is_some_and(|at| is_lost(self.terms[at].1, *b)))
+    }
+
     /// Its product with another.
     pub fn times(&self, other: &Self) -> Result<Self> {
         if let Some((formula, factor)) =
@@ -191,6 +221,12 @@ impl Formula {
         let mut factors = [unit(self), unit(other)];
         factors.sort_by_cached_key(|(formula, _)| formula.to_string());
         let [(a, scale), (b, other_scale)] = factors;
+        if scale * other_scale == 0.0 {
+            return Err(Error::new(
+                Code::Invalid,
+                "a product of parameters is too small to hold; scale it up",
+            ));
+        }
         Ok(Self::atom(format!("(({a})*({b}))"), Meaning::Product(a, b))?.scaled(scale * other_scale))
     }
 
@@ -236,7 +272,23 @@ impl Formula {
 
     /// Its value where each parameter has the value that `value_of` gives for its name.
     pub fn evaluate(&self, value_of: &dyn Fn(&str) -> f64) -> f64 {
-        self.terms.iter().fold(self.constant, |sum, (atom, times)| sum + times * atom.evaluate(value_of))
+        self.with_rounding(value_of).0
+    }
+
+    /// The same, with its rounding. That is not a number if the value is none.
+    pub fn with_rounding(&self, value_of: &dyn Fn(&str) -> f64) -> Rounded {
+        self.terms.iter().fold((self.constant, 0.0), |(sum, error), (atom, times)| {
+            let (value, own_error) = atom.with_rounding(value_of);
+            let term = times * value;
+            (sum + term, error + times.abs() * own_error + ROUNDING * (sum.abs() + term.abs()))
+        })
+    }
+
+    /// Whether each parameter has a value that one declared as an `angle` can take.
+    fn is_within_a_turn(&self, value_of: &dyn Fn(&str) -> f64) -> bool {
+        let mut is_within = true;
+        self.for_each_parameter(&mut |name| is_within &= (0.0..TAU).contains(&value_of(name)));
+        is_within
     }
 
     /// Calls `visit` with the name of each parameter, perhaps more than once.

@@ -55,8 +55,10 @@ impl Routing<'_> {
     /// but swaps has to end where it is seen to.
     fn over_spare_wires(self, given: &Placement, found: Attempt<Finding>) -> Attempt<Least> {
         let options = self.context.options;
-        // Any permutation is at least √2 from the identity.
-        let is_too_close = |found: &Finding| found.bounds.high + options.tolerance < std::f64::consts::SQRT_2;
+        // Any permutation is at least √2 from the identity, but a trace distance is at most 1.
+        let [a, b] = [self.source, self.routed].map(|circuit| circuit.split(&options));
+        let apart = if Pair::between(&a, &b).is_dynamic() { 1.0 } else { std::f64::consts::SQRT_2 };
+        let is_too_close = |found: &Finding| found.bounds.high + options.tolerance < apart;
         if options.level != Level::Unitary || options.has_inputs() || found.as_ref().is_ok_and(is_too_close) {
             return Ok((found?, None));
         }

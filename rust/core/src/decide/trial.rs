@@ -157,15 +157,11 @@ pub fn any_binding(circuits: [&Circuit; 2]) -> Option<Binding> {
 /// A circuit with the values of one round, and a bound on how far rounding in its angles has moved it. There is none
 /// if an angle has no value there.
 pub fn with_values(circuit: Edited, round: usize) -> Option<(Split<'static>, f64)> {
-    /// What one operation of arithmetic may lose, and an allowance for what a function makes of that.
-    const ROUNDING: [f64; 2] = [4.0 * f64::EPSILON, 1e-12];
     let mut slack = 0.0;
     let mut value_of = |angle: &Formula| {
-        angle.terms.iter().fold(angle.constant, |sum, (atom, times)| {
-            let term = times * atom.evaluate(&|name| seeded_value(name, round));
-            slack += ROUNDING[usize::from(!atom.is_parameter())] * (sum.abs() + term.abs() + times.abs());
-            sum + term
-        })
+        let (value, rounding) = angle.with_rounding(&|name| seeded_value(name, round));
+        slack += rounding;
+        value
     };
     let body = circuit.body().into_iter().map(|op| with_angles(op, &mut value_of)).collect();
     (slack < 1e-3).then(|| (Split::of(circuit.qubits, body, circuit.readout.clone()), slack))

@@ -105,16 +105,13 @@ fn among_inputs(circuits: [&Circuit; 2], found: &Finding, bits: usize, context: 
     let (qubits, set) = (pair.qubits(), context.options.inputs(pair.qubits()));
     // A checker may have worked on more wires than the circuits have.
     let known = found.trial.input.iter().map(|label| label[..qubits.min(label.len())].to_vec());
-    let others = || {
-        telling_inputs(&set, qubits)
-            .into_iter()
-            .chain(inputs::each_of(&set, qubits, LETTERS).take(MOST_INPUTS))
-    };
+    let mut known = known.chain(telling_inputs(&set, qubits));
+    let mut others = inputs::each_of(&set, qubits, LETTERS).take(MOST_INPUTS);
     let search = |labels: &mut dyn Iterator<Item = _>, context| {
         inputs::first_difference(&pair, labels, context).ok().flatten()
     };
     let each = context.at_most(context.meter.work / MOST_INPUTS as f64);
-    let mut shown = search(&mut known.into_iter(), context).or_else(|| search(&mut others(), each))?;
+    let mut shown = search(&mut known, context).or_else(|| search(&mut others, each))?;
     let label = shown.trial.input.take()?;
     if context.options.level != Level::Outcome {
         if let Some(distance) = shown.bounds.distance {

@@ -194,7 +194,7 @@ impl<P: Pauli> Fold<P> {
     fn rotate_by(&mut self, axis: &P, formula: Formula) {
         let earlier = self.formulas.entry(axis.clone()).or_default();
         match earlier.last_mut() {
-            Some((at, sum)) if self.axes.blocker(axis, *at).is_none() => {
+            Some((at, sum)) if !sum.swallows(&formula) && self.axes.blocker(axis, *at).is_none() => {
                 *sum = sum.plus(&formula);
                 if let Some((at, _)) = earlier.pop_if(|(_, sum)| sum.terms.is_empty()) {
                     self.axes.take(at);

@@ -61,7 +61,7 @@ impl Axis {
         let degree =
             coefficients.iter().map(|side| side.iter().map(|times| times / step).sum()).fold(0.0, f64::max);
         let points = 2.0 * degree + 1.0;
-        Some(Self { spacing: TAU / (points * step), points: points as usize })
+        Some(Self { spacing: TAU / points / step, points: points as usize })
     }
 
     fn lebesgue_constant(&self) -> f64 {

@@ -28,11 +28,12 @@ pub fn check<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
     let count: f64 = (1..=free.len()).map(|k| k as f64).product();
     // Finding one renaming that is close enough does not show that it is the closest.
     let relation = if count > 1.0 { Relation::AtMost } else { Relation::Equal };
-    if count > 1.0
+    // Dynamic circuits may agree as they are named although their final measurements do not.
+    if (count > 1.0 || (pair.is_dynamic() && a.readout != b.readout))
         && let Ok(bounds) = decide(b, as_named)
         && is_equivalent(bounds)
     {
-        return Ok(relation.carry(bounds).into());
+        return Ok(Relation::AtMost.carry(bounds).into());
     }
     if let Err(obstacle) =
         context.meter.afford(count * OPERATION_COST * (10 + a.body.len() + b.body.len()) as f64)

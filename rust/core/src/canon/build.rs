@@ -6,61 +6,96 @@ use super::form::{Ending, Form};
 use super::grid::Grid;
 use super::idle::drop_idle;
 use super::layers::{layered, trim_unobserved};
-use super::prefix_cache::Caching;
+use super::prefix_cache::{Caching, PrefixCache};
 use super::relabel;
 use super::scoped::drop_input_phases;
+use super::splice::{Splice, Splicer};
 use crate::circuit::{Qubit, Readout, Tidy, tidy};
 use crate::interrupt;
 use crate::mutants::Edited;
 use crate::options::{Level, Options, Start};
-use crate::pauli::{
-    Echelon, ErrorBudget, Folded, Frame, Item, Parities, Pauli, Phased, Step, X_BITS, flip_span,
-};
+use crate::pauli::{Echelon, ErrorBudget, Folded, Frame, Item, Parities, Pauli, Phased, X_BITS, flip_span};
 
 /// How often the `outcome` trim is repeated. Each round can free more, but few circuits need a third.
 const TRIM_ROUNDS: usize = 8;
+/// How many generators an axis must commute with before elimination is asked whether it is a stabiliser.
+const QUICK_TESTS: usize = 32;
+
+/// What folding may spend on snapping noise away. Dropping idle gates may spend as much again.
+pub fn error_budget(options: &Options) -> ErrorBudget {
+    // Wide enough for the last digits of a computed angle, and too narrow to catch an angle that was meant.
+    let noise = (options.tolerance / 65_536.0).max(4e-15);
+    ErrorBudget::new(noise, options.hash_radius() / 8.0)
+}
+
+/// At `state` the inverse circuit is folded. That gives U† = C·R, so U|0⟩ = R†·C†|0⟩, with the word on the output side,
+/// and no trace is left of how C† makes its state.
+fn folds_backward(options: &Options) -> bool {
+    options.level == Level::State && !options.is_scoped()
+}
 
 impl<P: Pauli> Form<P> {
     /// The form of a circuit. It stands within a quarter of the hash radius of the circuit, at the options' level.
     pub fn new(circuit: Edited, options: &Options, caching: Caching<P>) -> Self {
-        // Wide enough for the last digits of a computed angle, and too narrow to catch an angle that was meant.
-        let noise = (options.tolerance / 65_536.0).max(4e-15);
-        let budget = ErrorBudget::new(noise, options.hash_radius() / 8.0);
-        // Dropping idle gates has a budget of its own, as large as that of folding.
-        let mut idle_budget = budget;
-        let (qubits, readout) = (circuit.qubits, circuit.readout);
-        let written = circuit.body();
+        let (qubits, budget, written) = (circuit.qubits, error_budget(options), circuit.body());
         let Tidy { rewritten, wires } = tidy(qubits, &written);
         let mut body = rewritten.as_ref().map_or(written, |ops| ops.iter().collect());
-        let mut generators = Vec::new();
-        let mut form = match options.level {
-            _ if options.is_scoped() => {
-                let starts = options.inputs(qubits).starts(qubits);
-                drop_input_phases(&starts, &mut body);
-                let steps =
-                    drop_idle(starts.iter().map(|start| *start == Start::Clean), &body, &mut idle_budget);
-                Self::scoped(
-                    fold_forward(steps.into_iter(), &wires, budget, caching),
-                    readout,
-                    &starts,
-                    options,
-                )
-            }
-            Level::Unitary => {
-                Self::unitary(fold_forward(body.into_iter().map(Step::Op), &wires, budget, caching), readout)
-            }
-            Level::State => {
-                let steps = drop_idle(repeat_n(true, qubits), &body, &mut idle_budget);
-                let Folded { items, frame, moved } = fold_backward(&steps, &wires, budget, caching);
-                generators = frame.rows.into_iter().map(|[_, z]| z).collect();
-                Self::state(items, &generators, readout, moved)
-            }
-            Level::Outcome => {
-                let steps = drop_idle(repeat_n(true, qubits), &body, &mut idle_budget);
-                Self::outcome(fold_forward(steps.into_iter(), &wires, budget, caching), readout)
-            }
+        let mut idle_budget = budget;
+        let steps = if options.is_scoped() {
+            let starts = options.inputs(qubits).starts(qubits);
+            drop_input_phases(&starts, &mut body);
+            drop_idle(starts.iter().map(|start| *start == Start::Clean), &body, &mut idle_budget)
+        } else {
+            drop_idle(repeat_n(options.level != Level::Unitary, qubits), &body, &mut idle_budget)
         };
-        form.moved += idle_budget.spent;
+        let folded = if folds_backward(options) {
+            let mut rows = vec![Default::default(); qubits];
+            wires
+                .iter()
+                .enumerate()
+                .for_each(|(qubit, wire)| rows[usize::from(*wire)] = Frame::untouched(qubit));
+            caching.fold(Frame { rows }, steps.iter().rev().copied(), true, budget)
+        } else {
+            caching.fold(Frame::identity(qubits), steps.iter().copied(), false, budget)
+        };
+        Self::of_folded(folded, &wires, idle_budget.spent, circuit.readout, options)
+    }
+
+    /// The same form, for a mutant whose steps are a splice of those that filled the `cache`.
+    pub fn spliced(
+        splice: &Splice,
+        splicer: &Splicer,
+        cache: &PrefixCache<P>,
+        readout: &Readout,
+        options: &Options,
+    ) -> Option<Self> {
+        let folded = cache.fold_spliced(splice, folds_backward(options))?;
+        Some(Self::of_folded(folded, &splicer.wires, splicer.moved, readout, options))
+    }
+
+    fn of_folded(
+        folded: Folded<P>,
+        wires: &[Qubit],
+        moved_by_idle: f64,
+        readout: &Readout,
+        options: &Options,
+    ) -> Self {
+        let (qubits, mut generators) = (wires.len(), Vec::new());
+        let mut form = match options.level {
+            _ if options.is_scoped() => Self::scoped(
+                on_qubits(folded, wires),
+                readout,
+                &options.inputs(qubits).starts(qubits),
+                options,
+            ),
+            Level::Unitary => Self::unitary(on_qubits(folded, wires), readout),
+            Level::State => {
+                generators = folded.frame.rows.into_iter().map(|[_, z]| z).collect();
+                Self::state(inverse(folded.items), &generators, readout, folded.moved)
+            }
+            Level::Outcome => Self::outcome(on_qubits(folded, wires), readout),
+        };
+        form.moved += moved_by_idle;
         if options.renames_qubits() && !options.is_scoped() {
             let names =
                 relabel::canonical_names(qubits, &form, &generators, Grid::new(form.items.len(), options));
@@ -80,6 +115,9 @@ impl<P: Pauli> Form<P> {
     fn state(items: Vec<Item<P>>, generators: &[Phased<P>], readout: &Readout, moved: f64) -> Self {
         let group: Echelon<_> = generators.iter().cloned().collect();
         let items = layered(generators.len(), items, |axis| {
+            if generators.iter().take(QUICK_TESTS).any(|generator| generator.pauli.anticommutes(axis)) {
+                return false;
+            }
             let mut rest = Phased::hermitian(axis.clone(), false);
             group.reduce(&mut rest);
             rest.pauli.is_identity()
@@ -157,34 +195,19 @@ impl<P: Pauli> Form<P> {
     }
 }
 
-/// The word on the input side, and the Clifford operator after it.
-fn fold_forward<'a, P: Pauli>(
-    steps: impl ExactSizeIterator<Item = Step<'a>> + Clone,
-    wires: &[Qubit],
-    budget: ErrorBudget,
-    caching: Caching<P>,
-) -> Folded<P> {
-    let mut folded = caching.fold(Frame::identity(wires.len()), steps, false, budget);
+/// A fold on wires, with the rows of its frame in the order of the qubits on which they end.
+fn on_qubits<P: Pauli>(mut folded: Folded<P>, wires: &[Qubit]) -> Folded<P> {
     let rows = wires.iter().map(|wire| std::mem::take(&mut folded.frame.rows[usize::from(*wire)])).collect();
     Folded { frame: Frame { rows }, ..folded }
 }
 
-/// The word on the output side, and a frame whose Z rows stabilise the state that it acts on. Folding the inverse
-/// circuit gives U† = C·R, so U|0⟩ = R†·C†|0⟩, and no trace is left of how C† makes its state.
-fn fold_backward<P: Pauli>(
-    steps: &[Step],
-    wires: &[Qubit],
-    budget: ErrorBudget,
-    caching: Caching<P>,
-) -> Folded<P> {
-    let mut rows = vec![Default::default(); wires.len()];
-    wires.iter().enumerate().for_each(|(qubit, wire)| rows[usize::from(*wire)] = Frame::untouched(qubit));
-    let mut folded = caching.fold(Frame { rows }, steps.iter().rev().copied(), true, budget);
-    folded.items.reverse();
-    for item in &mut folded.items {
+/// The word that undoes a word. A node or a formula stands for itself either way.
+fn inverse<P: Pauli>(mut items: Vec<Item<P>>) -> Vec<Item<P>> {
+    items.reverse();
+    for item in &mut items {
         if let Item::Rotation(rotation) = item {
             rotation.angle = -rotation.angle;
         }
     }
-    folded
+    items
 }

@@ -30,11 +30,12 @@ impl Writer {
     fn pauli(&mut self, pauli: &impl Pauli) {
         self.0.extend_from_slice(&(pauli.blocks().count() as u16).to_le_bytes());
         for (index, word) in pauli.blocks() {
-            self.0.extend_from_slice(&(index as u16).to_le_bytes());
-            self.0.extend_from_slice(&word.to_le_bytes());
+            // The index in two bytes, and then the word.
+            self.0.extend_from_slice(&(u128::from(word) << 16 | index as u128).to_le_bytes()[..10]);
         }
     }
 
+    #[inline]
     fn phased<P: Pauli>(&mut self, row: &Phased<P>) {
         self.0.push(row.phase);
         self.pauli(&row.pauli);

@@ -7,7 +7,7 @@
 
 use smallvec::SmallVec;
 
-use crate::circuit::{Angle, Gate, GateOp, Op, PauliRotation};
+use crate::circuit::{Angle, Gate, GateOp, Op, PauliRotation, Qubit};
 use crate::interrupt;
 use crate::pauli::{ErrorBudget, Step, ones};
 
@@ -60,7 +60,7 @@ impl Bloch {
     }
 }
 
-struct Tracker<'a> {
+pub struct Tracker<'a> {
     states: Vec<Option<Bloch>>,
     steps: Vec<Step<'a>>,
     rotations: SmallVec<[PauliRotation; 32]>,
@@ -74,31 +74,52 @@ pub fn drop_idle<'a>(
     ops: &[&'a Op],
     budget: &mut ErrorBudget,
 ) -> Vec<Step<'a>> {
-    let steps = Vec::with_capacity(ops.len() + is_clean.len());
-    let mut tracker = Tracker {
-        states: is_clean.map(|is_clean| is_clean.then_some(ZERO_STATE)).collect(),
-        steps,
-        rotations: SmallVec::new(),
-        budget: *budget,
-    };
+    let mut tracker = Tracker::new(is_clean, ops.len(), *budget);
     for (index, &op) in ops.iter().enumerate() {
         interrupt::poll();
         if index.is_power_of_two() && tracker.states.iter().all(Option::is_none) {
             tracker.steps.extend(ops[index..].iter().copied().map(Step::Op));
             break;
         }
-        if op.qubits().iter().all(|qubit| tracker.states[usize::from(*qubit)].is_none()) {
-            tracker.steps.push(Step::Op(op));
-        } else if !op.as_gate().is_some_and(|gate| tracker.simplify(gate)) && !tracker.is_always_idle(op) {
-            op.qubits().iter().for_each(|qubit| tracker.states[usize::from(*qubit)] = None);
-            tracker.steps.push(Step::Op(op));
-        }
+        tracker.push(op);
     }
     *budget = tracker.budget;
     tracker.steps
 }
 
 impl<'a> Tracker<'a> {
+    pub fn new(is_clean: impl ExactSizeIterator<Item = bool>, capacity: usize, budget: ErrorBudget) -> Self {
+        let steps = Vec::with_capacity(capacity + is_clean.len());
+        let states = is_clean.map(|is_clean| is_clean.then_some(ZERO_STATE)).collect();
+        Self { states, steps, rotations: SmallVec::new(), budget }
+    }
+
+    /// Whether a qubit's state is still known. Once it is not, it never is again.
+    #[inline]
+    pub fn follows(&self, qubit: Qubit) -> bool {
+        self.states[usize::from(qubit)].is_some()
+    }
+
+    /// How many steps it has emitted.
+    pub fn length(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// The distance that its approximations have cost.
+    pub fn spent(&self) -> f64 {
+        self.budget.spent
+    }
+
+    #[inline]
+    pub fn push(&mut self, op: &'a Op) {
+        if !op.qubits().iter().any(|qubit| self.follows(*qubit)) {
+            self.steps.push(Step::Op(op));
+        } else if !op.as_gate().is_some_and(|gate| self.simplify(gate)) && !self.is_always_idle(op) {
+            op.qubits().iter().for_each(|qubit| self.states[usize::from(*qubit)] = None);
+            self.steps.push(Step::Op(op));
+        }
+    }
+
     /// Emits what `gate` comes to, or returns false if nothing is gained over the gate itself.
     fn simplify(&mut self, gate: &'a GateOp) -> bool {
         if self.is_plainly_idle(gate) {

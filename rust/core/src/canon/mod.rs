@@ -18,17 +18,19 @@ mod layers;
 mod prefix_cache;
 mod relabel;
 mod scoped;
+mod splice;
 mod view;
 
 pub use hash::Hash;
 pub use view::{Canonical, Vertex};
 
-use crate::circuit::{Circuit, Scheme, Split};
+use crate::circuit::{Circuit, Readout, Scheme, Split};
 use crate::mutants::Edited;
 use crate::options::Options;
 use crate::pauli::{Item, Narrow, Pauli, Wide};
 use form::Form;
 use prefix_cache::{Caching, PrefixCache};
+use splice::Splicer;
 
 /// The canonical hash. Circuits with one hash are equivalent under `options`; different hashes prove nothing.
 ///
@@ -68,20 +70,6 @@ impl Digest {
         let exact_angles = (form.moved <= Self::UNSEEN).then_some(checksum);
         Self { hash: Hash::of(scheme, &encode::encode(form, scheme, options)), exact_angles }
     }
-
-    fn new(
-        circuit: Edited,
-        scheme: Scheme,
-        options: &Options,
-        narrow: Caching<Narrow>,
-        wide: Caching<Wide>,
-    ) -> Self {
-        if circuit.qubits <= Narrow::QUBITS {
-            Self::of(&Form::new(circuit, options, narrow), scheme, options)
-        } else {
-            Self::of(&Form::new(circuit, options, wide), scheme, options)
-        }
-    }
 }
 
 /// Hashes circuits, and sooner where they resemble an original.
@@ -89,29 +77,59 @@ pub(crate) struct Hasher<'a> {
     options: Options<'a>,
     narrow: PrefixCache<Narrow>,
     wide: PrefixCache<Wide>,
+    splicer: Option<Splicer<'a>>,
+    /// The original's digest, with the two things beside its steps that it depends on.
+    unchanged: Option<(Digest, Scheme, &'a Readout)>,
     /// The original's own hash.
     pub original: Option<Hash>,
 }
 
 impl<'a> Hasher<'a> {
-    pub fn new(original: Option<(&Split, Scheme)>, options: Options<'a>) -> Self {
+    pub fn new(original: Option<(&'a Split, Scheme)>, options: Options<'a>) -> Self {
         let options = options.simplified();
         let (mut narrow, mut wide) = Default::default();
-        let original = original.map(|(original, scheme)| {
-            Digest::new(
-                Edited::unchanged(original),
-                scheme,
-                &options,
-                Caching::Fill(&mut narrow),
-                Caching::Fill(&mut wide),
-            )
-            .hash
+        let unchanged = original.map(|(original, scheme)| {
+            let circuit = Edited::unchanged(original);
+            let digest = if circuit.qubits <= Narrow::QUBITS {
+                Digest::of(&Form::new(circuit, &options, Caching::Fill(&mut narrow)), scheme, &options)
+            } else {
+                Digest::of(&Form::new(circuit, &options, Caching::Fill(&mut wide)), scheme, &options)
+            };
+            (digest, scheme, &original.readout)
         });
-        Self { options, narrow, wide, original }
+        let splicer = (original.filter(|(original, _)| original.body.len() <= prefix_cache::LONGEST))
+            .and_then(|(original, _)| Splicer::new(original, &options, build::error_budget(&options)));
+        Self {
+            options,
+            narrow,
+            wide,
+            splicer,
+            unchanged,
+            original: unchanged.map(|(digest, ..)| digest.hash),
+        }
     }
 
     pub fn digest(&self, circuit: Edited, scheme: Scheme) -> Digest {
-        Digest::new(circuit, scheme, &self.options, Caching::Use(&self.narrow), Caching::Use(&self.wide))
+        if circuit.qubits <= Narrow::QUBITS {
+            self.digest_with(&self.narrow, circuit, scheme)
+        } else {
+            self.digest_with(&self.wide, circuit, scheme)
+        }
+    }
+
+    fn digest_with<P: Pauli>(&self, cache: &PrefixCache<P>, circuit: Edited, scheme: Scheme) -> Digest {
+        let options = &self.options;
+        let splice = self.splicer.as_ref().and_then(|splicer| Some((splicer.splice(circuit)?, splicer)));
+        if let Some(((splice, _), (digest, own_scheme, readout))) = splice.as_ref().zip(self.unchanged)
+            && (splice.removed.is_empty() && splice.added.is_none())
+            && (own_scheme, readout) == (scheme, circuit.readout)
+        {
+            return digest;
+        }
+        let form = (splice
+            .and_then(|(splice, splicer)| Form::spliced(&splice, splicer, cache, circuit.readout, options)))
+        .unwrap_or_else(|| Form::new(circuit, options, Caching::Use(cache)));
+        Digest::of(&form, scheme, options)
     }
 }
 
@@ -137,7 +155,8 @@ mod tests {
                 scheme: Scheme::C1,
                 ops: random_gates(&mut random, qubits, 120).into_iter().map(Op::Gate).collect(),
             };
-            let hasher = Hasher::new(Some((&original.split(&options), Scheme::C1)), options);
+            let split = original.split(&options);
+            let hasher = Hasher::new(Some((&split, Scheme::C1)), options);
             assert_eq!(hasher.original, Some(hash(&original, &options)));
             for at in 0..120 {
                 let mut mutant = original.clone();
@@ -147,7 +166,6 @@ mod tests {
                     Op::Gate(random_gates(&mut random, qubits, 1)[0])
                 };
                 mutant.ops.splice(at..at + random.usize(..2), random.bool().then_some(added));
-                let split = original.split(&options);
                 let edits = Mutant::between(&original, &mutant).split(&original, &split, &options);
                 assert_eq!(hasher.digest(edits.of(&split), Scheme::C1).hash, hash(&mutant, &options));
             }

@@ -26,7 +26,7 @@ pub use nested::{Flattener, Nested};
 pub use op::{Assignment, Condition, Loop, Op, Opaque, Symbolic};
 pub use readout::{Readout, Split};
 pub use rotation::PauliRotation;
-pub(crate) use tidy::{Tidy, tidied, tidy};
+pub(crate) use tidy::{Tidy, tidied, tidy, would_combine};
 pub use wires::{Bit, FIRST_HIDDEN, Qubit};
 
 use crate::error::{Code, Error, Result, counted};

@@ -101,8 +101,13 @@ impl Op {
     }
 
     /// The qubits that it acts on.
-    #[inline]
+    #[inline(always)]
     pub fn qubits(&self) -> &[Qubit] {
+        if let Self::Gate(gate) = self { gate.qubits() } else { self.qubits_of_any() }
+    }
+
+    /// The same, out of line, since a function that calls itself cannot be inlined.
+    fn qubits_of_any(&self) -> &[Qubit] {
         match self {
             Self::Gate(gate) => gate.qubits(),
             Self::Measure(qubit, _) | Self::Reset(qubit) => std::slice::from_ref(qubit),

@@ -70,6 +70,13 @@ impl Stacks {
     }
 }
 
+/// Whether a rule of [`tidy`] applies to two gates, if nothing stands between them.
+#[inline]
+pub fn would_combine(first: &GateOp, second: &GateOp) -> bool {
+    let is_on_the_same_wires = || first.qubits().iter().all(|wire| second.qubits().contains(wire));
+    second.undoes(first) || ((first.gate, second.gate) == (Gate::Cx, Gate::Cx) && is_on_the_same_wires())
+}
+
 /// Whether no rule of [`tidy`] applies, which is the usual case and needs no copy to see.
 fn is_tidy(qubits: usize, body: &[&Op]) -> bool {
     let mut top = vec![usize::MAX; qubits];
@@ -81,9 +88,7 @@ fn is_tidy(qubits: usize, body: &[&Op]) -> bool {
         }
         let Op::Gate(gate) = op else { return true };
         let adjacent = last.filter(|_| on_all).and_then(|last| body.get(last)?.as_gate());
-        !matches!(gate.gate, Gate::Id | Gate::Swap)
-            && !adjacent
-                .is_some_and(|last| gate.undoes(last) || (gate.gate, last.gate) == (Gate::Cx, Gate::Cx))
+        !matches!(gate.gate, Gate::Id | Gate::Swap) && !adjacent.is_some_and(|last| would_combine(last, gate))
     })
 }
 

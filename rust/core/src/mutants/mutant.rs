@@ -114,6 +114,14 @@ impl<'a> Edited<'a> {
         Self { qubits: circuit.qubits, before: &circuit.body, edits: None, readout: &circuit.readout }
     }
 
+    /// Its edit, if one edit makes it from this very body.
+    pub fn lone_edit_of(&self, body: &[Op]) -> Option<&'a Edit> {
+        match self.edits?.list() {
+            [edit] if std::ptr::eq(self.before, body) => Some(edit),
+            _ => None,
+        }
+    }
+
     /// Everything but the final measurements.
     pub fn body(&self) -> Vec<&'a Op> {
         let Some(edits) = self.edits else { return self.before.iter().collect() };

@@ -3,7 +3,8 @@
 //! Axes are filed under ranks: their position in a word, or their layer. For each column the highest axis that
 //! has it is remembered. That bounds the search from above, and is nearly always the answer itself.
 
-use super::{Pauli, column_count, partner};
+use super::Pauli;
+use super::highest::Highest;
 use crate::interrupt;
 
 /// Comparisons that any circuit may make, and those that each axis adds. Once they are spent, a search that
@@ -18,7 +19,7 @@ pub struct Blockers<P> {
     axes: Vec<(P, u32)>,
     last_of_rank: Vec<u32>,
     /// For each column, the rank and index of the highest axis that has it, as one number.
-    highest: Vec<u64>,
+    highest: Highest,
     credit: usize,
 }
 
@@ -28,7 +29,13 @@ impl<P: Pauli> Blockers<P> {
             (Vec::with_capacity(capacity + 1), Vec::with_capacity(capacity + 1));
         axes.push((P::default(), 0));
         last_of_rank.push(0);
-        Self { axes, last_of_rank, highest: vec![0; column_count(qubits)], credit: FIRST_CREDIT }
+        Self { axes, last_of_rank, highest: Highest::new(qubits), credit: FIRST_CREDIT }
+    }
+
+    /// Makes room for so many more axes.
+    pub fn reserve(&mut self, count: usize) {
+        self.axes.reserve(count);
+        self.last_of_rank.reserve(count);
     }
 
     /// Files an axis, and gives its index.
@@ -36,7 +43,7 @@ impl<P: Pauli> Blockers<P> {
     pub fn insert(&mut self, axis: P, rank: u32) -> u32 {
         let index = self.axes.len() as u32;
         let key = u64::from(rank) << 32 | u64::from(index);
-        axis.columns().for_each(|column| self.highest[column] = self.highest[column].max(key));
+        self.highest.raise(&axis, key);
         while self.last_of_rank.len() <= rank as usize {
             self.last_of_rank.push(0);
         }
@@ -58,13 +65,21 @@ impl<P: Pauli> Blockers<P> {
     }
 
     /// The highest rank above `floor` that holds an axis which anticommutes with `axis`.
-    #[inline]
+    #[inline(always)]
     pub fn blocker(&mut self, axis: &P, floor: u32) -> Option<u32> {
-        let key = axis.columns().map(|column| self.highest[partner(column)]).max()?;
+        let key = self.highest.opposite(axis);
         let ceiling = (key >> 32) as u32;
-        if ceiling > floor && self.axes[key as u32 as usize].0.anticommutes(axis) {
-            return Some(ceiling);
+        if ceiling <= floor {
+            None
+        } else if self.axes[key as u32 as usize].0.anticommutes(axis) {
+            Some(ceiling)
+        } else {
+            self.search(axis, floor, ceiling)
         }
+    }
+
+    #[inline(never)]
+    fn search(&mut self, axis: &P, floor: u32, ceiling: u32) -> Option<u32> {
         interrupt::poll();
         (floor + 1..ceiling + 1).rev().find(|rank| {
             let mut index = self.last_of_rank[*rank as usize];

@@ -128,6 +128,14 @@ impl<P: Pauli> Fold<P> {
         Self { frame, axes, slots, last_about, nodes: Vec::new(), formulas: HashMap::new(), budget }
     }
 
+    /// A copy, with room for about `capacity` more rotations.
+    pub fn resumed(&self, capacity: usize) -> Self {
+        let mut fold = self.clone();
+        fold.slots.reserve(capacity);
+        fold.axes.reserve(capacity);
+        fold
+    }
+
     /// Appends a step, or its inverse. A node or a formula stands for itself either way.
     #[inline]
     pub fn push(&mut self, step: Step, inverted: bool) {

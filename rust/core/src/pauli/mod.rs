@@ -11,6 +11,7 @@ mod echelon;
 mod error_budget;
 mod fold;
 mod frame;
+mod highest;
 mod narrow;
 mod parity;
 mod wide;

@@ -18,6 +18,15 @@ impl Clone for Wide {
 }
 
 impl Wide {
+    /// The index of its first block, if it has a block at every index from there to the end of `other`, which starts no
+    /// earlier. That is usual for heavy operators, and spares a merge.
+    #[inline]
+    fn spans(&self, other: &Self) -> Option<u32> {
+        let (first, last) = (self.0.first()?.0, self.0.last()?.0);
+        let is_unbroken = (last - first) as usize + 1 == self.0.len();
+        (is_unbroken && first <= other.0.first()?.0 && other.0.last()?.0 <= last).then_some(first)
+    }
+
     #[inline]
     fn xor_block(&mut self, index: u32, word: u64) {
         match self.0.binary_search_by_key(&index, |block| block.0) {
@@ -36,6 +45,11 @@ impl Pauli for Wide {
 
     #[inline]
     fn block(&self, index: usize) -> u64 {
+        if let Some(&(found, word)) = self.0.get(index)
+            && found as usize == index
+        {
+            return word;
+        }
         self.0.binary_search_by_key(&(index as u32), |block| block.0).map_or(0, |at| self.0[at].1)
     }
 
@@ -48,9 +62,17 @@ impl Pauli for Wide {
         if let [(index, word)] = other.0[..] {
             return self.xor_block(index, word);
         }
-        if self.0.iter().map(|block| block.0).eq(other.0.iter().map(|block| block.0)) {
-            self.0.iter_mut().zip(&other.0).for_each(|(block, other)| block.1 ^= other.1);
-            return self.0.retain(|block| block.1 != 0);
+        if let Some(first) = self.spans(other) {
+            let (blocks, mut has_emptied) = (&mut self.0[..], false);
+            for (index, word) in &other.0 {
+                let block = &mut blocks[(index - first) as usize];
+                block.1 ^= word;
+                has_emptied |= block.1 == 0;
+            }
+            if has_emptied {
+                self.0.retain(|block| block.1 != 0);
+            }
+            return;
         }
         let (mut left, mut right) = (&self.0[..], &other.0[..]);
         let mut merged = SmallVec::with_capacity(left.len().max(right.len()));
@@ -78,6 +100,12 @@ impl Pauli for Wide {
     #[inline]
     fn for_shared_blocks(&self, other: &Self, mut visit: impl FnMut(u64, u64)) {
         let (mut left, mut right) = (&self.0[..], &other.0[..]);
+        if let Some(first) = self.spans(other) {
+            return right.iter().for_each(|(index, word)| visit(left[(index - first) as usize].1, *word));
+        }
+        if let Some(first) = other.spans(self) {
+            return left.iter().for_each(|(index, word)| visit(*word, right[(index - first) as usize].1));
+        }
         while let ([a, after_a @ ..], [b, after_b @ ..]) = (left, right) {
             (left, right) = match a.0.cmp(&b.0) {
                 Ordering::Less => (after_a, right),

@@ -26,6 +26,8 @@ mod budget;
 
 mod random;
 
+mod simd;
+
 mod sum;
 
 pub mod circuit;

@@ -2,10 +2,12 @@
 //!
 //! Bit k of a row or column index is the k-th qubit, as in Qiskit.
 
-use std::ops::{Index, IndexMut, Mul};
+use std::ops::{Add, Index, IndexMut, Mul};
 
+use pulp::Arch;
 use smallvec::{SmallVec, smallvec};
 
+use crate::simd::vectorised;
 use crate::sum::{RUN, Sum, sum};
 
 /// A complex amplitude.
@@ -19,11 +21,18 @@ pub const ONE: Complex = Complex::new(1.0, 0.0);
 pub const I: Complex = Complex::new(0.0, 1.0);
 
 /// A row-major matrix that needs no allocation up to 4 × 4.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Matrix {
     rows: usize,
     columns: usize,
     entries: SmallVec<[Complex; 16]>,
+}
+
+/// Copies the entries in one piece, which a derived `clone` would not.
+impl Clone for Matrix {
+    fn clone(&self) -> Self {
+        Self { entries: SmallVec::from_slice(&self.entries), ..*self }
+    }
 }
 
 impl Matrix {
@@ -165,18 +174,35 @@ impl IndexMut<(usize, usize)> for Matrix {
     }
 }
 
+impl Add<&Matrix> for Matrix {
+    type Output = Matrix;
+
+    fn add(mut self, other: &Matrix) -> Matrix {
+        self.entries.iter_mut().zip(other.entries()).for_each(|(sum, entry)| *sum += entry);
+        self
+    }
+}
+
 impl Mul for &Matrix {
     type Output = Matrix;
 
     fn mul(self, right: &Matrix) -> Matrix {
         assert_eq!(self.columns, right.rows);
         let mut product = Matrix::zeros(self.rows, right.columns);
-        for row in 0..self.rows {
-            let sums = product.row_mut(row);
-            for (inner, &weight) in self.row(row).iter().enumerate().filter(|(_, weight)| **weight != ZERO) {
-                sums.iter_mut().zip(right.row(inner)).for_each(|(sum, entry)| *sum += weight * entry);
-            }
-        }
+        vectorised(
+            Arch::new(),
+            #[inline(always)]
+            || {
+                for row in 0..self.rows {
+                    let sums = product.row_mut(row);
+                    for (inner, &weight) in
+                        self.row(row).iter().enumerate().filter(|(_, weight)| **weight != ZERO)
+                    {
+                        sums.iter_mut().zip(right.row(inner)).for_each(|(sum, entry)| *sum += weight * entry);
+                    }
+                }
+            },
+        );
         product
     }
 }

@@ -1,12 +1,13 @@
 //! An original with the mutants whose hash is not its own, and what has been proved of each so far.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::bounds::Bounds;
-use super::problem::{Context, Relation};
+use super::problem::{Context, Pair, Problem, Relation};
 use super::window::Window;
 use crate::budget::{Attempt, Obstacle};
 use crate::circuit::{GateOp, Split, only_gates};
@@ -57,8 +58,8 @@ pub struct Member {
     /// See [`crate::canon::Digest`].
     exact_angles: Option<u64>,
     pub qubits: usize,
-    /// The position of its first edit.
-    pub at: usize,
+    /// The stretch of the original from its first edit to its last.
+    pub span: Range<usize>,
     /// The most gates that its window can have.
     window_gates: usize,
     keeps_readout: bool,
@@ -75,11 +76,11 @@ impl Member {
             group: 0,
             exact_angles,
             qubits: mutant.qubits,
-            at: span.start,
             window_gates: 2 * span.len() + mutant.edits.added(),
             keeps_readout: mutant.readout.is_none(),
             is_near: Self::is_small(&mutant),
             mutant: keep.then_some(mutant),
+            span,
         }
     }
 
@@ -283,7 +284,10 @@ impl<'a> Family<'a> {
             let (first, second) = (circuit(a)?, circuit(b)?);
             // States are compared at another point where the final measurements differ, so no path may mix the two.
             (self.context.options.level == Level::Outcome || first.readout == second.readout).then_some(())?;
-            Some((a, b, self.context.decide_between(&first, &second).ok()?.bounds.high))
+            // Two small edits of one circuit are no compilation, however far apart they lie.
+            let is_peeled = self.members[a].is_near && self.members[b].is_near;
+            let pair = Pair { is_peeled, ..Pair::between(&first, &second) };
+            Some((a, b, self.context.decide(&Problem::Pair(pair)).ok()?.bounds.high))
         };
         let confirmed: Vec<_> = unproved.into_par_iter().with_max_len(1).filter_map(confirm).collect();
         self.links.extend(confirmed);

@@ -22,7 +22,7 @@ pub enum Problem<'a> {
 pub struct Pair<'a> {
     pub original: Cow<'a, Split<'a>>,
     pub mutant: Cow<'a, SplitMutant>,
-    /// Whether it is what peeling has left of another pair.
+    /// Whether peeling would gain nothing, as where it is what peeling has left of another pair.
     pub is_peeled: bool,
 }
 

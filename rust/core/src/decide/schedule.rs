@@ -4,8 +4,8 @@
 //! first where they are cheap, since they also give a distance.
 
 use super::checkers::{
-    bases, bindings, branches, cosets, deferring, edit_by_edit, folding, grid, inputs, measurements, miter,
-    padding, peeling, product_inputs, reduced, reductions, renamings, spectrum, state, table, tree,
+    bases, bindings, branches, chains, cosets, deferring, edit_by_edit, folding, grid, inputs, measurements,
+    miter, padding, peeling, product_inputs, reduced, reductions, renamings, spectrum, state, table,
 };
 use super::family::{Aim, Family};
 use super::plan::Plan;
@@ -57,6 +57,8 @@ fn for_static_family(family: &Family, gates: &[GateOp]) -> Vec<SharedChecker> {
         }
         if family.qubits <= if clifford { WHOLE_QUBITS } else { DENSE_QUBITS } {
             steps.push(shared::tables::check);
+        } else if family.aim == Aim::Everything {
+            steps.push(shared::chains::check);
         }
     }
     steps
@@ -218,9 +220,9 @@ fn for_outcomes<'a, 'p>(outcomes: &Outcomes<'p>) -> Plan<'a, Outcomes<'p>> {
     match a.qubits.max(b.qubits) {
         ..=TABLE_QUBITS => plan.rely_on(dense).briefly(cosets::check, trial),
         qubits if qubits <= DENSE_QUBITS => {
-            plan.briefly(cosets::check, trial).then(dense).rely_on(tree::check)
+            plan.briefly(cosets::check, trial).then(dense).rely_on(chains::check)
         }
-        _ => plan.briefly(cosets::check, trial).rely_on(tree::check).then(dense),
+        _ => plan.briefly(cosets::check, trial).rely_on(chains::check).then(dense),
     }
 }
 

@@ -32,8 +32,8 @@ impl Dense {
         &self.vector
     }
 
-    pub fn amplitudes_mut(&mut self) -> &mut [Complex] {
-        &mut self.vector
+    pub fn into_amplitudes(self) -> Vec<Complex> {
+        self.vector
     }
 }
 

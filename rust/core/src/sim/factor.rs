@@ -7,7 +7,7 @@
 use pulp::Arch;
 
 use crate::circuit::matrix::{Complex, Matrix, inner, weight};
-use crate::sim::kernel::vectorised;
+use crate::simd::vectorised;
 
 /// `matrix` ≈ `left` · `right`, where the rows of `right` are orthonormal.
 pub struct Factors {

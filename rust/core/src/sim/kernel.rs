@@ -1,16 +1,14 @@
 //! The loops over dense vectors.
-//!
-//! They are plain Rust that the compiler vectorises, compiled for each instruction set and chosen at run time by
-//! `pulp`. No multiply and add are fused, so every width gives the same bits.
 
 use std::cell::Cell;
 use std::ops::{Add, Mul, Sub};
 
-use pulp::{Arch, Simd, WithSimd};
+use pulp::Arch;
 
 use super::simulator::PROBES;
 use crate::circuit::matrix::{Complex, Matrix, ONE, ZERO};
 use crate::circuit::{GateOp, Qubit};
+use crate::simd::vectorised;
 use crate::sum::{RUN, Sum};
 
 /// What a dense vector holds at one index: an amplitude of the state, and perhaps of some probes.
@@ -64,7 +62,7 @@ impl Amplitude for Complex {
 
 const WIDTH: usize = 1 + PROBES;
 
-/// The state and its probes side by side, so that one SIMD operation serves all four on any qubit.
+/// Four vectors side by side, such as the state and its probes, so that one SIMD operation serves all on any qubit.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(64))]
 pub struct Lanes {
@@ -76,6 +74,22 @@ impl Lanes {
     /// Sets one probe's amplitude.
     pub fn set_probe(&mut self, probe: usize, amplitude: Complex) {
         (self.re[1 + probe], self.im[1 + probe]) = (amplitude.re, amplitude.im);
+    }
+
+    /// The amplitudes of up to four vectors.
+    #[inline(always)]
+    pub fn side_by_side(amplitudes: impl Iterator<Item = Complex>) -> Self {
+        let mut lanes = Self::default();
+        for (k, amplitude) in (0..WIDTH).zip(amplitudes) {
+            (lanes.re[k], lanes.im[k]) = (amplitude.re, amplitude.im);
+        }
+        lanes
+    }
+
+    /// The amplitude of one of the vectors.
+    #[inline(always)]
+    pub fn lane(&self, k: usize) -> Complex {
+        Complex::new(self.re[k], self.im[k])
     }
 
     #[inline(always)]
@@ -146,24 +160,6 @@ impl Amplitude for Lanes {
     }
 }
 
-/// Runs `work` as compiled for `arch`. Handing `pulp` the closure itself would call it through a shim that is
-/// not inlined, and so is compiled for the baseline.
-#[inline(always)]
-pub fn vectorised(arch: Arch, work: impl FnMut()) {
-    struct Work<F>(F);
-
-    impl<F: FnMut()> WithSimd for Work<F> {
-        type Output = ();
-
-        #[inline(always)]
-        fn with_simd<S: Simd>(mut self, _: S) {
-            (self.0)();
-        }
-    }
-
-    arch.dispatch(Work(work));
-}
-
 /// The index whose bits at `qubits` are those of `local`, and whose other bits are zero.
 #[inline(always)]
 pub fn spread(local: usize, qubits: &[Qubit]) -> usize {
@@ -209,9 +205,13 @@ fn mix<A: Amplitude + Mul<T, Output = A>, T: Copy>([first, second]: [&Cell<A>; 2
 
 /// Applies a gate.
 pub fn apply<A: Amplitude>(arch: Arch, vector: &mut [A], gate: &GateOp) {
+    apply_with(arch, vector, gate, &gate.target_matrix());
+}
+
+/// Applies a gate whose [`GateOp::target_matrix`] is at hand.
+pub fn apply_with<A: Amplitude>(arch: Arch, vector: &mut [A], gate: &GateOp, matrix: &Matrix) {
     let (controls, targets) = gate.qubits().split_at(gate.gate.record().controls);
-    let (matrix, mask, on) =
-        (gate.target_matrix(), spread(usize::MAX, gate.qubits()), spread(usize::MAX, controls));
+    let (mask, on) = (spread(usize::MAX, gate.qubits()), spread(usize::MAX, controls));
     let at = |local: usize| on | spread(local, targets);
     let size = matrix.rows();
     let is_diagonal =

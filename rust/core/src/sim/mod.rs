@@ -7,6 +7,7 @@
 //! | [`Mps`] | entanglement along the line of qubits | transforms, chains and shallow circuits |
 //!
 //! [`Branches`] runs dynamic circuits, a [`Spectrum`] compares mixed states, and a [`Network`] follows every basis state at once.
+//! A [`Tail`] takes many dense vectors through the same gates.
 
 mod branches;
 mod dense;
@@ -19,17 +20,20 @@ mod network;
 mod simulator;
 mod stabiliser;
 mod subcircuit;
+mod tail;
 
 pub use branches::{Branches, Loss, write_bit};
 pub use dense::Dense;
-pub use kernel::Lanes;
+pub use factor::{Factors, factor};
+pub use kernel::{Amplitude, Lanes};
 pub use logic::Logic;
 pub use mixtures::Spectrum;
-pub use mps::{LazySwaps, Mps};
+pub use mps::{LazySwaps, Mps, Overlap};
 pub use network::Network;
 pub use simulator::{Displacement, Fingerprint, PROBES, Simulator};
 pub use stabiliser::{Cosets, Stabiliser, is_clifford};
 pub use subcircuit::{ROUNDING_PER_GATE, Subcircuit, position, support};
+pub use tail::Tail;
 
 #[cfg(test)]
 mod tests {

@@ -3,8 +3,10 @@
 pub mod bases;
 pub mod bindings;
 pub mod branches;
+pub mod chains;
 pub mod cosets;
 pub mod deferring;
+pub mod difference;
 pub mod edit_by_edit;
 pub mod final_phases;
 pub mod folding;

@@ -10,7 +10,7 @@ use crate::decide::experiment::relevant;
 use crate::decide::problem::{Answer, Context, Pair};
 use crate::decide::sweep::tableau_trial;
 use crate::pauli::Wide;
-use crate::sim::{Mps, ROUNDING_PER_GATE, Simulator, Spectrum, Stabiliser, Subcircuit};
+use crate::sim::{Mps, Overlap, ROUNDING_PER_GATE, Simulator, Spectrum, Stabiliser, Subcircuit};
 use crate::verdict::Proof;
 
 pub fn check<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
@@ -44,7 +44,7 @@ fn density(
     let by_chain = |mut meter: Meter| {
         let mut state = Mps::new(qubits, tolerance);
         state.apply_all(gates, &mut meter)?;
-        let transitions = state.transitions(&state, observed, &mut meter)?;
+        let transitions = Overlap::new(&state, &state, &mut meter)?.transitions(observed, &mut meter)?;
         Ok((Matrix::from_fn(size, size, |row, column| transitions[(column, row)]), state.error()))
     };
     let (matrix, error) =
@@ -79,7 +79,8 @@ mod tests {
         let (mut tableau, mut chain) = (Stabiliser::<Wide>::new(5, 1e-8), Mps::new(5, 1e-8));
         tableau.apply_all(&gates, &mut meter).and_then(|()| chain.apply_all(&gates, &mut meter)).unwrap();
         let own = tableau.density(&[1, 2, 4], &mut meter).unwrap().0;
-        let transposed = chain.transitions(&chain, &[1, 2, 4], &mut meter).unwrap();
+        let transposed =
+            Overlap::new(&chain, &chain, &mut meter).unwrap().transitions(&[1, 2, 4], &mut meter).unwrap();
         assert!((0..64).all(|k| (own[(k / 8, k % 8)] - transposed[(k % 8, k / 8)]).norm() < 1e-12));
     }
 }

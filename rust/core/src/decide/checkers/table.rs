@@ -11,23 +11,25 @@ use crate::sim::{Dense, Simulator};
 use crate::sum::{self, Sum};
 
 /// The probabilities of the outcomes of a one-to-one readout. Bit k of an index is the readout's k-th bit.
-pub fn probabilities(state: &Dense, readout: &Readout) -> Vec<f64> {
-    if state.amplitudes().len() >> readout.len() <= sum::RUN {
-        return tabulate::<f64>(state.amplitudes(), readout);
+pub fn probabilities(amplitudes: impl Iterator<Item = Complex>, readout: &Readout) -> Vec<f64> {
+    let squares: Vec<_> = amplitudes.map(|amplitude| amplitude.norm_sqr()).collect();
+    match squares.len() >> readout.len() {
+        1 if (0..).zip(readout).all(|(k, (_, qubit))| k == *qubit) => squares,
+        ..=sum::RUN => tabulate::<f64>(&squares, readout),
+        _ => tabulate::<Sum>(&squares, readout).into_iter().map(Sum::total).collect(),
     }
-    tabulate::<Sum>(state.amplitudes(), readout).into_iter().map(Sum::total).collect()
 }
 
-fn tabulate<T: Clone + Default + AddAssign<f64>>(amplitudes: &[Complex], readout: &Readout) -> Vec<T> {
+fn tabulate<T: Clone + Default + AddAssign<f64>>(squares: &[f64], readout: &Readout) -> Vec<T> {
     let outcome = |index: usize| {
         readout.iter().enumerate().map(|(k, (_, qubit))| (index >> qubit & 1) << k).sum::<usize>()
     };
-    let run = amplitudes.len().min(64);
+    let run = squares.len().min(64);
     let low: Vec<_> = (0..run).map(outcome).collect();
     let mut table = vec![T::default(); 1 << readout.len()];
-    for (k, amplitudes) in amplitudes.chunks(run).enumerate() {
+    for (k, squares) in squares.chunks(run).enumerate() {
         let high = outcome(k * run);
-        amplitudes.iter().zip(&low).for_each(|(amplitude, low)| table[high | low] += amplitude.norm_sqr());
+        squares.iter().zip(&low).for_each(|(square, low)| table[high | low] += *square);
     }
     table
 }
@@ -49,7 +51,7 @@ pub fn check<'a>(outcomes: &'a Outcomes, Context { mut meter, .. }: Context) -> 
     let [a, b] = pair.each_ref().map(|circuit| {
         let mut state = Dense::new(circuit.qubits, &meter)?;
         state.apply_all(&circuit.gates, &mut meter)?;
-        Ok((probabilities(&state, &circuit.readout), rounding(&state)))
+        Ok((probabilities(state.amplitudes().iter().copied(), &circuit.readout), rounding(&state)))
     });
     let ((a, error_a), (b, error_b)) = (a?, b?);
     let mut tally = Tally::default();

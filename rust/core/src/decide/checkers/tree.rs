@@ -3,53 +3,21 @@
 //! Only the likeliest prefixes are followed. Those set aside and those completed partition the outcomes, which
 //! gives a lower bound, and the probability set aside limits how much more there can be.
 
-use crate::budget::{Attempt, Meter, Obstacle};
+use crate::budget::{Attempt, Meter};
+use crate::circuit::Bit;
 use crate::circuit::matrix::{Complex, Matrix, ONE, ZERO, weight};
-use crate::circuit::{Bit, Qubit};
 use crate::decide::bounds::Bounds;
-use crate::decide::event::{Event, Tally};
-use crate::decide::problem::{Answer, Context, Finding, Outcomes, are_parallel};
+use crate::decide::event::Tally;
+use crate::decide::problem::Finding;
 use crate::pauli::{BitSet, Pauli};
-use crate::sim::{Mps, Simulator};
+use crate::sim::Mps;
 use crate::sum::Sum;
-use crate::verdict::Verdict;
-
-/// How many prefixes are followed at first, and what share of the work a wider search may take.
-const FIRST_BEAM: usize = 64;
-const SHARE: f64 = 1.0 / 16.0;
 
 struct Prefix {
     ones: BitSet,
     /// What is left of each state. Its weight is the prefix's probability.
     rests: [Vec<Complex>; 2],
     probabilities: [f64; 2],
-}
-
-pub fn check<'a>(outcomes: &'a Outcomes, Context { options, mut meter, .. }: Context) -> Attempt<Answer<'a>> {
-    let Some(pair) = outcomes.statics.as_ref().filter(|[a, b]| are_parallel(&a.readout, &b.readout)) else {
-        return Ok(Answer::Pass);
-    };
-    let tolerance = options.tolerance;
-    let [a, b] = pair.each_ref().map(|circuit| {
-        let mut state = Mps::new(circuit.qubits, tolerance);
-        state.apply_all(&circuit.gates, &mut meter).map(|()| state)
-    });
-    let mut states = [a?, b?];
-    let mut order: Vec<_> = (0..pair[0].readout.len()).collect();
-    order.sort_by_cached_key(|k| states[0].line().iter().position(|qubit| *qubit == pair[0].readout[*k].1));
-    for (state, circuit) in states.iter_mut().zip(pair) {
-        state.arrange(&order.iter().map(|k| circuit.readout[*k].1).collect::<Vec<Qubit>>(), &mut meter)?;
-        state.focus(0, &mut meter)?;
-    }
-    let bits: Vec<_> = order.iter().map(|k| pair[0].readout[*k].0).collect();
-    let (mut beam, mut meter) = (FIRST_BEAM, meter.at_most(meter.work * SHARE));
-    loop {
-        let (bounds, event) = search(&states, &bits, beam, &mut meter)?;
-        if bounds.verdict(tolerance) != Verdict::Unknown || bounds.distance.is_some() {
-            return Ok(Answer::Found(Finding { event: Some(event), ..bounds.into() }));
-        }
-        beam = beam.checked_mul(16).ok_or(Obstacle::Work)?;
-    }
 }
 
 /// Pushes a row vector through a matrix.
@@ -61,12 +29,13 @@ pub fn advance(rest: &[Complex], slice: &Matrix) -> Vec<Complex> {
     next
 }
 
-fn search(states: &[Mps; 2], bits: &[Bit], beam: usize, meter: &mut Meter) -> Attempt<(Bounds, Event)> {
+/// Follows `beam` prefixes. Site k of each state is read into `bits[k]`, and the first is the centre.
+pub fn search(states: [&Mps; 2], bits: &[Bit], beam: usize, meter: &mut Meter) -> Attempt<Finding> {
     let (mut tally, mut hidden) = (Tally::default(), Sum::default());
     let mut prefixes =
         vec![Prefix { ones: BitSet::default(), rests: [vec![ONE], vec![ONE]], probabilities: [1.0; 2] }];
     for (site, bit) in bits.iter().enumerate() {
-        let slices = [0, 1].map(|value| states.each_ref().map(|state| state.slice(site, value)));
+        let slices = [0, 1].map(|value| states.map(|state| state.slice(site, value)));
         let size: usize = slices[0].iter().map(|slice| slice.entries().len()).sum();
         meter.spend((2 * prefixes.len() * (size + 100)) as f64)?;
         meter.hold((3 * prefixes.len() * (slices[0][0].columns() + slices[0][1].columns() + 12)) as f64)?;
@@ -97,13 +66,20 @@ fn search(states: &[Mps; 2], bits: &[Bit], beam: usize, meter: &mut Meter) -> At
     let (bounds, event) = tally.finish(2.0 * (states[0].error() + states[1].error()));
     let hidden: f64 = hidden.total();
     let distance = bounds.distance.filter(|distance| hidden <= 1e-14 + 1e-6 * distance);
-    Ok((Bounds { high: bounds.high + hidden, distance, ..bounds }, event))
+    Ok(Finding { event: Some(event), ..Bounds { high: bounds.high + hidden, distance, ..bounds }.into() })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::decide::checkers::chains::tests::lined_up;
     use crate::decide::checkers::harness::*;
+    use crate::decide::problem::{Answer, Context, Outcomes};
+
+    fn check<'a>(outcomes: &'a Outcomes, mut context: Context) -> Attempt<Answer<'a>> {
+        let ([a, b], bits) = lined_up(outcomes, context);
+        search([&a, &b], &bits, 64, &mut context.meter).map(Answer::Found)
+    }
 
     #[test]
     fn it_decides_near_misses() {

@@ -1,5 +1,6 @@
 //! The checkers that serve a whole [`Family`](super::family::Family), by doing the work once for the original.
 
+pub mod chains;
 pub mod derived;
 pub mod experiments;
 pub mod one_by_one;
@@ -123,6 +124,15 @@ mod tests {
     #[test]
     fn tables_decide_and_link() {
         decides(tables::check, Level::Outcome, BOTH, &[[0, 1]]);
+    }
+
+    #[test]
+    fn chains_decide_what_the_sweep_has_seen() {
+        let after_a_sweep = |family: &mut Family| {
+            family.window_seen.fill(true);
+            chains::decide(family);
+        };
+        decides(after_a_sweep, Level::Outcome, BOTH, &[]);
     }
 
     #[test]

@@ -10,15 +10,18 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use crate::budget::{Attempt, Meter, Obstacle};
 use crate::circuit::GateOp;
 use crate::circuit::matrix::{Complex, ONE, ZERO, weight};
 use crate::decide::bounds::Bounds;
+use crate::decide::checkers::chains::run;
 use crate::decide::checkers::tree::advance;
 use crate::decide::family::Family;
 use crate::decide::sweep::{DENSE_QUBITS, Sweep};
 use crate::decide::window::Window;
-use crate::sim::{Dense, Mps, PROBES, Simulator};
+use crate::sim::{Dense, Lanes, LazySwaps, Mps, Overlap, PROBES, Simulator, Tail};
 use crate::verdict::Proof;
 
 pub fn check(family: &mut Family) {
@@ -79,23 +82,25 @@ fn on_vectors(qubits: usize, gates: &[GateOp], windows: &[Window], meter: Meter)
         .enumerate()
         .map(|(index, a)| (a.norm_sqr() * (1.0 + random.f64()), index))
         .collect();
-    outcomes.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-    let mut probes = Vec::new();
-    for (_, outcome) in &outcomes[..PROBES] {
-        let mut probe = state.clone();
-        probe.amplitudes_mut().fill(ZERO);
-        probe.amplitudes_mut()[*outcome] = ONE;
-        probe.undo_all(gates, &mut meter.clone())?;
-        probes.push(probe);
-    }
+    outcomes.select_nth_unstable_by(PROBES - 1, |a, b| b.0.total_cmp(&a.0));
+    let mut inverse = Tail::new(qubits, meter.bytes / 8.0);
+    gates.iter().for_each(|gate| inverse.put_first(&gate.inverse()));
+    let chosen = |index: usize| {
+        outcomes[..PROBES].iter().map(move |(_, outcome)| if *outcome == index { ONE } else { ZERO })
+    };
+    let mut probes: Vec<_> = (0..amplitudes.len()).map(|index| Lanes::side_by_side(chosen(index))).collect();
+    inverse.apply(&mut probes);
     let mut found = vec![Err(Obstacle::Work); windows.len()];
-    let simulator = Dense::with_probes(qubits, &meter, |probe, index| probes[probe].amplitudes()[index]);
+    let simulator = Dense::with_probes(qubits, &meter, |probe, index| probes[index].lane(probe));
     Sweep { gates, windows, tolerance: 0.0, meter, fingerprints: true }.pass(simulator, &mut found);
     let before = || outcomes.iter().map(|(_, outcome)| amplitudes[*outcome]);
     let bounds = found.into_iter().map(|moved| {
         let moved = moved.unwrap_or_default();
         moved.fingerprint.map_or(0.0, |fingerprint| {
-            shift(before().zip(fingerprint.amplitudes), 2.0 * (probes[0].error() + moved.state_error) + 1e-13)
+            shift(
+                before().zip(fingerprint.amplitudes),
+                2.0 * (state.error() + inverse.error() + moved.state_error) + 1e-13,
+            )
         })
     });
     Ok(bounds.collect())
@@ -120,45 +125,50 @@ fn on_chains(
     tolerance: f64,
     meter: Meter,
 ) -> Attempt<Vec<f64>> {
-    let mut last = Mps::new(qubits, tolerance);
-    last.apply_all(gates, &mut meter.clone())?;
+    let mut last = run(qubits, gates, tolerance, &mut meter.clone())?;
     last.focus(0, &mut meter.clone())?;
     let mut random = fastrand::Rng::with_seed(0);
     let draws: Vec<_> = (0..DRAWS).map(|_| draw(&last, &mut random)).collect();
     let drawn: BTreeMap<_, _> = draws.iter().cloned().collect();
     let probe_of_draw: Vec<_> =
         draws.iter().map(|(bits, _)| drawn.range::<Vec<_>, _>(..bits).count()).collect();
-    let mut probes: Vec<_> = drawn.keys().map(|bits| last.basis_state(bits)).collect();
-    probes.iter_mut().try_for_each(|probe| probe.undo_all(gates, &mut meter.clone()))?;
+    let probe = |bits: &&Vec<bool>| {
+        let (mut probe, mut meter) = (LazySwaps::from(last.basis_state(bits)), meter);
+        probe.undo_all(gates, &mut meter)?;
+        probe.settled(&mut meter).map(LazySwaps::from)
+    };
+    let mut probes = Vec::from_iter(drawn.keys()).par_iter().map(probe).collect::<Attempt<Vec<_>>>()?;
 
-    let mut places = BTreeMap::<_, Vec<usize>>::new();
-    windows.iter().enumerate().for_each(|(index, window)| {
-        places.entry((window.at, &window.operator.qubits)).or_default().push(index)
-    });
-    let (mut state, mut applied, mut bounds) = (Mps::new(qubits, tolerance), 0, vec![0.0; windows.len()]);
-    for ((at, qubits), members) in places {
-        let mut meter = meter;
-        probes
-            .iter_mut()
-            .chain([&mut state])
-            .try_for_each(|chain| chain.apply_all(&gates[applied..at], &mut meter))?;
-        applied = at;
-        let transitions = probes
-            .iter()
-            .map(|probe| state.transitions(probe, qubits, &mut meter))
-            .collect::<Attempt<Vec<_>>>()?;
-        let error = last.error() + state.error() + probes.iter().map(Mps::error).fold(0.0, f64::max);
-        for index in members {
-            let matrix = windows[index].operator.matrix();
-            let after = transitions
-                .iter()
-                .map(|terms| terms.entries().iter().zip(matrix.entries()).map(|(a, b)| a * b).sum());
-            let (pairs, error): (Vec<_>, _) = (
-                drawn.values().copied().zip(after).collect(),
-                2.0 * (error + windows[index].operator.rounding()),
-            );
-            let sampled = sampled_shift(probe_of_draw.iter().map(|probe| pairs[*probe]), error) - error;
-            bounds[index] = shift(pairs.into_iter(), error).max(sampled);
+    let mut places = BTreeMap::<_, BTreeMap<_, Vec<usize>>>::new();
+    for (index, window) in windows.iter().enumerate() {
+        places.entry(window.at).or_default().entry(&window.operator.qubits[..]).or_default().push(index);
+    }
+    let (mut state, mut applied, mut bounds) =
+        (LazySwaps::new(qubits, tolerance), 0, vec![0.0; windows.len()]);
+    for (at, supports) in places {
+        let passed = &gates[std::mem::replace(&mut applied, at)..at];
+        state.apply_all(passed, &mut meter.clone())?;
+        // For each probe, the transitions on each set of qubits.
+        let advance = |probe: &mut LazySwaps| {
+            let mut meter = meter;
+            probe.apply_all(passed, &mut meter)?;
+            let overlap = Overlap::new(probe.state(), state.state(), &mut meter)?;
+            supports.keys().map(|qubits| overlap.transitions(qubits, &mut meter)).collect::<Attempt<Vec<_>>>()
+        };
+        let transitions = probes.par_iter_mut().map(advance).collect::<Attempt<Vec<_>>>()?;
+        let probe_error = probes.iter().map(|probe| probe.state().error()).fold(0.0, f64::max);
+        for (support, members) in supports.values().enumerate() {
+            for &index in members {
+                let operator = &windows[index].operator;
+                let matrix = operator.matrix();
+                let after = (transitions.iter()).map(|terms| {
+                    terms[support].entries().iter().zip(matrix.entries()).map(|(a, b)| a * b).sum()
+                });
+                let pairs: Vec<_> = drawn.values().copied().zip(after).collect();
+                let error = 2.0 * (last.error() + state.state().error() + probe_error + operator.rounding());
+                let sampled = sampled_shift(probe_of_draw.iter().map(|probe| pairs[*probe]), error) - error;
+                bounds[index] = shift(pairs.into_iter(), error).max(sampled);
+            }
         }
     }
     Ok(bounds)

@@ -1,44 +1,78 @@
 //! The total variation of each hash group from the original, from a table of all its outcomes.
 //!
-//! Mutants are taken in the order of their edits, so that they share the simulation of what comes before.
+//! One walk goes backward through the original. It has the state at each position, and the gates after it as a fused
+//! [`Tail`]. The mutants whose edits end there go through that tail four at a time.
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::budget::{Attempt, Obstacle};
-use crate::circuit::matrix::Complex;
+use crate::circuit::Readout;
+use crate::circuit::matrix::{Complex, ZERO};
 use crate::decide::bounds::Bounds;
 use crate::decide::checkers::table::{probabilities, rounding};
 use crate::decide::family::Family;
 use crate::decide::problem::are_parallel;
-use crate::sim::{Dense, Fingerprint, PROBES, Simulator};
-use crate::sum::{RUN, Sum};
+use crate::decide::sweep::DENSE_QUBITS;
+use crate::random::gaussian;
+use crate::sim::{Amplitude, Dense, Fingerprint, Lanes, PROBES, Simulator, Tail};
+use crate::sum::{self, Sum};
 use crate::verdict::Proof;
 
-/// The mutants that one thread takes in one go.
-const PIECE_MUTANTS: usize = 128;
+/// The share of the memory that the tail's tables may take.
+const TAIL_SHARE: f64 = 1.0 / 8.0;
+/// How many terms are added plainly. The rounding of a fingerprint grows with it.
+const RUN: usize = 16;
+/// The gap between two Gaussian fingerprints is below ‖p − q‖₂ / `SPREAD` with a probability of at most
+/// `SPREAD`⁻⁶ / 6 = 3.8e-14.
+const SPREAD: f64 = 128.0;
+/// The share of the tolerance up to which fingerprints alone link two mutants.
+const RADIUS: f64 = 1.0 / 8.0;
 
 pub fn check(family: &mut Family) {
+    if family.open().next().is_none() {
+        return;
+    }
     let Ok(original) = Original::new(family) else { return };
     let tolerance = family.context.options.tolerance;
-    let mut fingerprints = Vec::new();
+    let (mut fingerprints, mut examined) = (Vec::new(), HashMap::default());
     family.by_groups(|family, members| {
-        let mut bounds = vec![Err(Obstacle::NotTried); members.len()];
-        for (index, found, fingerprint) in original.examine_all(family, members) {
-            bounds[index] = found.decisive(tolerance).or(Err(Obstacle::NotTried));
-            fingerprints.push((members[index], fingerprint));
-        }
-        bounds
+        examined.extend(original.examine_all(family, members));
+        let bounds = |member: &usize| {
+            let found: &Examined = examined.get(member)?;
+            fingerprints.extend(found.fingerprint.map(|fingerprint| (*member, fingerprint)));
+            let error = found.rounding + rounding(&original.last);
+            Bounds::computed(found.variation, error, Proof::Simulation).decisive(tolerance).ok()
+        };
+        members.iter().map(bounds).map(|bounds| bounds.ok_or(Obstacle::NotTried)).collect()
     });
-    family.link(fingerprints, |_| None);
+    family.link(fingerprints, |(a, b, _)| {
+        original.variation_between(&examined[&a], &examined[&b]).filter(|bound| *bound <= RADIUS * tolerance)
+    });
 }
 
 /// What mutants are held against.
 struct Original {
-    start: Dense,
+    last: Dense,
     probabilities: Vec<f64>,
+    /// Seeded Gaussian weights for each outcome, if links are wanted. A distribution's fingerprint is their mean.
+    weights: Vec<[Complex; PROBES]>,
+    /// A bound on the rounding in a fingerprint.
+    fingerprint_rounding: f64,
+}
+
+/// A mutant that has been run to the end of its edits.
+struct Started {
+    member: usize,
+    state: Dense,
+    readout: Readout,
+}
+
+struct Examined {
+    variation: f64,
+    /// A bound on the total variation between its computed distribution and its true one.
     rounding: f64,
-    /// Seeded weights for each outcome. A distribution's fingerprint is their mean.
-    weights: Vec<[f64; PROBES]>,
+    fingerprint: Option<Fingerprint>,
 }
 
 impl Original {
@@ -47,58 +81,104 @@ impl Original {
         if !are_parallel(readout, readout) {
             return Err(Obstacle::NotTried);
         }
-        let start = Dense::new(family.qubits, &meter)?;
-        let mut last = start.clone();
+        let mut last = Dense::new(family.qubits, &meter)?;
         last.apply_all(family.gates(), &mut meter.clone())?;
-        let probabilities = probabilities(&last, readout);
-        let mut random = fastrand::Rng::with_seed(0);
-        let weights = probabilities.iter().map(|_| [(); PROBES].map(|()| random.f64())).collect();
-        Ok(Self { start, probabilities, rounding: rounding(&last), weights })
+        let probabilities = probabilities(last.amplitudes().iter().copied(), readout);
+        let (mut random, mut weights) = (fastrand::Rng::with_seed(0), Vec::new());
+        if family.aim.wants_links() && family.qubits <= DENSE_QUBITS {
+            weights.resize_with(probabilities.len(), || [(); PROBES].map(|()| gaussian(&mut random)));
+        }
+        let squares = weights.iter().map(|weights| weights.iter().map(Complex::norm_sqr).sum::<f64>());
+        let fingerprint_rounding = sum::rounding(RUN) * squares.fold(0.0, f64::max).sqrt();
+        Ok(Self { last, probabilities, weights, fingerprint_rounding })
     }
 
-    /// What is found for some of `members`, each with its position among them, in that order.
-    fn examine_all(&self, family: &Family, members: &[usize]) -> Vec<(usize, Bounds, Fingerprint)> {
-        let mut order: Vec<_> = members.iter().copied().enumerate().collect();
-        order.sort_by_key(|(_, member)| family.members[*member].at);
-        let pieces = order.par_chunks(PIECE_MUTANTS).with_max_len(1).flat_map_iter(|piece| {
-            let (mut prefix, mut applied) = (self.start.clone(), 0);
-            piece.iter().filter_map(move |&(index, member)| {
-                let at = family.members[member].at;
-                let gates = &family.gates()[std::mem::replace(&mut applied, at)..at];
-                prefix
-                    .apply_all(gates, &mut family.context.meter.clone())
-                    .expect("the whole original fit the budget");
-                self.examine(family, member, prefix.clone())
-                    .map(|(bounds, fingerprint)| (index, bounds, fingerprint))
-            })
-        });
-        let mut found: Vec<_> = pieces.collect();
-        found.sort_unstable_by_key(|(index, ..)| *index);
+    /// What is found for some of `members`.
+    fn examine_all(&self, family: &Family, members: &[usize]) -> Vec<(usize, Examined)> {
+        let (meter, end_of) = (family.context.meter, |member: &usize| family.members[*member].span.end);
+        let mut order = members.to_vec();
+        order.sort_by_key(|member| std::cmp::Reverse(end_of(member)));
+        let (mut state, mut tail) = (self.last.clone(), Tail::new(family.qubits, meter.bytes * TAIL_SHARE));
+        let (mut position, mut found) = (family.gates().len(), Vec::new());
+        let together = if family.qubits <= DENSE_QUBITS { Lanes::LANES } else { 1 };
+        for here in order.chunk_by(|a, b| end_of(a) == end_of(b)) {
+            let passed = &family.gates()[end_of(&here[0])..position];
+            state.undo_all(passed, &mut meter.clone()).expect("the whole original fit the budget");
+            passed.iter().rev().for_each(|gate| tail.put_first(gate));
+            position -= passed.len();
+            let batches = here.par_chunks(together).with_min_len((1 << 10) >> family.qubits.min(10));
+            found.par_extend(batches.flat_map_iter(|batch| {
+                self.finish(batch.iter().filter_map(|member| start(family, *member, &state)).collect(), &tail)
+            }));
+        }
         found
     }
 
-    /// Runs a member on from `state`, which is what reaches its first edit.
-    fn examine(&self, family: &Family, member: usize, mut state: Dense) -> Option<(Bounds, Fingerprint)> {
-        let (mutant, body, mut meter) =
-            (family.mutant(member).ok()?, &family.original.body, family.context.meter);
-        let readout = mutant.of(family.original).readout;
-        are_parallel(&family.original.readout, readout).then_some(())?;
-        let mut rest = mutant.edits.apply(body, family.members[member].at..body.len());
-        rest.try_for_each(|op| state.apply(op.as_gate()?, &mut meter).ok())?;
-
-        let own = probabilities(&state, readout);
-        let (mut variation, mut means) = (Sum::default(), [0.0; PROBES]);
-        for ((own, expected), weights) in
-            own.chunks(RUN).zip(self.probabilities.chunks(RUN)).zip(self.weights.chunks(RUN))
-        {
-            let mut run = 0.0;
-            for ((p, q), weights) in own.iter().zip(expected).zip(weights) {
-                run += (p - q).abs() / 2.0;
-                (0..PROBES).for_each(|k| means[k] += p * weights[k]);
-            }
-            variation += run;
+    /// Runs mutants through the tail, side by side if there are several.
+    fn finish(&self, mut batch: Vec<Started>, tail: &Tail) -> Vec<(usize, Examined)> {
+        let error = |one: &Started| rounding(&one.state) + 2.0 * tail.error();
+        if batch.len() <= 1 {
+            let alone = batch.pop().map(|one| {
+                let (error, mut vector) = (error(&one), one.state.into_amplitudes());
+                tail.apply(&mut vector);
+                (one.member, self.examine(&probabilities(vector.into_iter(), &one.readout), error))
+            });
+            return alone.into_iter().collect();
         }
-        let bounds = Bounds::computed(variation.total(), rounding(&state) + self.rounding, Proof::Simulation);
-        Some((bounds, Fingerprint { space: 0, amplitudes: means.map(Complex::from) }))
+        let at = |index: usize| Lanes::side_by_side(batch.iter().map(|one| one.state.amplitudes()[index]));
+        let mut vector: Vec<_> = (0..self.last.amplitudes().len()).map(at).collect();
+        tail.apply(&mut vector);
+        let examine = |(k, one): (usize, &Started)| {
+            let own = probabilities(vector.iter().map(|lanes| lanes.lane(k)), &one.readout);
+            (one.member, self.examine(&own, error(one)))
+        };
+        batch.iter().enumerate().map(examine).collect()
     }
+
+    fn examine(&self, own: &[f64], rounding: f64) -> Examined {
+        let runs = own.chunks(RUN).zip(self.probabilities.chunks(RUN));
+        let gaps =
+            runs.map(|(own, expected)| own.iter().zip(expected).map(|(p, q)| (p - q).abs()).sum::<f64>());
+        let mut means = [Sum::default(); PROBES];
+        for (own, weights) in own.chunks(RUN).zip(self.weights.chunks(RUN)) {
+            let mut run = [ZERO; PROBES];
+            for (p, weights) in own.iter().zip(weights) {
+                (0..PROBES).for_each(|k| run[k] += weights[k] * p);
+            }
+            (0..PROBES).for_each(|k| means[k] += run[k]);
+        }
+        let fingerprint = Fingerprint { space: 0, amplitudes: means.map(Sum::total) };
+        Examined {
+            variation: sum::sum(gaps) / 2.0,
+            rounding,
+            fingerprint: (!self.weights.is_empty()).then_some(fingerprint),
+        }
+    }
+
+    /// A bound on the total variation between two mutants. On N outcomes it is at most √N·‖p − q‖₂ / 2.
+    fn variation_between(&self, a: &Examined, b: &Examined) -> Option<f64> {
+        let pairs = a.fingerprint?.amplitudes.into_iter().zip(b.fingerprint?.amplitudes);
+        let gap =
+            pairs.map(|(a, b)| (a - b).norm_sqr()).sum::<f64>().sqrt() + 2.0 * self.fingerprint_rounding;
+        Some((self.weights.len() as f64).sqrt() * SPREAD * gap / 2.0 + a.rounding + b.rounding)
+    }
+}
+
+/// Runs a member to the end of its edits, given the original's state there.
+fn start(family: &Family, member: usize, reached: &Dense) -> Option<Started> {
+    let (mutant, span, mut meter) =
+        (family.mutant(member).ok()?, &family.members[member].span, family.context.meter);
+    let readout = mutant.of(family.original).readout.clone();
+    are_parallel(&family.original.readout, &readout).then_some(())?;
+    // The state before the edits is had from whichever side is nearer.
+    let (mut state, from) = if span.len() < span.start {
+        let mut state = reached.clone();
+        state.undo_all(&family.gates()[span.clone()], &mut meter.clone()).ok()?;
+        (state, span.start)
+    } else {
+        (Dense::new(family.qubits, &meter).ok()?, 0)
+    };
+    let mut own = mutant.edits.apply(&family.original.body, from..span.end);
+    own.try_for_each(|op| state.apply(op.as_gate()?, &mut meter).ok())?;
+    Some(Started { member, state, readout })
 }

@@ -3,7 +3,8 @@
 //! A gate on two distant qubits needs swaps to make them neighbours, and as many to restore the order. In a Fourier
 //! transform one qubit has a gate with each of the others, one after another. Leaving it beside its last partner
 //! until that run ends costs one swap a gate, where restoring the order each time costs as many as there are qubits.
-//! The order of the sites then depends on the gates so far, so two such states cannot be compared site by site.
+//! The order of the sites then depends on the gates so far, so two such states can be compared site by site only if they
+//! have been through the same gates, or once they have settled.
 
 use super::Mps;
 use crate::budget::{Attempt, Meter};
@@ -11,6 +12,7 @@ use crate::circuit::{Gate, GateOp, Qubit};
 use crate::sim::simulator::{Displacement, Simulator};
 use crate::sim::subcircuit::Subcircuit;
 
+#[derive(Clone)]
 pub struct LazySwaps {
     state: Mps,
     /// The qubit that is away, and the site that it left.
@@ -19,9 +21,24 @@ pub struct LazySwaps {
     last_pair: Option<[Qubit; 2]>,
 }
 
+impl From<Mps> for LazySwaps {
+    fn from(state: Mps) -> Self {
+        Self { state, away: None, last_pair: None }
+    }
+}
+
 impl LazySwaps {
     pub fn new(qubits: usize, tolerance: f64) -> Self {
-        Self { state: Mps::new(qubits, tolerance), away: None, last_pair: None }
+        Self::from(Mps::new(qubits, tolerance))
+    }
+
+    pub fn state(&self) -> &Mps {
+        &self.state
+    }
+
+    /// The state, with every qubit back in its place.
+    pub fn settled(mut self, meter: &mut Meter) -> Attempt<Mps> {
+        self.go_home(meter).map(|()| self.state)
     }
 
     fn go_home(&mut self, meter: &mut Meter) -> Attempt<()> {

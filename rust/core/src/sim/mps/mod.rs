@@ -5,17 +5,20 @@
 //! a gate joins are swapped together and back, which keeps the order of the line. A `swap` only renames sites.
 
 mod displace;
+mod ladders;
 mod lazy_swaps;
+mod overlap;
 
 use smallvec::SmallVec;
 
 pub use lazy_swaps::LazySwaps;
+pub use overlap::Overlap;
 
 use super::factor::{Factors, factor};
 use super::simulator::{Displacement, Simulator};
 use super::subcircuit::{ROUNDING_PER_GATE, Subcircuit};
 use crate::budget::{Attempt, Meter};
-use crate::circuit::matrix::{Complex, Matrix, ONE, ZERO, inner};
+use crate::circuit::matrix::{Complex, Matrix, ONE, ZERO};
 use crate::circuit::{Gate, GateOp, Qubit};
 
 #[derive(Clone)]
@@ -55,6 +58,23 @@ impl Mps {
             .iter()
             .map(|set| Matrix::from_fn(2, 1, |bit, _| if bit == usize::from(*set) { ONE } else { ZERO }));
         Self { tensors: tensors.collect(), centre: 0, entries: 2 * bits.len(), error: 0.0, ..self.clone() }
+    }
+
+    /// The same state, with its line read from the other end.
+    pub fn mirrored(&self) -> Self {
+        let last = self.tensors.len().saturating_sub(1);
+        let mirror = |tensor: &Matrix| {
+            Matrix::from_fn(2 * tensor.columns(), tensor.rows() / 2, |row, left| {
+                tensor[(2 * left + row % 2, row / 2)]
+            })
+        };
+        Self {
+            tensors: self.tensors.iter().rev().map(mirror).collect(),
+            site_of: self.site_of.iter().map(|site| last - site).collect(),
+            qubit_at: self.qubit_at.iter().rev().copied().collect(),
+            centre: last - self.centre,
+            ..*self
+        }
     }
 
     /// A bound on the distance from the exact state.
@@ -207,46 +227,6 @@ impl Mps {
         self.store(last, block, bond);
         self.centre = last;
         Ok(())
-    }
-
-    /// ⟨`bra`|(|a⟩⟨b| on `qubits`)|self⟩ at (a, b). Both states must have their qubits on the same sites.
-    pub fn transitions(&self, bra: &Self, qubits: &[Qubit], meter: &mut Meter) -> Attempt<Matrix> {
-        debug_assert_eq!(self.line(), bra.line());
-        let sites = || qubits.iter().map(|qubit| self.site_of[usize::from(*qubit)]);
-        let end = sites().max().map_or(0, |last| last + 1);
-        let sum = |[mut a, b]: [Matrix; 2]| {
-            a.entries_mut().iter_mut().zip(b.entries()).for_each(|(a, b)| *a += b);
-            a
-        };
-        let mut right = Matrix::identity(1);
-        for site in (end..self.tensors.len()).rev() {
-            right =
-                sum([0, 1].map(|bit| &(&bra.slice(site, bit) * &right) * &self.slice(site, bit).adjoint()));
-        }
-        let mut open = vec![((0, 0), Matrix::identity(1))];
-        for site in 0..end {
-            meter.spend(
-                open.len() as f64
-                    * (OVERHEAD + (self.tensors[site].entries().len() * bra.tensors[site].rows()) as f64),
-            )?;
-            let (bras, kets) =
-                ([0, 1].map(|bit| bra.slice(site, bit).adjoint()), [0, 1].map(|bit| self.slice(site, bit)));
-            let step = |left: &Matrix, a: usize, b: usize| &bras[a] * &(left * &kets[b]);
-            open = match sites().position(|other| other == site) {
-                None => open
-                    .iter()
-                    .map(|(entry, left)| (*entry, sum([step(left, 0, 0), step(left, 1, 1)])))
-                    .collect(),
-                Some(k) => (open
-                    .iter()
-                    .flat_map(|term| [(0, 0), (0, 1), (1, 0), (1, 1)].map(|bits| (term, bits))))
-                .map(|(((row, column), left), (a, b))| ((row | a << k, column | b << k), step(left, a, b)))
-                .collect(),
-            };
-        }
-        let mut matrix = Matrix::zeros(1 << qubits.len(), 1 << qubits.len());
-        open.into_iter().for_each(|(entry, left)| matrix[entry] = inner(right.entries(), left.entries()));
-        Ok(matrix)
     }
 }
 

@@ -20,7 +20,8 @@ from qcanon.equivalence.comparison import (
 from qcanon.equivalence.dedup import dedup
 from qcanon.equivalence.layout import Layout
 from qcanon.errors import QcanonError, QcanonWarning
-from qcanon.mutation.generation import Mutants, mutate
+from qcanon.mutation.generation import mutate
+from qcanon.mutation.mutants import Mutants
 from qcanon.mutation.operators import Operator
 from qcanon.mutation.reporting.assembly import report
 from qcanon.mutation.reporting.findings import Report

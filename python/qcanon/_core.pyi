@@ -3,7 +3,7 @@
 Every fault in the input is raised as `qcanon.errors.QcanonError`.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from typing import Any, TypeAlias, final
 
@@ -17,6 +17,7 @@ __all__ = [
     "Corpus",
     "Finder",
     "Options",
+    "Space",
     "Table",
     "compare",
     "dedup",
@@ -51,9 +52,13 @@ _Statement: TypeAlias = tuple[
 ]
 # A path, or a name with a file's content, a circuit, or the QcanonError that converting it raised.
 _Input: TypeAlias = str | PathLike[str] | tuple[str, bytes | Circuit | Exception]
-# A position in the original, how many operations go from there, and those that take their place.
-_Edit: TypeAlias = tuple[int, int, Sequence[_Op | _Statement]]
+# A name, a position in the original, whether the operation there goes, and one to put there.
+_Edit: TypeAlias = tuple[str, int, int, Any]
+# A program's name, its original's path and text, what the paths of its mutants start with, their
+# space, and their numbers, or None for all.
+_Family: TypeAlias = tuple[str, str, bytes, str, Space, Sequence[int] | None]
 # Reads any file but OpenQASM, given its format ("qpy" or "script"), path and content.
+# For a mutant that cannot be spliced, the format is "number" and the content is its digits.
 # It is called on the thread that called the core.
 _Reader: TypeAlias = Callable[[str, str, bytes], Circuit]
 
@@ -81,6 +86,12 @@ class Circuit:
     def __new__(
         cls, qubits: int, bits: int, ops: Sequence[_Op | _Statement], variable_bits: int = 0
     ) -> Circuit: ...
+    @staticmethod
+    def of_columns(
+        qubits: int, bits: int, names: Sequence[str], wires: Sequence[int], angles: Sequence[float]
+    ) -> Circuit | None:
+        """Gates, measurements and resets, each of which takes its qubits and then its bit from
+        `wires`, and its angles from `angles`. None if they make no circuit."""
     @property
     def qubits(self) -> int: ...
     @property
@@ -99,16 +110,28 @@ class Canonical:
     def edges(self) -> list[tuple[int, int]]: ...
 
 @final
+class Space:
+    """The mutants that have `order` edits, each at another site, by their numbers. With an
+    `original`, the core splices the edits into it, and otherwise uses only their names."""
+
+    def __new__(
+        cls, sites: Sequence[Sequence[_Edit]], order: int, original: Circuit | None
+    ) -> Space: ...
+    @property
+    def size(self) -> int: ...
+    def choices(self, number: int) -> list[tuple[int, int]]:
+        """Each edit of a mutant, as its site and its place among that site's edits."""
+    def name(self, number: int) -> str: ...
+
+@final
 class Corpus:
     def __new__(
         cls, inputs: Sequence[_Input], original: _Input | None, reader: _Reader
     ) -> Corpus: ...
     @staticmethod
-    def of_edits(
-        name: str, original: Circuit, mutants: Iterable[Sequence[_Edit] | Circuit]
-    ) -> Corpus:
-        """One program, whose mutants are never written out. Each is named by its number, and
-        kept as its edits, which are found for one that is given whole."""
+    def of_edits(programs: Sequence[_Family], by_path: bool, reader: _Reader) -> Corpus:
+        """Programs whose mutants are never written out. Those that are given by their numbers
+        stay in that order, unless they are to go `by_path`."""
     def __len__(self) -> int:
         """The number of mutants."""
     def programs(self) -> list[tuple[str, str | None, int]]:

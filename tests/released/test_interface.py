@@ -22,6 +22,9 @@ def breaches(released, now, place=""):
     if not isinstance(released, dict):
         return [] if released == now else [f"{place} was {released!r} and is {now!r}"]
     found = [f"{place}/{name} is gone" for name in released if name not in now]
+    if released.get("required") is True and "default" in now:
+        # An argument may become optional.
+        found = [one for one in found if one != f"{place}/required is gone"]
     for name, facts in now.items():
         if name in released:
             found += breaches(released[name], facts, f"{place}/{name}")

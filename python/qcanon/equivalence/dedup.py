@@ -83,6 +83,7 @@ def dedup(
     Args:
         corpus: Files, folders, archives and `QuantumCircuit`s: one, a list, a dict of circuits
             by name, or any mix. A circuit that no dict names is `circuit-N`, by its position.
+            Or what `mutate` returns.
         original: The circuit of which all are mutants. Without it, mutants in the QMutBench
             layout are paired with their originals; other circuits are only grouped, and their
             verdicts are empty.

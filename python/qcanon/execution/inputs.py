@@ -11,6 +11,7 @@ from qcanon import _core
 from qcanon.errors import QcanonError, QcanonWarning
 from qcanon.read.readers import load_qiskit, read_foreign
 from qcanon.read.sources import (
+    Generated,
     Input,
     Piped,
     Source,
@@ -66,6 +67,8 @@ class Inputs:
 
     sources: tuple[_Entry, ...]
     original: _Entry | None
+    unwritten: Generated | None = None
+    """The whole corpus, in place of both."""
 
     @classmethod
     def of(cls, corpus: Sources, original: Source | None, *, as_files: bool = False) -> Inputs:
@@ -74,6 +77,8 @@ class Inputs:
         With `as_files`, circuits in memory become QPY, so that each has bytes for the transpiler
         to load. Other runs avoid that, since QPY renames custom gates and so can change a hash.
         """
+        if isinstance(corpus, Generated) and corpus._written_to() is None and original is None:
+            return cls(tuple(corpus._files()), None) if as_files else cls((), None, corpus)
 
         def entry(source: Source, name: str) -> _Entry:
             if not (is_circuit(source) or isinstance(source, Piped)):
@@ -85,6 +90,8 @@ class Inputs:
 
     def open(self) -> _core.Corpus:
         """The corpus. Its programs and mutants have the same numbers in every process."""
+        if self.unwritten is not None:
+            return self.unwritten._open()
         original = None if self.original is None else _for_core(self.original)
         return _core.Corpus(list(map(_for_core, self.sources)), original, read_foreign)
 

@@ -8,7 +8,6 @@ from itertools import islice
 
 from qcanon import _core
 from qcanon.errors import QcanonError
-from qcanon.mutation.program import Program
 from qcanon.mutation.space import Space
 from qcanon.options import Method
 from qcanon.verdicts import Verdict
@@ -22,7 +21,7 @@ _LEAST_DRAWS = 4096
 class Selection:
     """The numbers of the mutants to keep, and how many others were passed over."""
 
-    kept: list[int]
+    kept: Sequence[int]
     equivalent: int = 0
     duplicates: int = 0
     unknown: int = 0
@@ -37,19 +36,17 @@ class DistinctFilter:
     memory: int
     jobs: int
 
-    def select(
-        self, program: Program, space: Space, numbers: Sequence[int], most: int
-    ) -> Selection:
+    def select(self, space: Space, numbers: Sequence[int], most: int) -> Selection:
         """The first of each class that is proved to differ from the original, up to `most`."""
         if not numbers:
             return Selection([])
-        mutants = (program.mutant(space.edits(number)) for number in numbers)
-        corpus = _core.Corpus.of_edits("original", program.circuit(), mutants)
+        family = "original", "original", space.program.text(), "", space.table, numbers
+        corpus = _core.Corpus.of_edits([family], False, lambda _, __, n: space.circuit(int(n)))
         table = _core.dedup(
             corpus, self.options, Method.FULL, self.budget, self.memory, self.jobs, None
         )
         if errors := table.errors(1):
-            raise QcanonError("invalid", errors[0].removeprefix("original: "))
+            raise QcanonError("invalid", errors[0].partition(": ")[2])
 
         kept: dict[str, int] = {}
         equivalent = duplicates = unknown = 0
@@ -67,9 +64,7 @@ class DistinctFilter:
                 unknown += 1
         return Selection(list(kept.values()), equivalent, duplicates, unknown)
 
-    def sample(
-        self, program: Program, space: Space, draws: Iterator[int], wanted: int
-    ) -> Selection:
+    def sample(self, space: Space, draws: Iterator[int], wanted: int) -> Selection:
         """Selects from twice as many draws each round, until enough are kept or none is left."""
         draws = islice(draws, max(_DRAWS_EACH * wanted, _LEAST_DRAWS))
         numbers: list[int] = []
@@ -78,5 +73,5 @@ class DistinctFilter:
             more := list(islice(draws, len(numbers) or 2 * wanted))
         ):
             numbers += more
-            selection = self.select(program, space, numbers, wanted)
+            selection = self.select(space, numbers, wanted)
         return selection

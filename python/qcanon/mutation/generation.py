@@ -6,17 +6,18 @@ import math
 import os
 import random
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from itertools import islice
 
 from qcanon import _core
 from qcanon.equivalence.question import InputsLike, QubitsLike, question
 from qcanon.errors import QcanonError
 from qcanon.mutation.coupling import CouplingLike, parse_coupling
-from qcanon.mutation.destination import MUTANTS, ORIGINALS, destination
+from qcanon.mutation.destination import destination
 from qcanon.mutation.distinct import DistinctFilter, Selection
+from qcanon.mutation.families import Family, Recipe
+from qcanon.mutation.mutants import Mutants
 from qcanon.mutation.operators import (
     DEFAULT_ANGLES,
     DEFAULT_OPERATORS,
@@ -33,39 +34,10 @@ from qcanon.read.sources import Sources
 
 MOST_MUTANTS = 1_000_000
 """The most that are written of one program."""
+MOST_UNWRITTEN = 100_000_000
+"""The most of one program without an output. Their rows take tens of gigabytes."""
 MOST_ORDER = 32
-_LONGEST_NAME = 200
 _EXTENSION = re.compile(r"\.(?:qasm[23]?|qpy|py)$", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Mutants:
-    """What `mutate` wrote. Printing it gives the counts in words."""
-
-    path: str
-    programs: Mapping[str, int]
-    """The number of mutants written of each original."""
-    possible: int
-    """The number of mutants that the operators and the order allow."""
-    equivalent: int
-    """Those that `distinct` passed over as equivalent to their original."""
-    duplicates: int
-    """Those that it passed over as equivalent to one that was written."""
-    unknown: int
-    """Those that it passed over as not proved killable."""
-
-    def __len__(self) -> int:
-        return sum(self.programs.values())
-
-    def __str__(self) -> str:
-        programs = "1 program" if len(self.programs) == 1 else f"{len(self.programs):,} programs"
-        lines = [f"Wrote {len(self):,} of {self.possible:,} mutants of {programs} to {self.path}."]
-        if self.equivalent or self.duplicates or self.unknown:
-            lines.append(
-                f"Passed over: {self.equivalent:,} equivalent to the original, "
-                f"{self.duplicates:,} duplicates, {self.unknown:,} not proved killable."
-            )
-        return "\n".join(lines)
 
 
 def _words(kind: str, given: str | Iterable[str], known: Iterable[str]) -> list[str]:
@@ -93,10 +65,11 @@ def _angles(given: str | Iterable[float]) -> list[float]:
     return list(dict.fromkeys(angles))
 
 
-def _originals(sources: Sources, output: str) -> dict[str, tuple[str, Outline]]:
+def _originals(sources: Sources, output: str | None) -> dict[str, tuple[str, Outline]]:
     """Each original's path and circuit, by a name that is safe for a file."""
     outlines = Outlines(sources)
-    if os.path.isfile(output) and os.path.realpath(output) in map(os.path.realpath, outlines.paths):
+    inputs = map(os.path.realpath, outlines.paths)
+    if output and os.path.isfile(output) and os.path.realpath(output) in inputs:
         raise QcanonError("option", "is both an input and an output; write elsewhere", output)
     corpus = outlines.corpus
     originals, taken = {}, dict[str, str]()
@@ -123,31 +96,27 @@ def _errors_in(path: str) -> Iterator[None]:
 
 
 def _choose(
-    program: Program,
     space: Space,
     sample: int | None,
+    most: int,
     distinct_filter: DistinctFilter | None,
     draws: random.Random,
 ) -> Selection:
     if sample is not None:
         numbers = space.shuffled(draws)
         if distinct_filter:
-            return distinct_filter.sample(program, space, numbers, sample)
+            return distinct_filter.sample(space, numbers, sample)
         return Selection(list(islice(numbers, sample)))
-    if space.size > MOST_MUTANTS:
-        message = f"has {space.size:,} such mutants, more than {MOST_MUTANTS:,}; add --sample N"
+    if space.size > most:
+        message = f"has {space.size:,} such mutants, more than {most:,}; add --sample N"
         raise QcanonError("limit", message)
     every = range(space.size)
-    return (
-        distinct_filter.select(program, space, every, space.size)
-        if distinct_filter
-        else Selection(list(every))
-    )
+    return distinct_filter.select(space, every, space.size) if distinct_filter else Selection(every)
 
 
 def mutate(
     originals: Sources,
-    output: str | os.PathLike[str],
+    output: str | os.PathLike[str] | None = None,
     *,
     operators: str | Iterable[Operator | str] = DEFAULT_OPERATORS,
     gates: str | Iterable[str] = MUSKIT_GATES,
@@ -169,6 +138,8 @@ def mutate(
     coupling: CouplingLike | None = None,
 ) -> Mutants:
     """Writes circuits and their mutants as OpenQASM, in the QMutBench layout.
+
+    Without an `output` nothing is written, and the result is a corpus that `dedup` takes.
 
     Files are version 2 where that can state them, and otherwise version 3. Gates inside
     definitions, branches and loops are mutated too. A program's mutants depend on its name, its
@@ -205,8 +176,9 @@ def mutate(
     )
     if not 1 <= order <= MOST_ORDER:
         raise QcanonError("option", f"the order is {order}; give 1 to {MOST_ORDER}")
-    if sample is not None and not 1 <= sample <= MOST_MUTANTS:
-        raise QcanonError("option", f"the sample is {sample}; give 1 to {MOST_MUTANTS}")
+    most = MOST_UNWRITTEN if output is None else MOST_MUTANTS
+    if sample is not None and not 1 <= sample <= most:
+        raise QcanonError("option", f"the sample is {sample}; give 1 to {most}")
     check_resources(budget, memory, jobs)
     if not distinct and (inputs is not None or observe is not None):
         given = "--observe" if inputs is None else "--inputs"
@@ -214,23 +186,21 @@ def mutate(
     options = question(level, relabel, measurements, tolerance, inputs, observe).for_core()
     distinct_filter = DistinctFilter(options, budget, memory, jobs or 0) if distinct else None
 
-    output = os.fspath(output)
+    output = None if output is None else os.fspath(output)
     circuits = _originals(originals, output)
     written, possible, equivalent, duplicates, unknown = dict[str, int](), 0, 0, 0, 0
-    with destination(output) as put:
+    families = []
+    with nullcontext() if output is None else destination(output) as put:
         for name, (path, outline) in circuits.items():
-            draws = random.Random(f"{seed}/{name}")
             with _errors_in(path):
-                program = Program(outline, mutator.gates)
-                space = Space(mutator.sites(program, draws), order)
-                chosen = _choose(program, space, sample, distinct_filter, draws)
-            put(f"{ORIGINALS}/{name}.qasm", program.text())
-            for number in sorted(chosen.kept):
-                edits = space.edits(number)
-                mutant = "+".join(edit.name for edit in edits)
-                if len(mutant) > _LONGEST_NAME:
-                    mutant = f"Order_{order}_mutant_{number}"
-                put(f"{MUTANTS}/Mutants_{name}/{mutant}.qasm", program.text(edits))
+                recipe = Recipe(name, Program(outline, mutator.gates), mutator, order, seed)
+                space, draws = recipe.space(only_written=put is not None and not distinct)
+                chosen = _choose(space, sample, most, distinct_filter, draws)
+            if put is None:
+                families.append(Family(recipe, chosen.kept, space))
+            else:
+                for file, text in recipe.files(space, sorted(chosen.kept)):
+                    put(file, text)
             written[name] = len(chosen.kept)
             possible += space.size
             equivalent += chosen.equivalent
@@ -241,4 +211,4 @@ def mutate(
         if not any(written.values()):
             cause = "no mutant was proved killable" if possible else "there is no such mutant"
             raise QcanonError("option", f"{cause}; try other --operators or another --order")
-    return Mutants(output, written, possible, equivalent, duplicates, unknown)
+    return Mutants(output or "", written, possible, equivalent, duplicates, unknown, families)

@@ -14,9 +14,9 @@ from itertools import accumulate, pairwise
 from qcanon import _core
 from qcanon.errors import QcanonError
 from qcanon.mutation.lines import (
+    FLOW,
     Edit,
     Line,
-    Mark,
     Op,
     Unconditional,
     nesting,
@@ -25,7 +25,7 @@ from qcanon.mutation.lines import (
 )
 from qcanon.mutation.qasm import Qasm2
 from qcanon.mutation.qasm3 import Qasm3
-from qcanon.mutation.qasm3.names import input_of, uses_of
+from qcanon.mutation.qasm3.names import input_of
 from qcanon.read.outlines import Outline
 
 MOST_OPERATIONS = 100_000
@@ -125,27 +125,18 @@ class Program:
         new = {index: writer.text(ops) for index, ops in changed.items()}
         return _file(writer.header(added_bits), texts, new)
 
-    @cached_property
-    def _has_blocks(self) -> bool:
-        return any(isinstance(line, Mark) for line in self.lines) or self._variable_bits > 0
+    def flat_circuit(self) -> _core.Circuit | None:
+        """The circuit in its file, if each line is one operation of it, whatever the edits.
 
-    @cached_property
-    def _variable_bits(self) -> int:
-        return max([0, *(max(bits) + 1 - _core.FIRST_HIDDEN for _, bits in uses_of(self.lines))])
-
-    def circuit(self, edits: Sequence[Edit] = ()) -> _core.Circuit:
-        """The circuit after these edits."""
-        changed = self._changed(edits)
-        ops = [op for at, old in enumerate(self._statements) for op in changed.get(at, old)]
-        bits = self.bits + self._added_bits(edits)
-        return _core.Circuit(self.qubits, bits, ops, self._variable_bits)
-
-    def mutant(self, edits: Sequence[Edit]) -> list[tuple[int, int, list[Op]]] | _core.Circuit:
-        """The mutant as `Corpus.of_edits` takes it."""
-        if self._has_blocks:
-            # Editing a block can renumber the hidden bits of all that follows it.
-            return self.circuit(edits)
-        return [(edit.at, edit.removed, _operations([edit.line])) for edit in edits]
+        That is not so with control flow: editing a block can renumber the hidden bits of all
+        that follows it.
+        """
+        if len(self.ops) < len(self.lines) or any(
+            op.name == FLOW or input_of(op) for op in self.ops
+        ):
+            return None
+        circuit = _core.parse(self.text().decode(), "")
+        return circuit if len(circuit.ops()) == len(self.lines) else None
 
 
 def _all_stated(texts: Mapping[int, str | None]) -> dict[int, str] | None:

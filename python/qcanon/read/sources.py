@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -29,9 +30,25 @@ class Piped:
     content: bytes
 
 
+class Generated(ABC):
+    """A whole corpus that qcanon has made, and perhaps not written."""
+
+    @abstractmethod
+    def _written_to(self) -> str | None:
+        """Its path, if it has one. The other methods are for a corpus that has none."""
+
+    @abstractmethod
+    def _open(self) -> _core.Corpus:
+        """The corpus as the core takes it."""
+
+    @abstractmethod
+    def _files(self) -> list[tuple[str, bytes]]:
+        """The path and content that each file would have, with a program's mutants by path."""
+
+
 Source: TypeAlias = "str | os.PathLike[str] | QuantumCircuit | Piped"
 """One circuit: the path of its file, or a Qiskit circuit."""
-Sources: TypeAlias = "Source | Mapping[str, QuantumCircuit] | Iterable[Sources]"
+Sources: TypeAlias = "Source | Generated | Mapping[str, QuantumCircuit] | Iterable[Sources]"
 """A corpus: files, folders, archives and circuits, alone, in lists, or in dicts by name."""
 Input: TypeAlias = "str | tuple[str, bytes | _core.Circuit | QcanonError]"
 
@@ -81,6 +98,11 @@ def _flatten(sources: Sources) -> Iterator[tuple[str | None, Source]]:
                 kind = type(circuit).__name__
                 raise TypeError(f"{name!r} names a {kind}, not a QuantumCircuit; list paths")
             yield str(name), circuit
+    elif isinstance(sources, Generated):
+        if (path := sources._written_to()) is None:
+            message = "mutants that were not written are a whole corpus, with their originals"
+            raise QcanonError("option", f"{message}; give them alone, or give mutate an output")
+        yield None, path
     elif isinstance(sources, Iterable) and not isinstance(sources, str | bytes):
         for item in sources:
             yield from _flatten(item)

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use qcanon_core::circuit::{self, Scheme};
+use pyo3::pybacked::PyBackedStr;
+use qcanon_core::circuit::{self, Bit, Scheme};
 use qcanon_core::read::qasm::Lines;
 use qcanon_core::{Scope, Word, limits};
 
 use crate::errors::raise;
-use crate::ops::{OpTuple, Trees, to_tuple};
+use crate::ops::{OpTuple, Trees, from_columns, to_tuple};
 
 #[pyclass(frozen, module = "qcanon._core")]
 pub struct Options(qcanon_core::Options<'static>, Scope);
@@ -59,6 +60,18 @@ impl Circuit {
             circuit::Circuit::from_tree(qubits, bits, tree, variable_bits, scheme).map_err(raise)?.into(),
             Lines::default(),
         ))
+    }
+
+    #[staticmethod]
+    fn of_columns(
+        qubits: usize,
+        bits: usize,
+        names: Vec<PyBackedStr>,
+        wires: Vec<Bit>,
+        angles: Vec<f64>,
+    ) -> Option<Self> {
+        let circuit = circuit::Circuit::checked(qubits, bits, from_columns(&names, &wires, &angles)?).ok()?;
+        Some(Self(circuit.into(), Lines::default()))
     }
 
     #[getter]

@@ -7,16 +7,15 @@ use std::sync::{Arc, OnceLock};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use qcanon_core::circuit::{Flattener, Nested};
-use qcanon_core::mutants::{Edit, Mutant};
+use qcanon_core::Error;
+use qcanon_core::circuit::Nested;
 use qcanon_core::read::corpus::{self, Entry, Input, Place, Program};
 use qcanon_core::read::qasm::Lines;
-use qcanon_core::{Error, circuit};
 
 use crate::circuit::Circuit;
 use crate::errors::{from_exception, raise};
-use crate::ops::Trees;
 use crate::reader::{PythonHost, Warnings, call_reader};
+use crate::space::{ProgramTuple, to_program};
 use crate::statements;
 use crate::threads::Watch;
 
@@ -96,21 +95,6 @@ pub fn text_path(text: &str) -> OsString {
     corpus::text_path(text).into()
 }
 
-/// A position, how many operations go from there, and those that take their place.
-type EditTuple<'py> = (usize, usize, Bound<'py, PyAny>);
-
-fn to_mutant(original: &circuit::Circuit, mutant: &Bound<'_, PyAny>) -> PyResult<Mutant> {
-    if let Ok(whole) = mutant.cast::<Circuit>() {
-        return Ok(Mutant::between(original, &whole.get().0));
-    }
-    let edits: Vec<EditTuple> = mutant.extract()?;
-    let edit = |(at, removed, added): EditTuple| {
-        let added = Flattener::default().block(Trees::default().block(&added, None)?).map_err(raise)?;
-        Ok(Edit { at, removed, added })
-    };
-    Mutant::checked(original, edits.into_iter().map(edit).collect::<PyResult<_>>()?).map_err(raise)
-}
-
 #[pyclass(frozen, module = "qcanon._core")]
 pub struct Corpus {
     pub inner: corpus::Corpus,
@@ -146,14 +130,10 @@ impl Corpus {
     }
 
     #[staticmethod]
-    fn of_edits(name: &str, original: &Circuit, mutants: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let mutant = |mutant: PyResult<Bound<'_, PyAny>>| to_mutant(&original.0, &mutant?);
-        let inner = corpus::Corpus::of_mutants(
-            name,
-            original.0.clone(),
-            mutants.try_iter()?.map(mutant).collect::<PyResult<_>>()?,
-        );
-        Ok(Self { inner, reader: mutants.py().None() })
+    fn of_edits(programs: Vec<ProgramTuple>, by_path: bool, reader: Py<PyAny>) -> PyResult<Self> {
+        let programs =
+            programs.into_iter().map(|program| to_program(program, by_path)).collect::<PyResult<_>>()?;
+        Ok(Self { inner: corpus::Corpus { programs }, reader })
     }
 
     fn __len__(&self) -> usize {
@@ -164,7 +144,7 @@ impl Corpus {
         let programs = self.inner.programs.iter();
         programs
             .map(|program| {
-                (&*program.name, program.original.as_ref().map(|entry| &*entry.path), program.mutants.len())
+                (&*program.name, program.original.as_ref().map(|entry| &*entry.path), program.mutants.count())
             })
             .collect()
     }
@@ -202,7 +182,8 @@ impl Corpus {
             let mutants = chosen
                 .into_iter()
                 .map(|mutant| self.entry(index, Some(mutant)).cloned())
-                .collect::<PyResult<_>>()?;
+                .collect::<PyResult<Vec<_>>>()?
+                .into();
             Ok(Program { name: name.clone(), original: original.clone(), mutants })
         };
         let programs = parts.into_iter().map(part).collect::<PyResult<_>>()?;

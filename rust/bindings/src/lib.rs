@@ -11,6 +11,7 @@ mod formats;
 mod ops;
 mod reader;
 mod run;
+mod space;
 mod statements;
 mod table;
 mod threads;
@@ -43,6 +44,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<circuit::Options>()?;
     module.add_class::<corpus::Corpus>()?;
     module.add_class::<corpus::Finder>()?;
+    module.add_class::<space::Space>()?;
     module.add_class::<table::Table>()?;
     module.add_function(wrap_pyfunction!(corpus::path_text, module)?)?;
     module.add_function(wrap_pyfunction!(corpus::text_path, module)?)?;

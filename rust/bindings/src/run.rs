@@ -64,7 +64,7 @@ pub fn read_only(py: Python<'_>, corpus: &Corpus, jobs: usize, parse: bool) -> P
             None if parse => entry.circuit(reader).is_ok(),
             None => entry.content().is_ok(),
         };
-        program.mutants.par_iter().filter(is_read).count()
+        program.mutants.entries().par_iter().filter(is_read).count()
     };
     Watch { jobs, reader: Some(&corpus.reader), ..Watch::default() }
         .run(py, |reader| corpus.inner.programs.par_iter().map(|program| read(program, reader)).sum())

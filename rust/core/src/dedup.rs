@@ -99,11 +99,12 @@ impl Job<'_> {
         let hasher =
             Hasher::new((role != Role::Missing).then_some((&split, template.circuit().scheme)), self.options);
         let base = Base { job: self, template, split: &split, hasher, role, kept_bytes: AtomicUsize::new(0) };
-        let read = program.mutants.par_iter().with_max_len(PIECE_MUTANTS).map(|entry| base.row(entry));
+        let entries = program.mutants.entries();
+        let read = entries.par_iter().with_max_len(PIECE_MUTANTS).map(|entry| base.row(entry));
         let (mut rows, members): (Vec<_>, Vec<_>) = read.unzip();
         let open = Open::new(&rows, members, base.hasher.original);
         let (bounds, links) =
-            base.decide(&open, |member| (&program.mutants[open.rows[member]], rows[open.rows[member]].hash));
+            base.decide(&open, |member| (&entries[open.rows[member]], rows[open.rows[member]].hash));
         let leaders =
             representatives(&open.groups, &links, self.options.hash_radius(), self.options.tolerance);
 

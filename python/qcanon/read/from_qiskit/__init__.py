@@ -15,12 +15,16 @@ from qiskit.exceptions import QiskitError
 from qcanon import _core
 from qcanon.errors import QcanonError
 from qcanon.read import limits
-from qcanon.read.from_qiskit.layout import through_layout
+from qcanon.read.from_qiskit.flat import read_flat
+from qcanon.read.from_qiskit.layout import wiring
 from qcanon.read.from_qiskit.lower import Lowering
+from qcanon.read.from_qiskit.ops import placed
 
 
 def convert(circuit: QuantumCircuit, *, on_device: bool = False) -> _core.Circuit:
     """The core's circuit for what `lowered` gives."""
+    if (flat := read_flat(circuit, on_device=on_device)) is not None:
+        return flat
     ops, variable_bits = lowered(circuit, on_device=on_device)
     return _core.Circuit(circuit.num_qubits, circuit.num_clbits, ops, variable_bits)
 
@@ -39,7 +43,9 @@ def lowered(circuit: QuantumCircuit, *, on_device: bool = False) -> tuple[list[A
     lowering = Lowering()
     try:
         ops = [op for op in lowering.circuit(circuit) if not op.is_phase]
-        ops = ops if on_device else through_layout(ops, circuit)
+        if circuit.layout is not None:
+            places, swaps = wiring(circuit, on_device=on_device)
+            ops = placed(ops, places) + swaps
     except RecursionError:
         raise QcanonError("limit", "its gates are nested too deeply; flatten them") from None
     except QiskitError as error:

@@ -5,18 +5,18 @@ from __future__ import annotations
 from qiskit import QuantumCircuit
 
 from qcanon.errors import QcanonError
-from qcanon.read.from_qiskit.ops import Op, permuted, placed
+from qcanon.read.from_qiskit.ops import Op, permuted
 
 
-def through_layout(ops: list[Op], circuit: QuantumCircuit) -> list[Op]:
-    """Names each wire after the qubit that starts on it, then swaps each qubit back to its wire.
+def wiring(circuit: QuantumCircuit, *, on_device: bool) -> tuple[list[int], list[Op]]:
+    """For each wire the qubit that starts on it, and the swaps that take each qubit back there.
 
     Ancillas follow the circuit's own qubits. The core still takes a measurement as final when
-    only swaps come after it.
+    only swaps come after it. With `on_device`, the wires stay as they are.
     """
-    if circuit.layout is None:
-        return ops
     wires = list(range(circuit.num_qubits))
+    if on_device or circuit.layout is None:
+        return wires, []
     starts = circuit.layout.initial_index_layout(filter_ancillas=False)
     ends = starts
     if circuit.layout.final_layout is not None:
@@ -27,4 +27,4 @@ def through_layout(ops: list[Op], circuit: QuantumCircuit) -> list[Op]:
     if sorted(starts) != wires or sorted(ends) != wires:
         raise QcanonError("invalid", "its layout does not match its qubits; transpile it again")
     names = sorted(wires, key=starts.__getitem__)
-    return placed(ops, names) + permuted([names[end] for end in ends])
+    return names, permuted([names[end] for end in ends])

@@ -81,12 +81,6 @@ impl Edits {
         edits
     }
 
-    /// The same change as `edits`, which are in order and do not overlap, in the form that a reader would find.
-    pub(super) fn normalised(before: &[Op], edits: Vec<Edit>) -> Self {
-        let Edit { at, removed, added } = Self(edits.into()).joined(before);
-        Self::replacing(before, at..at + removed, &added)
-    }
-
     fn push(&mut self, edit: Edit) {
         if edit.removed > 0 || !edit.added.is_empty() {
             self.0.push(edit);

@@ -6,9 +6,11 @@
 mod change;
 mod edit;
 mod mutant;
+mod space;
 mod steps;
 
 pub use change::{Change, Operator};
 pub use edit::{Edit, Edits};
 pub use mutant::Mutant;
 pub(crate) use mutant::{Edited, SplitMutant};
+pub use space::{Number, SingleEdit, Space};

@@ -1,8 +1,7 @@
 //! A mutant as it was read, and as hashing and deciding see it: with its final measurements split off.
 
-use super::edit::{Edit, Edits};
+use super::edit::Edits;
 use crate::circuit::{Circuit, Op, Readout, Scheme, Split};
-use crate::error::{Code, Error, Result};
 use crate::options::Options;
 
 /// A circuit, given by how it differs from an original.
@@ -27,27 +26,6 @@ impl Mutant {
             scheme: circuit.scheme,
             edits: Edits::between(&original.ops, &circuit.ops),
         }
-    }
-
-    /// The mutant with these edits, in any order. It declares as many more bits as they write.
-    ///
-    /// Fails if they overlap, reach past the end, or add what no circuit of this width could hold.
-    pub fn checked(original: &Circuit, mut edits: Vec<Edit>) -> Result<Self> {
-        edits.sort_by_key(|edit| (edit.at, edit.removed));
-        let starts = edits.iter().skip(1).map(|edit| edit.at).chain([original.ops.len()]);
-        if edits.iter().zip(starts).any(|(edit, next)| edit.at.saturating_add(edit.removed) > next) {
-            return Err(Error::new(Code::Invalid, "edits overlap, or reach past the end of the circuit"));
-        }
-        let added: Vec<_> = edits.iter().flat_map(|edit| edit.added.iter().cloned()).collect();
-        let bits =
-            added.iter().flat_map(Op::bits).map(|bit| bit as usize + 1).fold(original.bits, usize::max);
-        Circuit::checked(original.qubits, bits, added)?;
-        Ok(Self {
-            qubits: original.qubits,
-            bits,
-            scheme: original.scheme,
-            edits: Edits::normalised(&original.ops, edits),
-        })
     }
 
     /// The whole circuit.

@@ -19,6 +19,8 @@ pub enum Format {
     Qpy,
     /// A Qiskit script.
     Script,
+    /// No file at all, but the decimal number of a mutant that the host can make.
+    Number,
 }
 
 /// Whether some line imports Qiskit.

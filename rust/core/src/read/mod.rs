@@ -3,6 +3,7 @@
 pub mod corpus;
 mod format;
 pub mod qasm;
+mod qpy;
 mod synthesis;
 mod text;
 

@@ -12,8 +12,8 @@ use super::tar::Delta;
 use super::zip::{Member, Zip};
 use crate::circuit::{Circuit, Nested};
 use crate::error::{Error, Result};
-use crate::mutants::Mutant;
-use crate::read::{Format, decode, qasm};
+use crate::mutants::{Mutant, Number, Space};
+use crate::read::{Format, decode, qasm, qpy};
 use crate::{interrupt, limits};
 
 /// What the core needs of the program around it, to read circuits.
@@ -54,8 +54,8 @@ pub enum Place {
     Bytes(Arc<[u8]>),
     /// Already read.
     Circuit(Arc<Circuit>),
-    /// Never written out: an original, and how this differs from it.
-    Mutant(Arc<Circuit>, Arc<Mutant>),
+    /// Never written out: the mutant with this number.
+    Edits(Arc<Space>, Number),
     /// Nowhere, for this reason.
     Broken(Box<Error>),
 }
@@ -127,7 +127,7 @@ impl Entry {
             Place::Zip(zip, member) => zip.read(member).map(Cow::Owned),
             Place::Tar(_, delta) => Ok(Cow::Owned(delta.bytes())),
             Place::Bytes(bytes) => limits::FILE_BYTES.check(bytes.len()).map(|()| Cow::Borrowed(&bytes[..])),
-            Place::Circuit(_) | Place::Mutant(..) => {
+            Place::Circuit(_) | Place::Edits(..) => {
                 Err(Error::unreadable(&self.path, "it is a circuit in memory, not a file"))
             }
             Place::Broken(error) => Err(error.clone()),
@@ -152,6 +152,16 @@ impl Entry {
         found.unwrap_or_else(|| Err(missing()))
     }
 
+    /// The whole circuit of a mutant that has no file. The host makes one whose edits cannot be spliced.
+    fn edited(&self, space: &Space, number: &Number, reader: Reader) -> Result<Circuit> {
+        interrupt::poll();
+        match space.mutant(number).zip(space.original()) {
+            Some((mutant, original)) => Ok(mutant.circuit(original)),
+            None => reader.read(Format::Number, &self.path, number.to_string().as_bytes()),
+        }
+        .map_err(|error| error.in_file(&self.path))
+    }
+
     /// Reads the circuit. OpenQASM 2 text goes to `parse`, and a circuit from anywhere else to `convert`.
     fn read_with<T>(
         &self,
@@ -161,11 +171,17 @@ impl Entry {
     ) -> Result<T> {
         let bytes = match &self.place {
             Place::Circuit(circuit) => return Ok(convert(Cow::Borrowed(circuit))),
-            Place::Mutant(original, mutant) => return Ok(convert(Cow::Owned(mutant.circuit(original)))),
+            Place::Edits(space, number) => {
+                return self.edited(space, number, reader).map(Cow::Owned).map(convert);
+            }
             _ => self.content()?,
         };
         match Format::detect(&self.path, &bytes) {
             (Format::Qasm2 | Format::Qasm3, text) => parse(&text, &Reading(self, reader)),
+            (Format::Qpy, content) => qpy::read_flat(&content)
+                .map_or_else(|| reader.read(Format::Qpy, &self.path, &content), Ok)
+                .map(Cow::Owned)
+                .map(convert),
             (format, content) => reader.read(format, &self.path, &content).map(Cow::Owned).map(convert),
         }
         .map_err(|error| error.in_file(&self.path))
@@ -192,8 +208,11 @@ impl Entry {
 
     /// Reads the circuit as a mutant of its program's original.
     pub fn mutant(&self, reader: Reader, original: &qasm::Template) -> Result<Mutant> {
-        if let Place::Mutant(_, mutant) = &self.place {
-            return Ok(Mutant::clone(mutant));
+        if let Place::Edits(space, number) = &self.place
+            && let Some(mutant) = space.mutant(number)
+        {
+            interrupt::poll();
+            return Ok(mutant);
         }
         let compared = |circuit: &Circuit| Mutant::between(original.circuit(), circuit);
         let parse = |text: &[u8], includes: qasm::Includes| match original.resume(text) {

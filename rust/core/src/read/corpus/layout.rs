@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::entry::{Entry, Place};
 use super::finder::Finder;
+use super::members::Members;
 use super::names::{last_separator, stem};
 use crate::error::{Code, Error};
 use crate::read::format::EXTENSIONS;
@@ -16,7 +17,7 @@ pub struct Program {
     /// The original. Without one the circuits are only grouped.
     pub original: Option<Entry>,
     /// The mutants: files by path, then circuits in memory as they were given.
-    pub mutants: Vec<Entry>,
+    pub mutants: Members,
 }
 
 /// The folders of a path, innermost first, each with all that comes before it.
@@ -91,7 +92,7 @@ pub fn pair(entries: Vec<Entry>, finder: &mut Finder) -> Vec<Program> {
             Some(last) if last.name == name && is_same(&last.original, &original) => {
                 last.mutants.extend(mutants)
             }
-            _ => programs.push(Program { name, original, mutants }),
+            _ => programs.push(Program { name, original, mutants: mutants.into() }),
         }
     }
     // Classes are numbered within a program, so two different originals must not share a name.

@@ -10,22 +10,21 @@ mod finder;
 mod includes;
 mod layout;
 mod listing;
+mod members;
 mod names;
 mod tar;
 mod zip;
 
 use std::path::{Path, PathBuf, absolute};
-use std::sync::Arc;
 
 pub use entry::{Entry, Host, Place, Reader};
 pub use escape::{path_text, text_path};
 pub use finder::Finder;
 pub use layout::Program;
+pub use members::{Choice, Members};
 pub use names::stem;
 
-use crate::circuit::Circuit;
 use crate::error::{Code, Error, Result};
-use crate::mutants::Mutant;
 
 /// One of the things that make up a corpus.
 pub enum Input {
@@ -65,7 +64,7 @@ impl Corpus {
                 vec![Program {
                     name: stem(&original.path).to_owned(),
                     original: Some(original),
-                    mutants: entries,
+                    mutants: entries.into(),
                 }]
             }
         };
@@ -79,20 +78,9 @@ impl Corpus {
         Ok(corpus)
     }
 
-    /// One program whose mutants are given by their edits, and named by their numbers.
-    pub fn of_mutants(name: &str, original: Arc<Circuit>, mutants: Vec<Mutant>) -> Self {
-        let entry = |(number, mutant): (usize, Mutant)| Entry {
-            path: number.to_string().into(),
-            place: Place::Mutant(original.clone(), Arc::new(mutant)),
-        };
-        let mutants = mutants.into_iter().enumerate().map(entry).collect();
-        let original = Some(Entry { path: name.into(), place: Place::Circuit(original) });
-        Self { programs: vec![Program { name: name.to_owned(), original, mutants }] }
-    }
-
     /// How many mutants there are.
     pub fn mutants(&self) -> usize {
-        self.programs.iter().map(|program| program.mutants.len()).sum()
+        self.programs.iter().map(|program| program.mutants.count()).sum()
     }
 }
 

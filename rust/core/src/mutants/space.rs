@@ -1,0 +1,194 @@
+//! The mutants of one order, numbered, so that any can be made from a table of single edits.
+//!
+//! A *site* is a place in the original at which one of several edits can be made, and a mutant of order k has an edit
+//! at each of k sites. A table of counts turns a number into those edits. Their operations are already parsed, and
+//! are spliced into the original's, so a mutant needs no text.
+
+use std::sync::Arc;
+
+use dashu_int::UBig;
+use dashu_int::ops::DivRem;
+use smallvec::SmallVec;
+
+use super::edit::Edits;
+use super::mutant::Mutant;
+use crate::circuit::{Bit, Circuit, FIRST_HIDDEN, Op};
+use crate::error::{Code, Error, Result};
+
+/// The number of a mutant. High orders have more mutants than any machine word can count.
+pub type Number = UBig;
+
+/// A longer name might not do for a file.
+const LONGEST_NAME: usize = 200;
+
+/// An edit of one operation.
+#[derive(Clone, Debug)]
+pub struct SingleEdit {
+    /// What mutants that have it are named after.
+    pub name: Box<str>,
+    /// Its position in the original.
+    pub at: usize,
+    /// Whether the operation there goes.
+    pub removes: bool,
+    /// What is put there.
+    pub added: Option<Op>,
+}
+
+/// All ways to make a given number of edits at different sites.
+pub struct Space {
+    sites: Vec<Vec<SingleEdit>>,
+    /// `ways[k][n]` counts the ways to make k + 1 edits within the first n sites.
+    ways: Vec<Vec<Number>>,
+    /// What the edits are spliced into. Without it, they have only their names.
+    original: Option<Arc<Circuit>>,
+}
+
+fn check(sites: &[Vec<SingleEdit>], original: &Circuit) -> Result<()> {
+    let mut remover = vec![None; original.ops.len()];
+    for (site, edits) in sites.iter().enumerate() {
+        for edit in edits {
+            let fits = match edit.removes {
+                true => remover.get_mut(edit.at).is_some_and(|first| *first.get_or_insert(site) == site),
+                false => edit.at <= original.ops.len(),
+            };
+            if !fits {
+                return Err(Error::new(Code::Invalid, "edits overlap, or reach past the end of the circuit"));
+            }
+        }
+        let added: Vec<_> = edits.iter().filter_map(|edit| edit.added.clone()).collect();
+        Circuit::checked(original.qubits, bits_with(original, &added), added)?;
+    }
+    Ok(())
+}
+
+/// How many bits a circuit declares once these operations are in it.
+fn bits_with<'a>(original: &Circuit, added: impl IntoIterator<Item = &'a Op>) -> usize {
+    let bits = added.into_iter().filter(|op| !matches!(op, Op::Gate(_))).flat_map(Op::bits);
+    bits.filter(|bit| *bit < FIRST_HIDDEN).map(|bit: Bit| bit as usize + 1).fold(original.bits, usize::max)
+}
+
+impl Space {
+    /// The mutants with `order` edits.
+    ///
+    /// Fails if the order is 0, if two sites remove one operation, or if an edit does not fit the original.
+    pub fn new(sites: Vec<Vec<SingleEdit>>, order: usize, original: Option<Arc<Circuit>>) -> Result<Self> {
+        if order == 0 {
+            return Err(Error::new(Code::Invalid, "a mutant needs at least one edit"));
+        }
+        original.as_ref().map_or(Ok(()), |original| check(&sites, original))?;
+        let mut ways = Vec::<Vec<Number>>::new();
+        for _ in 0..order {
+            let mut counts = vec![Number::ZERO];
+            for (n, site) in sites.iter().enumerate() {
+                let ending_here = ways.last().map_or(&Number::ONE, |fewer| &fewer[n]) * site.len();
+                counts.push(&counts[n] + ending_here);
+            }
+            ways.push(counts);
+        }
+        Ok(Self { sites, ways, original })
+    }
+
+    /// How many mutants there are. The other methods take only numbers below this.
+    pub fn size(&self) -> &Number {
+        &self.ways[self.ways.len() - 1][self.sites.len()]
+    }
+
+    /// Each edit of a mutant, as its site and its place among that site's edits. The sites rise.
+    pub fn choices(&self, number: &Number) -> SmallVec<[(usize, usize); 4]> {
+        let (mut rest, mut choices) = (number.clone(), SmallVec::new());
+        for counts in self.ways.iter().rev() {
+            let site = counts.partition_point(|count| *count <= rest) - 1;
+            let (earlier, choice) = (rest - &counts[site]).div_rem(self.sites[site].len());
+            choices.push((site, choice));
+            rest = earlier;
+        }
+        choices.reverse();
+        choices
+    }
+
+    fn edits(&self, number: &Number) -> SmallVec<[&SingleEdit; 4]> {
+        self.choices(number).into_iter().map(|(site, choice)| &self.sites[site][choice]).collect()
+    }
+
+    /// Appends a mutant's name: those of its edits joined by `+`, or its number if that is too long.
+    pub fn write_name(&self, number: &Number, text: &mut String) {
+        let start = text.len();
+        self.edits(number).iter().for_each(|edit| text.extend([&edit.name, "+"]));
+        text.pop();
+        if text.len() - start > LONGEST_NAME {
+            text.replace_range(start.., &format!("Order_{}_mutant_{number}", self.ways.len()));
+        }
+    }
+
+    /// The original, if edits are spliced into it.
+    pub fn original(&self) -> Option<&Circuit> {
+        self.original.as_deref()
+    }
+
+    /// The mutant as a reader would find it in its file, if there is an original to splice its edits into.
+    pub fn mutant(&self, number: &Number) -> Option<Mutant> {
+        let (original, mut edits) = (self.original()?, self.edits(number));
+        // What is added at a position goes before what replaces the operation there.
+        edits.sort_by_key(|edit| (edit.at, edit.removes));
+        let start = edits[0].at;
+        let (mut end, mut middle) = (start, SmallVec::<[Op; 1]>::new());
+        middle.reserve(edits[edits.len() - 1].at - start + edits.len());
+        for edit in &edits {
+            middle.extend(original.ops[end..edit.at].iter().cloned());
+            middle.extend(edit.added.clone());
+            end = edit.at + usize::from(edit.removes);
+        }
+        Some(Mutant {
+            qubits: original.qubits,
+            bits: bits_with(original, edits.iter().flat_map(|edit| &edit.added)),
+            scheme: original.scheme,
+            edits: Edits::replacing(&original.ops, start..end, &middle),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn edit(name: &str, at: usize, removes: bool, added: Option<Op>) -> SingleEdit {
+        SingleEdit { name: name.into(), at, removes, added }
+    }
+
+    fn space(sites: Vec<Vec<SingleEdit>>, order: usize) -> Result<Space> {
+        let original = Circuit::checked(3, 0, vec![Op::Reset(0), Op::Reset(1)])?;
+        Space::new(sites, order, Some(original.into()))
+    }
+
+    #[test]
+    fn each_number_is_another_mutant() {
+        let sites = vec![
+            vec![edit("a", 1, true, None), edit("b", 1, true, Some(Op::Reset(2)))],
+            vec![],
+            vec![edit("c", 1, false, Some(Op::Measure(0, 4)))],
+            vec![edit("d", 0, true, None)],
+        ];
+        let space = space(sites, 2).unwrap();
+        let name = |number: u8| {
+            let mut text = String::new();
+            space.write_name(&number.into(), &mut text);
+            text
+        };
+        assert_eq!(*space.size(), Number::from(5u8));
+        assert_eq!([0, 1, 2, 3, 4].map(name), ["a+c", "b+c", "a+d", "b+d", "c+d"]);
+        let circuit = space.mutant(&Number::ONE).unwrap().circuit(space.original().unwrap());
+        assert_eq!((circuit.bits, circuit.ops), (5, vec![Op::Reset(0), Op::Measure(0, 4), Op::Reset(2)]));
+    }
+
+    #[test]
+    fn edits_that_do_not_fit_are_refused() {
+        for sites in [
+            vec![vec![edit("a", 2, true, None)]],
+            vec![vec![edit("a", 3, false, None)]],
+            vec![vec![edit("a", 0, false, Some(Op::Reset(3)))]],
+            vec![vec![edit("a", 0, true, None)], vec![edit("b", 0, true, None)]],
+        ] {
+            assert!(space(sites, 1).is_err());
+        }
+    }
+}

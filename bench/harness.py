@@ -5,6 +5,7 @@ import os
 import platform
 import random
 import re
+import resource
 import subprocess
 import sys
 import time
@@ -20,6 +21,7 @@ import qcanon
 
 T = TypeVar("T")
 
+COMMAND = (sys.executable, "-m", "qcanon")
 ORIGINAL = re.compile(r"(?:.*/)?Origin_programs/([^/.][^/]*)\.qasm")
 MUTANT = re.compile(r"(?:.*/)?Mutated_programs/(?:.*/)?Mutants_([^/]+)/([^/.][^/]*)\.qasm")
 
@@ -68,9 +70,8 @@ def sample_pairs(corpus: Path, size: int, seeds: Iterable[int]) -> tuple[int, li
         return _sample(names, read, size, seeds)
 
 
-def _sample(
-    names: list[str], read: Callable[[str], bytes], size: int, seeds: Iterable[int]
-) -> tuple[int, list[list[Pair]]]:
+def layout_of(names: list[str]) -> tuple[dict[str, str], list[re.Match[str]]]:
+    """The path of each program's original, and each mutant as a match of `MUTANT`."""
     originals = {found[1]: found[0] for found in map(ORIGINAL.fullmatch, names) if found}
     mutants = [found for found in map(MUTANT.fullmatch, sorted(names)) if found]
     if not mutants or any(found[1] not in originals for found in mutants):
@@ -78,6 +79,13 @@ def _sample(
             "the corpus must be a folder or zip with Mutated_programs/Mutants_X/*.qasm, "
             "and Origin_programs/X.qasm for each X"
         )
+    return originals, mutants
+
+
+def _sample(
+    names: list[str], read: Callable[[str], bytes], size: int, seeds: Iterable[int]
+) -> tuple[int, list[list[Pair]]]:
+    originals, mutants = layout_of(names)
     return len(mutants), [
         [
             Pair(found[1], found[2], read(originals[found[1]]).decode(), read(found[0]).decode())
@@ -91,7 +99,7 @@ def time_dedup(
     corpus: Path, level: str, method: str, output: Path, jobs: int = 1, flags: Sequence[str] = ()
 ) -> tuple[float, float]:
     """The seconds and peak MiB of one `qcanon dedup`, from start-up to the written results."""
-    command = [str(Path(sys.executable).with_name("qcanon")), "dedup", str(corpus), *flags]
+    command = [*COMMAND, "dedup", str(corpus), *flags]
     command += ["-j", str(jobs), "--level", level, "--method", method, "-o", str(output)]
     log = output.with_suffix(".log")
     with log.open("wb") as file:
@@ -102,7 +110,12 @@ def time_dedup(
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{log.read_text()}")
-    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return seconds, peak_mib(usage)
+
+
+def peak_mib(usage: resource.struct_rusage) -> float:
+    """The most memory that a process has held."""
+    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def machine(*packages: str) -> str:

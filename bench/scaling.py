@@ -1,4 +1,4 @@
-"""Measures how hashing scales: with ten times the gates, and on symmetric circuits under --relabel.
+"""Measures how hashing scales: with ten times the gates, with width, and under --relabel.
 
 Each time is the least of several calls of `qcanon.hash` on a file, parsing included.
 """
@@ -17,6 +17,7 @@ import qcanon
 
 RATIO_GOAL = 15
 RELABEL_GOAL_SECONDS = 0.1
+WIDE_LAYERS = 20
 LEVELS = ("unitary", "state", "outcome")
 
 
@@ -47,6 +48,14 @@ def random_gates(width: int, rng: Random) -> Iterator[str]:
         single = rng.choice(["h", "s", "t", f"rx({angle})", f"rz({angle})"])
         double = rng.choice(["cx", "cz", f"cry({angle})"])
         yield rng.choice([f"{single} q[{a}];", f"{double} q[{a}],q[{b}];"])
+
+
+def brickwork(width: int, rng: Random) -> Iterator[str]:
+    """Layers of a rotation on each qubit, and then `cx` on every other pair of neighbours."""
+    for layer in range(WIDE_LAYERS):
+        for qubit in range(width):
+            yield f"{rng.choice(['rx', 'ry', 'rz'])}({rng.uniform(0, math.tau)}) q[{qubit}];"
+        yield from (f"cx q[{a}],q[{a + 1}];" for a in range(layer % 2, width - 1, 2))
 
 
 FAMILIES: dict[str, Callable[[int, Random], Iterator[str]]] = {
@@ -106,6 +115,18 @@ def growth_rows(
                 ]
 
 
+def wide_rows(folder: Path, arguments: argparse.Namespace) -> Iterator[list[str]]:
+    """A row for each width and level. A tableau has 2n rows of 2n bits."""
+    for width in arguments.wide:
+        lines = list(brickwork(width, Random(arguments.seed)))
+        path = write(folder / "wide.qasm", width, lines)
+        for level in arguments.levels:
+            seconds = time_hash(path, level, arguments.repeats)
+            times = map(harness.duration, (seconds, seconds / len(lines)))
+            tableau = f"{width**2 / 2 / 1024:,.0f} KiB"
+            yield [f"{WIDE_LAYERS} layers, {width:,} qubits", level, *times, tableau]
+
+
 def relabel_rows(folder: Path, arguments: argparse.Namespace) -> Iterator[list[str]]:
     """A row for each symmetric circuit and level."""
     for name, lines in SYMMETRIC.items():
@@ -118,21 +139,24 @@ def relabel_rows(folder: Path, arguments: argparse.Namespace) -> Iterator[list[s
 
 
 def main() -> None:
-    """Prints the two tables."""
+    """Prints the three tables."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gates", type=int, default=10**6, help="the largest of the three sizes")
     parser.add_argument("--qubits", type=int, nargs="+", default=[20, 100])
+    parser.add_argument("--wide", type=int, nargs="*", default=[1024, 4096], help="their qubits")
     parser.add_argument("--levels", nargs="+", choices=LEVELS, default=LEVELS)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    if arguments.gates < 100 or min(arguments.qubits) < 2 or arguments.repeats < 1:
+    if arguments.gates < 100 or min(arguments.qubits + arguments.wide) < 2 or arguments.repeats < 1:
         parser.error("give at least 100 gates, 2 qubits and 1 repeat")
     harness.use_one_core()
     sizes = [arguments.gates // 100, arguments.gates // 10, arguments.gates]
     with tempfile.TemporaryDirectory() as folder:
         header = ["Circuit", "Level", *(f"{size:,} gates" for size in sizes), "Ratios", "Goal"]
         harness.print_table(header, growth_rows(Path(folder), sizes, arguments))
+        header = ["Circuit", "Level", "Hashing", "A gate", "The tableau"]
+        harness.print_table(header, wide_rows(Path(folder), arguments))
         header = ["Circuit", "Level", "With `--relabel`", "Goal"]
         harness.print_table(header, relabel_rows(Path(folder), arguments))
     print(f"The least of {arguments.repeats} runs, seed {arguments.seed}. {harness.machine()}")

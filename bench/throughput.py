@@ -1,8 +1,8 @@
-"""Measures `qcanon dedup` on a whole corpus beside plain-Qiskit TBE on samples of it, on one core.
+"""Measures `dedup` on every level and kind of input beside plain-Qiskit TBE, on one core.
 
-Each repeat times TBE on a fresh seeded sample and then the command at each level and method, so the
-spread of the ratios holds both the sampling error and the machine's noise. qcanon's time includes
-starting up, reading the corpus and writing the results; TBE's includes none of these.
+Each repeat times TBE on a fresh seeded sample of the corpus and then each row of `workloads`, so
+the spread of the ratios holds both the sampling error and the machine's noise. Every row is set
+against that one rate of TBE, which includes no start-up, reading or writing.
 `qcanon.risk` says whether the repeats decide each goal, which takes at least five of them.
 """
 
@@ -12,21 +12,20 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 import harness
 import qcanon
+import samples
+import workloads
+from workloads import Measurement, Workload
 
 LEVELS = ("unitary", "state", "outcome")
 METHODS = ("hash", "full")
-# How many times TBE's throughput is the goal, on a corpus large enough to hide the start-up.
-SPEED_GOALS = {("hash", level): 200 for level in LEVELS} | {
-    ("hash", "state"): 400,
-    ("full", "state"): 250,
-    ("full", "outcome"): 10,
-}
-MEMORY_GOAL_MIB = 1024
+WORKS = ("files", "transpiled", "qiskit", "edits")
+MEMORY_GOAL_MIB = 500
 
 
 def time_tbe(pairs: list[harness.Pair]) -> float:
@@ -73,15 +72,77 @@ def parse_arguments() -> argparse.Namespace:
     """The command line."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="a folder or zip in the QMutBench layout")
-    parser.add_argument("--levels", nargs="+", choices=LEVELS, default=LEVELS)
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
+    parser.add_argument("--works", nargs="+", choices=WORKS, default=WORKS, help="default: all")
+    for flag, choices in ("--levels", LEVELS), ("--methods", METHODS):
+        parser.add_argument(
+            flag, nargs="+", choices=choices, help="of files, in place of the goals'"
+        )
+    parser.add_argument(
+        "--transpiled",
+        type=Path,
+        metavar="FOLDER",
+        help=f"holds {', '.join(samples.TRANSPILINGS)}, as zips or folders; default: made anew",
+    )
+    parser.add_argument(
+        "--mutants", type=int, default=1000, help="to transpile, and to give as Qiskit circuits"
+    )
     parser.add_argument("--repeats", type=int, default=5, help="default: %(default)s")
     parser.add_argument("--sample", type=int, default=500, help="TBE's mutants in each repeat")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    if arguments.repeats < 2 or arguments.sample < 1:
-        parser.error("an interval needs --repeats of at least 2 and --sample of at least 1")
+    if arguments.repeats < 2 or min(arguments.sample, arguments.mutants) < 1:
+        parser.error("give --repeats of at least 2, and --sample and --mutants of at least 1")
     return arguments
+
+
+def given_sets(folder: Path) -> dict[str, Path]:
+    """The transpiled corpora that a folder holds."""
+    paths = (folder / f"{name}{end}" for name in samples.TRANSPILINGS for end in ("", ".zip"))
+    if not (sets := {path.stem: path for path in paths if path.exists()}):
+        sys.exit(f"{folder} holds none of {', '.join(samples.TRANSPILINGS)}")
+    return sets
+
+
+def prepare(arguments: argparse.Namespace, folder: Path) -> Iterator[Workload]:
+    """The rows that were asked for. What they need is written into `folder`."""
+    corpus, works, seed = arguments.corpus, arguments.works, arguments.seed
+    if "files" in works:
+        chosen = product(arguments.methods or METHODS, arguments.levels or LEVELS)
+        runs = chosen if arguments.methods or arguments.levels else workloads.CORPUS_GOALS
+        yield from workloads.of_files(corpus, runs, folder)
+    transpiles = "transpiled" in works and not arguments.transpiled
+    families = []
+    if transpiles or "qiskit" in works:
+        families = harness.in_child(samples.draw_families, corpus, arguments.mutants, seed)
+    for name, how in samples.TRANSPILINGS.items() if transpiles else ():
+        print(f"transpiling {name}", file=sys.stderr)
+        harness.in_child(samples.write_transpiled, families, folder / f"{name}.zip", how, seed)
+    if "transpiled" in works:
+        yield from workloads.of_transpiled(given_sets(arguments.transpiled or folder))
+    if "qiskit" in works:
+        yield from workloads.of_qiskit(families, folder)
+    if "edits" in works:
+        yield from workloads.of_edits(corpus, folder)
+
+
+def row_of(workload: Workload, runs: Sequence[Measurement], tbe: Sequence[float]) -> list[str]:
+    """A workload's cells. `tbe` has the seconds a mutant of each repeat."""
+    times = [run.seconds / run.mutants for run in runs]
+    ratio, low, high = interval([theirs / ours for theirs, ours in zip(tbe, times, strict=True)])
+    unknown, peak = max(run.unknown for run in runs), max(run.peak_mib for run in runs)
+    none_unknown = f" ({harness.against('none', not unknown)})" if workload.must_decide_all else ""
+    memory_goal = harness.against(str(MEMORY_GOAL_MIB), peak < MEMORY_GOAL_MIB)
+    return [
+        workload.work,
+        f"`{workload.method}`",
+        workload.level,
+        f"{runs[0].mutants:,}",
+        harness.duration(statistics.fmean(times)),
+        f"{ratio:.1f} ({low:.1f} to {high:.1f})",
+        against_goal(times, tbe, workload.goal) if workload.goal else "",
+        f"{unknown:,}{none_unknown}" if workload.method == "full" else "",
+        f"{peak:.0f} MiB ({memory_goal})" if workload.is_whole else "",
+    ]
 
 
 def main() -> None:
@@ -89,53 +150,26 @@ def main() -> None:
     arguments = parse_arguments()
     harness.use_one_core()
     seeds = range(arguments.seed, arguments.seed + arguments.repeats)
-    total, samples = harness.in_child(
-        harness.sample_pairs, arguments.corpus, arguments.sample, seeds
-    )
+    total, drawn = harness.in_child(harness.sample_pairs, arguments.corpus, arguments.sample, seeds)
     tbe: list[float] = []
-    runs: dict[tuple[str, str], list[tuple[float, float]]] = {
-        (method, level): [] for method in arguments.methods for level in arguments.levels
-    }
     with tempfile.TemporaryDirectory() as folder:
-        output = Path(folder, "results.csv")
-        for sample in samples:
+        runs = {one: list[Measurement]() for one in prepare(arguments, Path(folder))}
+        for sample in drawn:
             tbe.append(harness.in_child(time_tbe, sample))
             print(f"repeat {len(tbe)}: TBE {harness.duration(tbe[-1])} a mutant", file=sys.stderr)
-            for (method, level), measured in runs.items():
-                measured.append(harness.time_dedup(arguments.corpus, level, method, output))
-                print(f"  {method}, {level}: {measured[-1][0]:.1f} s", file=sys.stderr)
+            for workload, measured in runs.items():
+                measured.append(workload.measure())
+                print(f"  {', '.join(workload[:3])}: {measured[-1].seconds:.1f} s", file=sys.stderr)
 
-    reading = harness.in_child(time_reading, arguments.corpus)
-    mean = statistics.fmean(tbe)
-    rows = [["TBE", "", harness.duration(mean), f"{mean * total:,.0f} s (scaled)", "1", "", "", ""]]
-    floor = [
-        harness.duration(reading / total),
-        f"{reading:,.1f} s",
-        f"{mean * total / reading:.0f}",
+    mean, reading = statistics.fmean(tbe), harness.in_child(time_reading, arguments.corpus) / total
+    rows = [
+        [work, "", "", f"{count:,}", harness.duration(each), f"{mean / each:.0f}", "", "", ""]
+        for work, count, each in (("TBE", len(drawn[0]), mean), ("Reading alone", total, reading))
     ]
-    rows.append(["Reading alone", "", *floor, "", "", ""])
-    for (method, level), measured in runs.items():
-        times, memories = zip(*measured, strict=True)
-        ratio, low, high = interval([t * total / ours for t, ours in zip(tbe, times, strict=True)])
-        goal, mean, peak = SPEED_GOALS.get((method, level)), statistics.fmean(times), max(memories)
-        rows.append(
-            [
-                f"`{method}`",
-                level,
-                harness.duration(mean / total),
-                f"{mean:,.1f} s",
-                f"{ratio:.1f} ({low:.1f} to {high:.1f})",
-                against_goal(times, [t * total for t in tbe], goal) if goal else "",
-                f"{peak:.0f} MiB",
-                harness.against("1 GiB", peak < MEMORY_GOAL_MIB),
-            ]
-        )
-    header = ["Method", "Level", "A mutant", "The corpus", "Times TBE (95% interval)", "Goal"]
-    harness.print_table([*header, "Peak memory", "Goal"], rows)
-    print(
-        f"{arguments.corpus.name}: {total:,} mutants. {arguments.repeats} repeats, "
-        f"each with TBE on {len(samples[0]):,} mutants (seeds from {arguments.seed})."
-    )
+    rows += [row_of(workload, measured, tbe) for workload, measured in runs.items()]
+    header = ["Work", "Method", "Level", "Mutants", "A mutant", "Times TBE (95% interval)", "Goal"]
+    harness.print_table([*header, "Unknown", "Peak memory"], rows)
+    print(f"{arguments.corpus.name}: {arguments.repeats} repeats, seeds from {arguments.seed}.")
     print(harness.machine("qiskit"))
 
 

@@ -20,6 +20,9 @@ PROGRAMS = {
     "loop": f"{QASM3} h q[0]; c[0] = measure q[0]; while (c[0]) {{ h q[0]; c[0] = measure q[0]; }}",
     "variable": f"{QASM3} bool v; h q[0]; c[0] = measure q[0]; v = !c[0]; if (v) x q[1];",
 }
+pytestmark = pytest.mark.filterwarnings("ignore:.*is no part of the outcome")
+# A loop that is made endless takes all the budget.
+BUDGET = 1e5
 FEW = {"gates": "x,rz,cx", "angles": "pi"}
 
 
@@ -34,11 +37,13 @@ def rows(results, root):
 
 
 def assert_same_rows(originals, folder, options, **settings):
+    settings["budget"] = BUDGET
     written = qcanon.mutate(originals, folder / "m.zip", **options)
     held = qcanon.mutate(originals, **options)
     assert (held.programs, held.possible, held.path) == (written.programs, written.possible, "")
     expected = rows(qcanon.dedup(written, **settings), f"{folder / 'm.zip'}/")
-    assert rows(qcanon.dedup(held, **settings), "<edits>/") == expected
+    found = rows(qcanon.dedup(held, **settings), "<edits>/")
+    assert [name for name in expected if found[name] != expected[name]] == []
     assert len(expected["hash"]) == len(held)
     assert "error" not in expected["verdict"]
     return expected
@@ -50,13 +55,13 @@ def assert_same_rows(originals, folder, options, **settings):
         ({}, {"method": "hash"}),
         ({"gates": "u,cu,rccx,c3x,c4x,sxdg,u2,cu1,csx", "angles": "0.1,-7"}, {"method": "hash"}),
         (FEW, {}),
-        (FEW, {"level": "outcome"}),
+        (FEW, {"level": "outcome", "measurements": "all"}),
         ({"sample": 20, "seed": 3}, {"level": "unitary"}),
         ({"order": 2, "gates": "h", "angles": "pi"}, {"method": "hash"}),
         ({"order": 2, "sample": 40}, {}),
         ({"order": 3, "sample": 200}, {"method": "hash"}),
         ({"order": 24, "sample": 20}, {"method": "hash"}),
-        ({"distinct": True, **FEW}, {}),
+        ({"distinct": True, "budget": BUDGET, **FEW}, {}),
     ],
 )
 def test_rows_are_those_of_the_files(originals, tmp_path, options, settings):
@@ -76,9 +81,9 @@ def test_the_transpiler_takes_them_too(originals, tmp_path):
 @pytest.mark.parametrize("method", ["hash", "full"])
 def test_they_survive_pickling_and_checkpoints(originals, tmp_path, method):
     held = qcanon.mutate(originals, order=2, sample=10)
-    expected = rows(qcanon.dedup(held, method=method), "")
+    expected = rows(qcanon.dedup(held, method=method, budget=BUDGET), "")
     for corpus in (pickle.loads(pickle.dumps(held)), held):
-        results = qcanon.dedup(corpus, method=method, checkpoint=tmp_path / "kept")
+        results = qcanon.dedup(corpus, method=method, budget=BUDGET, checkpoint=tmp_path / "kept")
         assert rows(results, "") == expected
 
 

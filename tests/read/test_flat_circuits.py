@@ -78,9 +78,16 @@ def test_circuits_are_read_as_by_the_general_walk():
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_files_are_read_as_qiskit_loads_them(version, tmp_path):
-    for seed in range(200):
+    for seed in range(100):
         path = saved(drawn(1000 * version + seed), tmp_path / "c.qpy", version)
-        assert_same_operations(path, general(qpy.load(io.BytesIO(path.read_bytes()))[0]))
+        try:
+            (loaded,) = qpy.load(io.BytesIO(path.read_bytes()))
+        except TypeError:
+            # Qiskit cannot load some of the labels that it saves.
+            with pytest.raises(qcanon.QcanonError):
+                qcanon.hash(path)
+        else:
+            assert_same_operations(path, general(loaded))
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::edit::Edits;
 use super::mutant::Mutant;
-use crate::circuit::{Bit, Circuit, FIRST_HIDDEN, Op};
+use crate::circuit::{Bit, Circuit, FIRST_HIDDEN, Op, Scheme};
 use crate::error::{Code, Error, Result};
 
 /// The number of a mutant. High orders have more mutants than any machine word can count.
@@ -39,8 +39,10 @@ pub struct Space {
     sites: Vec<Vec<SingleEdit>>,
     /// `ways[k][n]` counts the ways to make k + 1 edits within the first n sites.
     ways: Vec<Vec<Number>>,
-    /// What the edits are spliced into. Without it, they have only their names.
+    /// What the edits are spliced into, which has no control flow. Without it, they have only their names.
     original: Option<Arc<Circuit>>,
+    /// How many of its gates have a parameter.
+    symbolic: usize,
 }
 
 fn check(sites: &[Vec<SingleEdit>], original: &Circuit) -> Result<()> {
@@ -67,6 +69,10 @@ fn bits_with<'a>(original: &Circuit, added: impl IntoIterator<Item = &'a Op>) ->
     bits.filter(|bit| *bit < FIRST_HIDDEN).map(|bit: Bit| bit as usize + 1).fold(original.bits, usize::max)
 }
 
+fn count_symbolic(ops: &[Op]) -> usize {
+    ops.iter().filter(|op| matches!(op, Op::Symbolic(_))).count()
+}
+
 impl Space {
     /// The mutants with `order` edits.
     ///
@@ -85,7 +91,8 @@ impl Space {
             }
             ways.push(counts);
         }
-        Ok(Self { sites, ways, original })
+        let symbolic = original.as_ref().map_or(0, |original| count_symbolic(&original.ops));
+        Ok(Self { sites, ways, original, symbolic })
     }
 
     /// How many mutants there are. The other methods take only numbers below this.
@@ -138,10 +145,13 @@ impl Space {
             middle.extend(edit.added.clone());
             end = edit.at + usize::from(edit.removes);
         }
+        let loses_all_parameters = self.symbolic > 0
+            && count_symbolic(&original.ops[start..end]) == self.symbolic
+            && count_symbolic(&middle) == 0;
         Some(Mutant {
             qubits: original.qubits,
             bits: bits_with(original, edits.iter().flat_map(|edit| &edit.added)),
-            scheme: original.scheme,
+            scheme: if loses_all_parameters { Scheme::C1 } else { original.scheme },
             edits: Edits::replacing(&original.ops, start..end, &middle),
         })
     }

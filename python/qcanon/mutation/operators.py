@@ -69,6 +69,15 @@ def _operands(beside: Sequence[int], count: int, qubits: int) -> list[int]:
     return [*(qubit for qubit in following if qubit not in beside), *beside][-count:]
 
 
+def _fitting(
+    beside: Sequence[int], count: int, qubits: int, edges: Edges | None
+) -> Sequence[int] | None:
+    """The same, or None if the circuit or its device has no room for such a gate."""
+    if edges and count > 1:
+        return edges.edge_at(beside) if count == 2 else None
+    return _operands(beside, count, qubits) if count <= qubits else None
+
+
 def _ends(program: Program) -> list[int]:
     """For each qubit, where a gate goes that only its final measurements are to follow."""
     lines = program.lines
@@ -166,14 +175,16 @@ class Mutator:
     def _added(
         self, beside: Sequence[int], program: Program, edges: Edges | None, draws: random.Random
     ) -> Iterator[Op]:
+        operands_by_width: dict[int, Sequence[int] | None] = {}
         for name in self.gates if Operator.ADD in self.operators else ():
-            (width, angles), qubits = _core.GATES[name], program.qubits
-            if edges and width > 1:
-                operands = edges.edge_at(beside) if width == 2 else None
-            else:
-                operands = _operands(beside, width, qubits) if width <= qubits else None
-            if operands:
-                yield Op(name, operands, draws.choices(self.angles, k=angles))
+            width, angles = _core.GATES[name]
+            if width not in operands_by_width:
+                operands_by_width[width] = _fitting(beside, width, program.qubits, edges)
+            if operands := operands_by_width[width]:
+                yield Op(name, operands, self._drawn(angles, draws))
+
+    def _drawn(self, count: int, draws: random.Random) -> Sequence[float]:
+        return draws.choices(self.angles, k=count) if count else ()
 
     def _changed(self, number: int, at: int, old: Op, draws: random.Random) -> Iterator[Edit]:
         if Operator.REMOVE in self.operators:
@@ -181,7 +192,7 @@ class Mutator:
         for name in self.gates if Operator.REPLACE in self.operators else ():
             width, count = _core.GATES[name]
             if name != old.name and width == len(old.qubits):
-                angles = [*old.formulas, *draws.choices(self.angles, k=count)][:count]
+                angles = [*old.formulas, *self._drawn(count, draws)][:count]
                 new = gate(name, old.qubits, angles)
                 yield Edit(f"ReplaceGate_{name}_inPositionOfGate_{number}", at, 1, new)
         if Operator.ANGLE in self.operators:

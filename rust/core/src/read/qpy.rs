@@ -142,7 +142,9 @@ impl<'a> Cursor<'a> {
             (class, shape) => {
                 let gate = Gate::named(CLASSES.iter().find(|(known, _)| known.as_bytes() == class)?.1)?;
                 let record = gate.record();
-                require(shape == [record.angles, record.qubits, 0, record.controls])?;
+                // Qiskit does not take `rccx` for a controlled gate.
+                let own_controls = if gate == Gate::Rccx { 0 } else { record.controls };
+                require(shape == [record.angles, record.qubits, 0, own_controls])?;
                 require(control_state == (1 << controls) - 1)?;
                 let (mut operands, mut values) = ([0; Gate::MOST_QUBITS], [0.0; 4]);
                 for operand in &mut operands[..qubits] {

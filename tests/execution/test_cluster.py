@@ -119,6 +119,11 @@ def test_circuits_in_memory(rig, csv_of):
     assert csv_of(circuits, client=rig.client, **options) == csv_of(circuits, **options)
 
 
+def test_mutants_that_were_not_written(rig, write, csv_of):
+    mutants = qcanon.mutate(write(HEAD + "h q[0]; cx q[0],q[1];"), order=2, sample=50)
+    assert csv_of(mutants, client=rig.client) == csv_of(mutants)
+
+
 def test_stability_has_its_hash_seeds(rig, write):
     (rig.notes / "seeds").write_text("")
     mutant, original = write(HEAD + "h q[0]; x q[1]; x q[1];"), write(HEAD + "h q[0];")

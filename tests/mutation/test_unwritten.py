@@ -105,3 +105,9 @@ def test_they_are_a_whole_corpus(originals):
 def test_a_report_needs_no_files(originals):
     results = qcanon.dedup(qcanon.mutate(originals[0], **FEW))
     assert "plain" in qcanon.report(results).html()
+
+
+def test_distinct_matches_a_mutant_that_has_lost_its_last_parameter(write):
+    original = write(PROGRAMS["one_parameter"])
+    held = qcanon.mutate(original, operators="remove", distinct=True, budget=BUDGET)
+    assert (len(held), held.equivalent, held.unknown) == (1, 1, 0)

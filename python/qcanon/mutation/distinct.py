@@ -40,7 +40,8 @@ class DistinctFilter:
         """The first of each class that is proved to differ from the original, up to `most`."""
         if not numbers:
             return Selection([])
-        family = "original", "original", space.program.text(), "", space.table, numbers
+        edits = space.table.under_one_scheme()
+        family = "original", "original", space.program.text(), "", edits, numbers
         corpus = _core.Corpus.of_edits([family], False, lambda _, __, n: space.circuit(int(n)))
         table = _core.dedup(
             corpus, self.options, Method.FULL, self.budget, self.memory, self.jobs, None

@@ -64,6 +64,10 @@ impl Space {
         py.get_type::<PyInt>().call1((self.0.size().to_string(),))
     }
 
+    fn under_one_scheme(&self) -> Self {
+        Self(self.0.under_one_scheme().into())
+    }
+
     fn choices(&self, number: &Any) -> PyResult<Vec<(usize, usize)>> {
         Ok(self.0.choices(&self.number(number)?).into_vec())
     }

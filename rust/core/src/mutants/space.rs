@@ -35,13 +35,14 @@ pub struct SingleEdit {
 }
 
 /// All ways to make a given number of edits at different sites.
+#[derive(Clone)]
 pub struct Space {
     sites: Vec<Vec<SingleEdit>>,
     /// `ways[k][n]` counts the ways to make k + 1 edits within the first n sites.
     ways: Vec<Vec<Number>>,
     /// What the edits are spliced into, which has no control flow. Without it, they have only their names.
     original: Option<Arc<Circuit>>,
-    /// How many of its gates have a parameter.
+    /// How many of its gates have a parameter, or 0 if mutants keep its scheme even when they lose them all.
     symbolic: usize,
 }
 
@@ -93,6 +94,12 @@ impl Space {
         }
         let symbolic = original.as_ref().map_or(0, |original| count_symbolic(&original.ops));
         Ok(Self { sites, ways, original, symbolic })
+    }
+
+    /// The same mutants, all under the original's scheme. Unlike its file, one that has lost its last parameter can
+    /// then share a hash with the others.
+    pub fn under_one_scheme(&self) -> Self {
+        Self { symbolic: 0, ..self.clone() }
     }
 
     /// How many mutants there are. The other methods take only numbers below this.

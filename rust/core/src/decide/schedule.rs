@@ -4,7 +4,7 @@
 //! first where they are cheap, since they also give a distance.
 
 use super::checkers::{
-    bases, bindings, branches, chains, cosets, deferring, edit_by_edit, folding, grid, inputs, measurements,
+    bases, bindings, branches, chains, cosets, deferring, edit_by_edit, folding, forms, grid, inputs, measurements,
     miter, padding, peeling, product_inputs, reduced, reductions, renamings, spectrum, state, table,
 };
 use super::family::{Aim, Family};
@@ -130,6 +130,7 @@ fn for_pair<'a, 'p>(pair: &Pair<'p>, options: &Options) -> Plan<'a, Pair<'p>> {
 fn for_parameters<'a, 'p>() -> Plan<'a, Pair<'p>> {
     (Plan::new(Obstacle::Parameter).briefly(reductions::to_window, BRIEF).briefly(grid::check_window, BRIEF))
         .rely_on(bindings::check)
+        .then(forms::check)
         .then(grid::check_window)
         .then(grid::check)
         .then(peeling::thoroughly)

@@ -1,6 +1,6 @@
 //! A mutant as it was read, and as hashing and deciding see it: with its final measurements split off.
 
-use super::edit::Edits;
+use super::edit::{Edit, Edits};
 use crate::circuit::{Circuit, Op, Readout, Scheme, Split};
 use crate::options::Options;
 

@@ -285,6 +285,8 @@ pub fn apply_with<A: Amplitude>(arch: Arch, vector: &mut [A], gate: &GateOp, mat
 
 /// Bases that are visited together, so that all sums over them find them in the nearest cache.
 const TILE: usize = RUN;
+/// Sums that are taken in one loop, so that no addition has to wait for the one before it.
+const ABREAST: usize = 4;
 /// The most amplitudes that [`transitions`] may sum over. At most half are bases, so it adds up to [`RUN`] tiles.
 pub const LONGEST_SPAN: usize = 2 * RUN * TILE;
 
@@ -297,8 +299,9 @@ pub fn transitions<A: Amplitude>(
     qubits: &[Qubit],
     entries: &[(usize, usize)],
 ) -> Vec<A> {
-    let offsets: Vec<_> = entries.iter().map(|&(a, b)| (spread(a, qubits), spread(b, qubits))).collect();
-    let mut totals = vec![A::default(); entries.len()];
+    let mut offsets: Vec<_> = entries.iter().map(|&(a, b)| (spread(a, qubits), spread(b, qubits))).collect();
+    offsets.resize(entries.len().next_multiple_of(ABREAST), (0, 0));
+    let mut totals = vec![A::default(); offsets.len()];
     let mut bases = bases(span, spread(usize::MAX, qubits));
     vectorised(
         arch,
@@ -310,16 +313,20 @@ pub fn transitions<A: Amplitude>(
                 if length == 0 {
                     return;
                 }
-                for (total, &(bra, ket)) in totals.iter_mut().zip(&offsets) {
-                    let mut sum = A::default();
+                for (totals, offsets) in totals.as_chunks_mut::<ABREAST>().0.iter_mut().zip(offsets.as_chunks::<ABREAST>().0) {
+                    let mut sums = [A::default(); ABREAST];
                     for base in &tile[..length] {
-                        sum = sum + vector[base + bra].bra_times(vector[base + ket].state());
+                        for k in 0..ABREAST {
+                            let (bra, ket) = offsets[k];
+                            sums[k] = sums[k] + vector[base + bra].bra_times(vector[base + ket].state());
+                        }
                     }
-                    *total = *total + sum;
+                    (0..ABREAST).for_each(|k| totals[k] = totals[k] + sums[k]);
                 }
             }
         },
     );
+    totals.truncate(entries.len());
     totals
 }
 

@@ -1,10 +1,15 @@
-//! Compares the canonical forms of two circuits that another checker has made.
+//! Compares the canonical forms of two circuits that another checker has made, or that were hashed under two schemes.
 
+use crate::budget::Attempt;
 use crate::canon::Hasher;
 use crate::circuit::Scheme;
 use crate::decide::bounds::Bounds;
-use crate::decide::problem::{Context, Pair};
+use crate::decide::problem::{Answer, Context, Pair};
 use crate::verdict::Proof;
+
+pub fn check<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
+    Ok(distance(pair, context).map_or(Answer::Pass, Answer::from))
+}
 
 /// The radius of a hash, if the two have one.
 pub fn distance(pair: &Pair, context: Context) -> Option<Bounds> {

@@ -4,8 +4,9 @@
 //! first where they are cheap, since they also give a distance.
 
 use super::checkers::{
-    bases, bindings, branches, chains, cosets, deferring, edit_by_edit, folding, forms, grid, inputs, measurements,
-    miter, padding, peeling, product_inputs, reduced, reductions, renamings, spectrum, state, table,
+    bases, bindings, branches, chains, cosets, deferring, edit_by_edit, folding, forms, grid, inputs,
+    measurements, miter, padding, peeling, product_inputs, reduced, reductions, renamings, spectrum, state,
+    table,
 };
 use super::family::{Aim, Family};
 use super::plan::Plan;

@@ -1,8 +1,8 @@
 //! Bit-packed Pauli operators, the linear algebra over them, and circuits folded into rotations about them.
 //!
 //! A block is a word for 32 qubits: their X bits in the low half, their Z bits in the high half. Circuits of
-//! up to 32 qubits use one [`Narrow`] block. Wider ones use [`Wide`], which stores only the blocks that are
-//! not empty, so that a local operator costs the same at any width. The two order and encode alike.
+//! up to 32 qubits use one [`Narrow`] block. Wider ones use [`Wide`], which lists its blocks,
+//! so that a local operator costs the same at any width. The two order and encode alike.
 
 mod blockers;
 mod compress;
@@ -92,7 +92,7 @@ pub trait Pauli: Clone + Debug + Default + Eq + Hash + Ord + Send + Sync + 'stat
     /// Keeps the bits that `mask` gives for each block index.
     fn masked(&self, mask: impl Fn(usize) -> u64) -> Self;
 
-    /// Calls `visit` with both words of each block that neither has empty.
+    /// Calls `visit` with both words of each block that neither has empty, and perhaps of others.
     fn for_shared_blocks(&self, other: &Self, visit: impl FnMut(u64, u64));
 
     /// The operator with one column set.

@@ -6,8 +6,10 @@
 
 use pulp::Arch;
 
-use crate::circuit::matrix::{Complex, Matrix, inner, weight};
+use super::kernel::{Amplitude, Lanes};
+use crate::circuit::matrix::{Complex, Matrix};
 use crate::simd::vectorised;
+use crate::sum::{RUN, Sum};
 
 /// `matrix` ≈ `left` · `right`, where the rows of `right` are orthonormal.
 pub struct Factors {
@@ -17,50 +19,92 @@ pub struct Factors {
     pub dropped: f64,
 }
 
-/// Takes the component along the unit vector `unit` out of `vector`, and gives it.
+/// Σ `term(a, b)` over two rows, which hold their entries four to a [`Lanes`].
 #[inline(always)]
-fn remove_component(vector: &mut [Complex], unit: &[Complex]) -> Complex {
-    let component = inner(unit, vector);
-    vector.iter_mut().zip(unit).for_each(|(entry, along)| *entry -= component * along);
+fn sum_of(a: &[Lanes], b: &[Lanes], term: impl Fn(Lanes, Lanes) -> Lanes) -> Complex {
+    let mut total = Sum::default();
+    for (a, b) in a.chunks(RUN).zip(b.chunks(RUN)) {
+        let mut run = Lanes::default();
+        for (a, b) in a.iter().zip(b) {
+            run = run + term(*a, *b);
+        }
+        total += run.total();
+    }
+    total.total()
+}
+
+#[inline(always)]
+fn weight(row: &[Lanes]) -> f64 {
+    let squares = sum_of(
+        row,
+        row,
+        #[inline(always)]
+        |entries, _| entries.squares(),
+    );
+    squares.re + squares.im
+}
+
+/// Takes the component along the unit vector `unit` out of `row`, and gives it.
+#[inline(always)]
+fn remove_component(row: &mut [Lanes], unit: &[Lanes]) -> Complex {
+    let component = sum_of(
+        unit,
+        row,
+        #[inline(always)]
+        |bras, kets| bras.bras_times(kets),
+    );
+    for (entries, along) in row.iter_mut().zip(unit) {
+        *entries = *entries - *along * component;
+    }
     component
 }
 
 /// Factors with the least rank, at least 1, that this method finds within `cutoff` of `matrix`.
-pub fn factor(mut matrix: Matrix, cutoff: f64) -> Factors {
+pub fn factor(matrix: Matrix, cutoff: f64) -> Factors {
     let (rows, columns) = (matrix.rows(), matrix.columns());
-    let most = rows.min(columns);
-    let (mut left, mut right) = (Matrix::zeros(rows, most), Matrix::zeros(most, columns));
-    let mut weights: Vec<_> = (0..rows).map(|row| weight(matrix.row(row))).collect();
-    let mut rank = 0;
-    while rank < most && weights.iter().sum::<f64>() > cutoff * cutoff {
-        let pivot = (0..rows).max_by(|a, b| weights[*a].total_cmp(&weights[*b])).expect("a matrix has rows");
-        let (earlier, unit) = right.entries_mut()[..(rank + 1) * columns].split_at_mut(rank * columns);
-        unit.copy_from_slice(matrix.row(pivot));
-        // What is left of a row can be mostly rounding, which is not yet orthogonal to the earlier rows.
-        earlier.chunks(columns).for_each(|other| _ = remove_component(unit, other));
-        let length = weight(unit).sqrt();
-        if length * length < weights[pivot] / 4.0 {
-            break;
-        }
-        unit.iter_mut().for_each(|entry| *entry /= length);
-        vectorised(
-            Arch::new(),
-            #[inline(always)]
-            || {
-                for (row, entries) in matrix.entries_mut().chunks_exact_mut(columns).enumerate() {
+    let (most, length) = (rows.min(columns), columns.div_ceil(Lanes::LANES));
+    let mut rest = Vec::with_capacity(rows * length);
+    for row in 0..rows {
+        rest.extend(
+            matrix.row(row).chunks(Lanes::LANES).map(|entries| Lanes::side_by_side(entries.iter().copied())),
+        );
+    }
+    let (mut left, mut units) = (Matrix::zeros(rows, most), vec![Lanes::default(); most * length]);
+    let (mut weights, mut rank) = (Vec::from_iter(rest.chunks(length).map(weight)), 0);
+    vectorised(
+        Arch::new(),
+        #[inline(always)]
+        || {
+            while rank < most && weights.iter().sum::<f64>() > cutoff * cutoff {
+                let pivot =
+                    (0..rows).fold(0, |best, row| if weights[row] >= weights[best] { row } else { best });
+                let (earlier, unit) = units[..(rank + 1) * length].split_at_mut(rank * length);
+                unit.copy_from_slice(&rest[pivot * length..][..length]);
+                // What is left of a row can be mostly rounding, which is not yet orthogonal to the earlier rows.
+                for other in earlier.chunks_exact(length) {
+                    remove_component(unit, other);
+                }
+                let size = weight(unit).sqrt();
+                if size * size < weights[pivot] / 4.0 {
+                    break;
+                }
+                unit.iter_mut().for_each(|entries| *entries = *entries * (1.0 / size));
+                for (row, entries) in rest.chunks_exact_mut(length).enumerate() {
                     if weights[row] > 0.0 {
                         left[(row, rank)] = remove_component(entries, unit);
                         weights[row] = weight(entries);
                     }
                 }
-            },
-        );
-        rank += 1;
-    }
+                rank += 1;
+            }
+        },
+    );
     let rank = rank.max(1);
     if rank < most {
         left = Matrix::from_fn(rows, rank, |row, column| left[(row, column)]);
-        right = Matrix::from_fn(rank, columns, |row, column| right[(row, column)]);
     }
+    let right = Matrix::from_fn(rank, columns, |row, column| {
+        units[row * length + column / Lanes::LANES].lane(column % Lanes::LANES)
+    });
     Factors { left, right, dropped: weights.iter().sum::<f64>().sqrt() }
 }

@@ -86,6 +86,29 @@ impl Lanes {
         lanes
     }
 
+    /// The conjugate of each amplitude, times that of the same vector in `kets`.
+    #[inline(always)]
+    pub fn bras_times(self, kets: Self) -> Self {
+        Self::each(|k| {
+            (
+                self.re[k] * kets.re[k] + self.im[k] * kets.im[k],
+                self.re[k] * kets.im[k] - self.im[k] * kets.re[k],
+            )
+        })
+    }
+
+    /// The squares of the real parts and of the imaginary ones.
+    #[inline(always)]
+    pub fn squares(self) -> Self {
+        Self::each(|k| (self.re[k] * self.re[k], self.im[k] * self.im[k]))
+    }
+
+    /// The sum of the four amplitudes.
+    #[inline(always)]
+    pub fn total(self) -> Complex {
+        (self.lane(0) + self.lane(2)) + (self.lane(1) + self.lane(3))
+    }
+
     /// The amplitude of one of the vectors.
     #[inline(always)]
     pub fn lane(&self, k: usize) -> Complex {
@@ -313,7 +336,9 @@ pub fn transitions<A: Amplitude>(
                 if length == 0 {
                     return;
                 }
-                for (totals, offsets) in totals.as_chunks_mut::<ABREAST>().0.iter_mut().zip(offsets.as_chunks::<ABREAST>().0) {
+                for (totals, offsets) in
+                    totals.as_chunks_mut::<ABREAST>().0.iter_mut().zip(offsets.as_chunks::<ABREAST>().0)
+                {
                     let mut sums = [A::default(); ABREAST];
                     for base in &tile[..length] {
                         for k in 0..ABREAST {

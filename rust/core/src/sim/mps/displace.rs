@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 
-use super::Mps;
+use super::{LazySwaps, Mps};
 use crate::budget::{Attempt, Meter};
 use crate::circuit::Qubit;
 use crate::circuit::matrix::{Matrix, ZERO, distance_up_to_phase};
@@ -97,8 +97,9 @@ impl Mps {
     /// Applies the subcircuit to a copy. Both states are then written, site by site, in one orthonormal basis, in
     /// which they end as two short vectors.
     fn displace_by_large(&self, subcircuit: &Subcircuit, mut meter: Meter) -> Attempt<Displacement> {
-        let mut moved = self.clone();
+        let mut moved = LazySwaps::from(self.clone());
         moved.apply_all(&subcircuit.gates, &mut meter)?;
+        let mut moved = moved.settled(&mut meter)?;
         moved.arrange(&self.qubit_at, &mut meter)?;
         moved.focus(0, &mut meter)?;
         let mut still = self.clone();

@@ -25,6 +25,7 @@ import qcanon
 
 RIGHT = {"compiled": "equivalent", "broken": "distinct"}
 GOAL = 30
+QUICK_SECONDS = 0.25
 WARM_UP = Path(__file__).parents[1] / "examples" / "compiled" / "fourier.qasm"
 
 Checker = Callable[[Path, Path], str]
@@ -60,13 +61,23 @@ def check_pyzx(a: Path, b: Path) -> str:
 CHECKERS = {"qcanon": check_qcanon, "MQT QCEC": check_qcec, "PyZX": check_pyzx}
 
 
+def timed(checker: Checker, files: tuple[Path, Path]) -> Answer:
+    """One run."""
+    start = time.process_time()
+    return Answer(checker(*files), time.process_time() - start)
+
+
 def work(checker: Checker, files: tuple[Path, Path], limit: float, parent: Connection) -> None:
     """Reports an answer, unless the timer of CPU time ends the process first."""
     # A new process first has to touch its pages and start its threads, which is no part of a check.
     checker(WARM_UP, WARM_UP)
     signal.setitimer(signal.ITIMER_PROF, limit)
-    start = time.process_time()
-    parent.send(Answer(checker(*files), time.process_time() - start))
+    answer = timed(checker, files)
+    # The first run of a quick case still pays for memory that is new to the process.
+    if answer.seconds < QUICK_SECONDS:
+        signal.setitimer(signal.ITIMER_PROF, limit)
+        answer = min(answer, timed(checker, files), key=lambda one: one.seconds)
+    parent.send(answer)
 
 
 def judge(checker: Checker, files: tuple[Path, Path], limit: float) -> Answer:

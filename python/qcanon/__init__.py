@@ -25,6 +25,8 @@ from qcanon.mutation.mutants import Mutants
 from qcanon.mutation.operators import Operator
 from qcanon.mutation.reporting.assembly import report
 from qcanon.mutation.reporting.findings import Report
+from qcanon.mutation.source.command import test
+from qcanon.mutation.source.findings import MutationRun, SourceMutant, Status
 from qcanon.options import Level, Measurements, Method
 from qcanon.results.table import Results, Summary, Verification
 from qcanon.studies.evaluation.figures import Evaluation
@@ -48,6 +50,7 @@ __all__ = [
     "MeasurementsWitness",
     "Method",
     "Mutants",
+    "MutationRun",
     "Node",
     "Operation",
     "Operator",
@@ -60,7 +63,9 @@ __all__ = [
     "Results",
     "Risk",
     "Samples",
+    "SourceMutant",
     "Stability",
+    "Status",
     "Summary",
     "Verdict",
     "Verification",
@@ -77,4 +82,5 @@ __all__ = [
     "risk",
     "sample",
     "stability",
+    "test",
 ]

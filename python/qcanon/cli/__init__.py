@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from qcanon.cli import compare, dedup, evaluate, hash, mutate, report, risk, sample, stability
+from qcanon.cli import compare, dedup, evaluate, hash, mutate, report, risk, sample, stability, test
 from qcanon.cli.shared import Exit
 from qcanon.cli.shared import report as report_error
 from qcanon.cli.streams import abandon_stdout, prepare_streams
@@ -57,6 +57,7 @@ class _Group(click.Group):
 @click.group(
     cls=_Group,
     commands=[
+        test.command,
         dedup.command,
         compare.command,
         hash.command,

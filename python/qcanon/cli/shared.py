@@ -35,7 +35,12 @@ def _choice(name: str, default: Word, help: str) -> Callable[[_Command], _Comman
     return click.option(name, type=words, default=default.value, help=help)
 
 
-def equivalence_options(command: _Command) -> _Command:
+def equivalence_options_at(level: Level) -> Callable[[_Command], _Command]:
+    """The same as `equivalence_options`, with another default level."""
+    return lambda command: equivalence_options(command, level)
+
+
+def equivalence_options(command: _Command, default: Level = Level.STATE) -> _Command:
     """Adds the options that say what "equivalent" means."""
     command = click.option(
         "--tolerance",
@@ -51,7 +56,7 @@ def equivalence_options(command: _Command) -> _Command:
         "--relabel", is_flag=True, help="Allow one renaming of the qubits (always on at outcome)."
     )(command)
     meanings = "; ".join(f"{level}: {level.meaning}" for level in Level)
-    return _choice("--level", Level.STATE, f"What equivalent means. {meanings}.")(command)
+    return _choice("--level", default, f"What equivalent means. {meanings}.")(command)
 
 
 def inputs_and_observe_options(command: _Command) -> _Command:

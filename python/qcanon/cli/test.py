@@ -1,0 +1,112 @@
+"""`qcanon test`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from qcanon.cli.outputs import check_outputs
+from qcanon.cli.progress import progress_bar
+from qcanon.cli.shared import (
+    Exit,
+    budget_options,
+    equivalence_options_at,
+    inputs_and_observe_options,
+)
+from qcanon.errors import QcanonError
+from qcanon.mutation.source.command import DEFAULT_CACHE, replay, test
+from qcanon.options import Level
+from qcanon.results.printing import percent
+
+_PATH = click.Path(readable=False)
+_PYTEST = "qcanon.pytest"
+# What pytest's own exit codes 0 and 1 mean for a mutant.
+_REPLAYED = {0: Exit.DISTINCT, 1: Exit.SUCCESS}
+
+
+class _Command(click.Command):
+    """Keeps what follows `--` for pytest, where click would take it for more sources."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.meta[_PYTEST] = args[end + 1 :]
+        return super().parse_args(ctx, args[:end])
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- PYTEST ARGUMENTS]"]
+
+
+@click.command("test", cls=_Command)
+@click.argument("source", nargs=-1, required=True, type=_PATH)
+@click.option(
+    "--fail-under",
+    type=click.FloatRange(0, 100),
+    metavar="PERCENT",
+    help="Exit 1 if the corrected score is lower.",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=_PATH,
+    multiple=True,
+    help="Write a page here, or to a .json file Stryker's report; repeat for both.",
+)
+@click.option("--replay", "mutant", metavar="ID", help="Only run pytest against this mutant.")
+@click.option(
+    "--run-all",
+    is_flag=True,
+    help="Run equivalent and duplicate mutants too, for tests that inspect a circuit's structure.",
+)
+@click.option(
+    "--timeout",
+    type=float,
+    metavar="SECONDS",
+    help="For one test.  [default: ten times its usual time, and 5 more]",
+)
+@click.option("--cache", type=_PATH, default=DEFAULT_CACHE, help="Keep results in this folder.")
+@click.option("--no-cache", is_flag=True, help="Neither use nor keep any.")
+@equivalence_options_at(Level.UNITARY)
+@inputs_and_observe_options
+@budget_options
+@click.option("-j", "--jobs", type=int, metavar="N", help="Cores to use.  [default: all]")
+@click.pass_context
+def command(
+    ctx: click.Context,
+    /,
+    source: tuple[str, ...],
+    fail_under: float | None,
+    output: tuple[str, ...],
+    mutant: str | None,
+    cache: str,
+    no_cache: bool,
+    **options: Any,
+) -> None:
+    """Mutate the gate calls in Python source, and score its pytest suite.
+
+    SOURCE is any mix of Python files and folders; none is changed. Mutants that build the same
+    circuits as the original are proved equivalent and never run, so 100% can be reached.
+
+    Exits 0, or 1 under --fail-under, or 2 on an error. With --replay, 1 means that it survived.
+    """
+    arguments = ctx.meta[_PYTEST]
+    if mutant is not None:
+        ctx.exit(_REPLAYED.get(replay(source, mutant, arguments, click.echo), Exit.ERROR))
+    for path in output:
+        if not path.lower().endswith((".html", ".htm", ".json")):
+            raise QcanonError("option", "is no kind of report; end it in .html or .json", path)
+        check_outputs(path, None, source)
+    with progress_bar("Mutants") as progress:
+        folder = None if no_cache else cache
+        found = test(source, pytest_args=arguments, cache=folder, progress=progress, **options)
+    for path in output:
+        found.write(path)
+    click.echo(found)
+    for warning in found.warnings:
+        click.echo(f"warning: {warning}", err=True)
+    score = found.corrected
+    if fail_under is not None and 100 * score.killed < fail_under * score.of:
+        click.echo(
+            f"The corrected score, {percent(score.value)}, is under {fail_under:g}%.", err=True
+        )
+        ctx.exit(Exit.DISTINCT)

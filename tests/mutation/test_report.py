@@ -1,5 +1,6 @@
 """`report`: its counts, its scores under both forms of kills, its advice and its page."""
 
+import json
 import re
 import shutil
 
@@ -135,7 +136,7 @@ def test_the_page_escapes_text_and_fetches_nothing(write, tmp_path):
     assert "not decided: 1" in result.stderr
     page = (tmp_path / "r.html").read_text("utf-8")
     assert name not in page
-    assert page.count("&lt;b id=x&gt;&amp;") == 5
+    assert page.count("&lt;b id=x&gt;&amp;") == 6
     assert not re.search(r"<script|<link|src=|url\(|https?:", page)
 
 
@@ -156,3 +157,61 @@ def test_results_lead_back_to_their_original_and_options(write, tmp_path):
     results.write(tmp_path / "results.csv")
     (survivor,) = qcanon.report(tmp_path / "results.csv").survivors
     assert survivor.witness.probability_a == pytest.approx(0.5)
+
+
+def run(corpus, write, *options, kills=PLAIN):
+    qcanon.dedup(corpus).write(results := corpus.parent / "r.csv")
+    given = ["--kills", str(write(kills, "k.csv"))] if kills else []
+    return CliRunner().invoke(main, ["report", str(results), *given, *options])
+
+
+def test_json_has_the_findings(corpus, write):
+    found = json.loads(run(corpus, write, "--json").stdout)
+    same = qcanon.report(corpus.parent / "r.csv", kills=corpus.parent / "k.csv")
+    assert found == same.to_dict()
+    assert found["score"]["corrected"] == {"killed": 3, "of": 5, "value": 0.6}
+    assert (found["survived"], found["equivalent_survivors"]) == (3, 1)
+    assert found["by"]["operator"]["add"]["equivalent"] == 2
+    assert (found["survivors"][1]["position"], found["survivors"][1]["witness"]["kind"]) == (
+        0,
+        "outcome",
+    )
+    assert "no test can kill them: 1 of 3." in str(same)
+    unscored = json.loads(run(corpus, write, "--json", kills=None).stdout)
+    assert (unscored["score"], unscored["survived"], unscored["surviving"]) == (None, None, 4)
+
+
+@pytest.mark.parametrize(
+    ("options", "kills", "code", "message"),
+    [
+        ("--fail-under 60", PLAIN, 0, ""),
+        ("--fail-under 60%", PLAIN, 0, ""),
+        ("--fail-under 60.01 --json", PLAIN, 1, "60.0% (3 of 5), is under 60.01%."),
+        ("--fail-under 100", "program,mutant,killed\nghz_2_qubits,AddGate_id_inGap_1_,0", 0, ""),
+        ("--fail-under 0", None, 2, "give --kills"),
+        ("--fail-under 101", PLAIN, 2, "give 0 to 100"),
+        ("--fail-under nan", PLAIN, 2, "give 0 to 100"),
+        ("--json -o -", PLAIN, 2, "both go to standard output"),
+    ],
+)
+def test_exit_codes(corpus, write, options, kills, code, message):
+    result = run(corpus, write, *options.split(), kills=kills)
+    assert result.exit_code == code
+    assert message in result.stderr
+
+
+def test_undecided_survivors_are_listed_with_their_cause(corpus, write):
+    found = qcanon.report(qcanon.dedup(corpus, method="hash"), kills=write(PLAIN, "k.csv"))
+    listed = {one.mutant: one.cause for one in found.undecided_survivors}
+    cause = "the hashes differ; --method full decides"
+    assert listed == dict.fromkeys(["7AddGate_z_inGap_3_", "RemoveGate_1_"], cause)
+    assert (found.undecided, found.surviving) == (2, 0)
+    assert f"RemoveGate_1_: remove h q[0]\n    Cause: {cause}." in str(found)
+    section = found.html().partition('id="undecided"')[2].partition("</section>")[0]
+    assert (section.count("<svg"), section.count(cause)) == (2, 2)
+
+
+def test_every_listed_edit_is_drawn(corpus, write):
+    found = qcanon.report(qcanon.dedup(corpus), kills=write(PLAIN, "k.csv"))
+    drawn = re.findall(r'aria-label="(.*?)"', found.html())
+    assert drawn == ["+ z q[0]", "− h q[0]", "+ swap q[0],q[1]"]

@@ -1,6 +1,7 @@
 """`report` and `evaluate` keep to the inputs and observed qubits of the run that they read."""
 
 import csv
+import re
 from pathlib import Path
 
 import pytest
@@ -110,3 +111,32 @@ def test_evaluate_needs_labels_for_the_same_tests(write):
     ]:
         with pytest.raises(qcanon.QcanonError, match=message):
             qcanon.evaluate(runs, labels=labels)
+
+
+TOFFOLI = "ccx q[0],q[1],q[2];"
+
+
+@pytest.mark.parametrize(
+    ("body", "options", "expected"),
+    [
+        (TOFFOLI, {"level": "unitary"}, r"Start from \|.11⟩ and count .* one shot shows it"),
+        (TOFFOLI, {"inputs": "any:0-1"}, r"Start from \|011⟩ and count .* one shot"),
+        (TOFFOLI, {"inputs": ["0++", "111"]}, r"Start from \|111⟩ and count"),
+        (TOFFOLI, {"inputs": ["0++", "000"]}, r"Start from \|0\+\+⟩ and count"),
+        ("cx q[0],q[1];", {"level": "outcome", "inputs": "any"}, r"Start from \|[01]+⟩ and count"),
+        # Only a qubit that must start in 0 would let counts show this one.
+        ("cx q[0],q[1]; z q[2];", {"inputs": "any:2"}, "Plain counts cannot show it"),
+        ("cz q[0],q[1];", {"level": "unitary"}, "Plain counts cannot show it"),
+    ],
+)
+def test_advice_counts_on_a_basis_input_that_the_run_allows(write, body, options, expected):
+    head = HEAD.replace("[2]", "[3]")
+    original, mutant = write(f"{head}{body} c = measure q;"), write(f"{head}c = measure q;")
+    (text,) = advice(qcanon.dedup(mutant, original=original, **options)).values()
+    assert re.match(expected, text)
+
+
+def test_advice_counts_on_a_superposition_if_no_basis_input_will_do(write):
+    original, mutant = (write(f"{HEAD}{z} h q[0]; c = measure q;") for z in ("z q[0];", ""))
+    (text,) = advice(qcanon.dedup(mutant, original=original, level="unitary")).values()
+    assert re.match(r"Start from \|.[-+]⟩ and count", text)

@@ -19,6 +19,9 @@ MUTANTS = "corpus/Mutated_programs/Mutants_plain"
 
 def breaches(released, now, place=""):
     """Where `now` lacks or changes something that was released, or requires a new argument."""
+    if place.endswith("/multiple") and now is True:
+        # A flag may become repeatable.
+        return []
     if not isinstance(released, dict):
         return [] if released == now else [f"{place} was {released!r} and is {now!r}"]
     found = [f"{place}/{name} is gone" for name in released if name not in now]

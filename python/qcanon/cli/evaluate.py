@@ -21,7 +21,12 @@ _PATH = click.Path(readable=False)
     type=_PATH,
     help="A table of true and false, a table of distances, or the results of --method full.",
 )
-@click.option("--survivors", type=_PATH, help="Score only the mutants that this file lists.")
+@click.option(
+    "--survivors",
+    type=_PATH,
+    multiple=True,
+    help="Score only the survivors in this list, table of kills or folder; repeat for several.",
+)
 @click.option(
     "--by",
     multiple=True,
@@ -32,13 +37,19 @@ _PATH = click.Path(readable=False)
 @click.option("--apart", default=DEFAULT_APART, help="A distance from this up means distinct.")
 @click.option("--seed", default=0, help="Of the bootstrap over families.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of words.")
-def command(results: tuple[str, ...], by: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def command(
+    results: tuple[str, ...],
+    by: tuple[str, ...],
+    as_json: bool,
+    survivors: tuple[str, ...],
+    **options: Any,
+) -> None:
     """Score the verdicts of one or more runs against labels.
 
     Gives each run's confusion matrix, precision, recall, accuracy, F1 and MCC on the mutants that
     all of them have, what its misses have in common, and the overlap of what the runs found.
     """
-    evaluation = evaluate(results, **options)
+    evaluation = evaluate(results, survivors=survivors or None, **options)
     if as_json:
         click.echo(json.dumps(evaluation.to_dict(), indent=2))
     else:

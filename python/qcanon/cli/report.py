@@ -2,18 +2,41 @@
 
 from __future__ import annotations
 
+import json
+from contextlib import suppress
+
 import click
 
 from qcanon.cli.outputs import check_outputs
 from qcanon.equivalence.question import inputs_file
+from qcanon.errors import QcanonError
 from qcanon.mutation.reporting.assembly import DEFAULT_SURVIVORS, report
+from qcanon.results.kill_tables import files_in
+from qcanon.results.printing import percent
 
 _PATH = click.Path(readable=False)
+_EXIT_UNDER = 1
+
+
+def _least_score(text: str, has_kills: bool) -> float:
+    """The percentage of `--fail-under`."""
+    if not has_kills:
+        raise QcanonError("option", "--fail-under needs a score to test; give --kills")
+    with suppress(ValueError):
+        if 0 <= (least := float(text.strip().removesuffix("%"))) <= 100:
+            return least
+    raise QcanonError("option", f"--fail-under is {text!r}; give 0 to 100, as in 80 or 99.5")
 
 
 @click.command("report")
 @click.argument("results", type=_PATH)
-@click.option("--kills", type=_PATH, help="A table of program,mutant,killed, or QMutBench's.")
+@click.option(
+    "--kills",
+    type=_PATH,
+    multiple=True,
+    help="A table of program,mutant,killed, or QMutBench's, or a folder of them; repeat for "
+    "several. A mutant is killed if any says so.",
+)
 @click.option("--original", type=_PATH, help="The original, if it is not where the results say.")
 @click.option(
     "--inputs",
@@ -27,28 +50,42 @@ _PATH = click.Path(readable=False)
 )
 @click.option("--survivors", default=DEFAULT_SURVIVORS, metavar="N", help="How many to list.")
 @click.option("-o", "--output", type=_PATH, help="Write the HTML here.  [default: only sum up]")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of words.")
+@click.option("--fail-under", metavar="PERCENT", help="Exit 1 if the corrected score is less.")
+@click.pass_context
 def command(
+    ctx: click.Context,
+    /,
     results: str,
-    kills: str | None,
+    kills: tuple[str, ...],
     original: str | None,
     inputs: str | None,
     observe: str | None,
     survivors: int,
     output: str | None,
+    as_json: bool,
+    fail_under: str | None,
 ) -> None:
     """Report on the results of dedup, and correct a mutation score.
 
     Prints a summary, and with -o writes one HTML file that needs no network: mutants by program,
     operator, gate and position, and the survivors worth a test with a way to kill each.
+
+    Exits 1 if the corrected score is under --fail-under, and 2 on an error.
     """
-    if output is not None:
-        check_outputs(output, None, filter(None, (results, kills, original, *inputs_file(inputs))))
+    least = None if fail_under is None else _least_score(fail_under, bool(kills))
     piped = output == "-"
+    if piped and as_json:
+        raise QcanonError("option", "--json and -o - both go to standard output; give -o a file")
+    if output is not None:
+        tables = [file for one in kills for file in files_in(one)[0]]
+        read = (results, *tables, original, *inputs_file(inputs))
+        check_outputs(output, None, filter(None, read))
     path = None if piped else output
     found = report(
         results,
         path,
-        kills=kills,
+        kills=kills or None,
         original=original,
         inputs=inputs,
         observe=observe,
@@ -56,6 +93,10 @@ def command(
     )
     if piped:
         click.echo(found.html().encode(errors="replace"))
-    click.echo(found, err=piped)
+    click.echo(json.dumps(found.to_dict(), indent=2) if as_json else found, err=piped)
     for warning in found.warnings:
         click.echo(f"warning: {warning}", err=True)
+    if least is not None and found.score and (score := found.score.corrected).is_under(least):
+        share = f"{percent(score.value)} ({score.killed:,} of {score.of:,})"
+        click.echo(f"The corrected score, {share}, is under {least:.15g}%.", err=True)
+        ctx.exit(_EXIT_UNDER)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import reprlib
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NoReturn, TypeAlias
@@ -16,14 +17,17 @@ from qcanon.options import (
     Level,
     Measurements,
     Method,
+    Scope,
     check_resources,
 )
 from qcanon.read.sources import Source, name_of, read
+from qcanon.results import notebook
 from qcanon.verdicts import Proof, Verdict
 
 # Between two compilations, an edit has thousands of statements.
 _SHORT = reprlib.Repr()
 _SHORT.maxlist, _SHORT.maxstring = 4, 80
+_SHOWN_IN_NOTEBOOK = 10
 
 
 @dataclass(frozen=True)
@@ -164,6 +168,27 @@ class Comparison:
             'test its verdict, as in `result.verdict == "equivalent"`'
         )
 
+    def _repr_html_(self) -> str:
+        """The verdict and its reasons, for a notebook."""
+        meaning = Scope(self.inputs, self.observe).meaning(self.level)
+        agree_at = None if self.agree_at is self.level else self.agree_at
+        facts = {
+            "Proof": self.proof,
+            "Reason": self.detail,
+            "Distance": None if self.distance is None else f"{self.distance:.3g}",
+            "They agree at level": agree_at,
+            "Layout": self.layout,
+            "A layout that passes": self.passing_layout,
+            "A tolerance that passes": self.passing_tolerance,
+            **_difference_facts(self.edit, self.place),
+            **(_witness_facts(self.witness) if self.witness else {}),
+        }
+        return notebook.card(
+            f"{self.verdict.capitalize()} at level {self.level}",
+            notebook.line(f"Equivalent means {meaning}."),
+            notebook.facts({name: value for name, value in facts.items() if value}),
+        )
+
     def to_dict(self) -> dict[str, Any]:
         """The fields as nested dicts, ready for `json.dumps`."""
         return asdict(self)
@@ -189,6 +214,46 @@ class Comparison:
             inputs=equivalence.inputs,
             observe=equivalence.observe,
         )
+
+
+def _difference_facts(edit: Edit | None, place: Place | None) -> dict[str, object]:
+    """The edit; or where that is long, what is left once all that matches has been cancelled."""
+    if edit is None:
+        return {}
+    where, a, b = f"at operation {edit.position}, counted from 0", edit.removed, edit.added
+    if place and max(len(a), len(b)) > _SHOWN_IN_NOTEBOOK:
+        where = f"on qubits {', '.join(map(str, place.qubits))} of A"
+        a, b = ([op.statement for op in ops] for ops in (place.a, place.b))
+    return {
+        "They differ": where,
+        "Only in A": notebook.code(a, _SHOWN_IN_NOTEBOOK),
+        "Only in B": notebook.code(b, _SHOWN_IN_NOTEBOOK),
+    }
+
+
+def _witness_facts(witness: Witness) -> dict[str, object]:
+    values = [f"{name} = {value!r}" for name, value in (witness.parameters or {}).items()]
+    facts: dict[str, object] = {"To see it, bind": notebook.code(values, _SHOWN_IN_NOTEBOOK)}
+    if isinstance(witness, MeasurementsWitness):
+        a, b = (
+            "nothing" if q is None else f"qubit {q}" for q in (witness.qubit_a, witness.qubit_b)
+        )
+        return facts | {f"Bit {witness.bit} measures": f"{a} in A, {b} in B"}
+    facts["Start from"] = (
+        f"|{witness.input}⟩, highest qubit first" if witness.input else "all zeros"
+    )
+    if isinstance(witness, InputWitness):
+        return facts | {
+            "First undo": witness.undo and f"A's gates 1 to {witness.undo:,}",
+            "The final states are": f"{witness.distance:.3g} apart",
+        }
+    a, b = (f"{round(p, 15):.12g}" for p in (witness.probability_a, witness.probability_b))
+    shots = f"{math.ceil(witness.shots):,}" if witness.shots < 1e6 else f"{witness.shots:.1e}"
+    return facts | {
+        "Count the outcome": f"{witness.outcome}, highest first",
+        "Its probability": f"{a} in A, {b} in B",
+        "Shots": f"about {shots}, if every outcome is counted",
+    }
 
 
 def _place(qubits: list[int], a: list[Any], b: list[Any], distance: float | None) -> Place:

@@ -20,7 +20,8 @@ from qcanon.results.output import atomic_write
 _NUMBERS: dict[str, type[float]] = {"integer": int, "real": float}
 
 
-def _values(table: _core.Table, column: str) -> Sequence[str | float | None]:
+def typed(table: _core.Table, column: str) -> Sequence[str | float | None]:
+    """A column's cells. Those of a numeric one are numbers, or None where it is empty."""
     texts, number = table.texts(column), _NUMBERS.get(table.columns()[column])
     return texts if number is None else [number(text) if text else None for text in texts]
 
@@ -28,7 +29,7 @@ def _values(table: _core.Table, column: str) -> Sequence[str | float | None]:
 def _write_json_lines(table: _core.Table, file: BinaryIO) -> None:
     columns = table.columns()
     encode = json.JSONEncoder(separators=(",", ":")).encode
-    for row in zip(*(_values(table, column) for column in columns), strict=True):
+    for row in zip(*(typed(table, column) for column in columns), strict=True):
         file.write(f"{encode(dict(zip(columns, row, strict=True)))}\n".encode())
 
 
@@ -38,7 +39,7 @@ def _write_parquet(table: _core.Table, file: BinaryIO) -> None:
 
     types = {"integer": pyarrow.int64(), "real": pyarrow.float64()}
     arrays = {
-        column: pyarrow.array(_values(table, column), types.get(kind, pyarrow.string()))
+        column: pyarrow.array(typed(table, column), types.get(kind, pyarrow.string()))
         for column, kind in table.columns().items()
     }
     parquet.write_table(pyarrow.table(arrays), file)

@@ -7,14 +7,20 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from qcanon import _core
+from qcanon.errors import QcanonError
 from qcanon.options import Equivalence, Level, Scope
-from qcanon.results.formats import write_table
+from qcanon.results import notebook
+from qcanon.results.formats import typed, write_table
 
 if TYPE_CHECKING:
     import numpy as np
+    import pandas
     from numpy.typing import NDArray
 
 PATH_COLUMNS = ("path", "original")
+_PANDAS_TYPES = {"integer": "Int64", "real": "Float64"}
+_ROWS_IN_NOTEBOOK = 10
+_COLUMNS_IN_NOTEBOOK = ("program", "mutant", "class", "verdict", "distance", "edit", "detail")
 
 
 def _openable(texts: list[str]) -> list[str]:
@@ -64,9 +70,16 @@ class Summary:
     observe: str | None = None
     """The qubits that were observed, as `--observe` takes them."""
 
-    def __str__(self) -> str:
-        noun = "mutants" if self.paired else "circuits"
-        rows = [(self.mutants, f"{noun} read")]
+    @property
+    def _noun(self) -> str:
+        return "mutants" if self.paired else "circuits"
+
+    def _heading(self) -> str:
+        meaning = Scope(self.inputs, self.observe).meaning(self.level)
+        return f"Level {self.level}: equivalent means {meaning}."
+
+    def _counts(self) -> list[tuple[int, str]]:
+        rows = [(self.mutants, f"{self._noun} read")]
         if self.paired:
             rows.append((self.equivalent, "equivalent to the original"))
         rows += [
@@ -74,10 +87,10 @@ class Summary:
             (self.left, "left to test"),
             (self.errors, "error" if self.errors == 1 else "errors"),
         ]
-        width = len(f"{self.mutants:,}")
-        meaning = Scope(self.inputs, self.observe).meaning(self.level)
-        lines = [f"Level {self.level}: equivalent means {meaning}."]
-        lines += [f"  {count:>{width},}  {words}" for count, words in rows]
+        return rows
+
+    def _remarks(self) -> list[str]:
+        lines = []
         if self.unknown:
             lines.append(f"Not proved to differ from the original (unknown): {self.unknown:,}.")
         if self.transpiled:
@@ -87,8 +100,14 @@ class Summary:
             lines.append(str(self.verification or unchecked))
         if not self.paired:
             lines.append("There is no original, so the circuits were only grouped.")
+        return lines
+
+    def __str__(self) -> str:
+        width = len(f"{self.mutants:,}")
+        counts = [f"  {count:>{width},}  {words}" for count, words in self._counts()]
+        lines = [self._heading(), *counts, *self._remarks()]
         rate = self.mutants / max(self.seconds, 1e-9)
-        lines.append(f"Took {self.seconds:.2f} s, {rate:,.0f} {noun} a second.")
+        lines.append(f"Took {self.seconds:.2f} s, {rate:,.0f} {self._noun} a second.")
         return "\n".join(lines)
 
 
@@ -98,7 +117,7 @@ class Results:
     A column is `results["verdict"]` or `results.verdict`; `class` is `results.classes`, and the
     columns that transpiling adds have only the first form. All but `class` and `distance` are
     arrays of `str` objects, with "" where the results file is empty.
-    `dict(results)` gives all columns, as a data frame's constructor takes them.
+    `dict(results)` gives all columns, and `to_pandas()` a data frame with numbers as numbers.
     """
 
     def __init__(
@@ -133,6 +152,19 @@ class Results:
             f"<Results at {summary.level}: {summary.mutants} mutants, "
             f"{summary.equivalent} equivalent, {summary.duplicates} duplicates, "
             f"{summary.left} left, {summary.errors} errors>"
+        )
+
+    def _repr_html_(self) -> str:
+        """The counts and the first few rows, for a notebook."""
+        heads = {name: self._table.texts(name)[:_ROWS_IN_NOTEBOOK] for name in _COLUMNS_IN_NOTEBOOK}
+        heads["distance"] = [cell and f"{float(cell):.3g}" for cell in heads["distance"]]
+        shown = {name: cells for name, cells in heads.items() if any(cells)}
+        return notebook.card(
+            "Results",
+            notebook.line(self.summary._heading()),
+            notebook.figures([(f"{count:,}", words) for count, words in self.summary._counts()]),
+            *map(notebook.line, self.summary._remarks()),
+            notebook.table(list(shown), list(zip(*shown.values(), strict=True)), len(self)),
         )
 
     # The length counts rows and the keys are columns, so iterating could mean either.
@@ -250,6 +282,31 @@ class Results:
     def options(self) -> NDArray[np.object_]:
         """The options of the run, other than the level."""
         return self["options"]
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """A data frame of all columns, which is the caller's to change.
+
+        Whole numbers are `Int64` and `distance` is `Float64`, each with `pandas.NA` where the
+        results file is empty. The other columns are text, with "" there.
+
+        Raises:
+            QcanonError: If pandas is not installed.
+        """
+        try:
+            import pandas
+        except ImportError as error:
+            message = "a data frame needs pandas; run pip install 'qcanon[pandas]'"
+            raise QcanonError("option", message) from error
+        columns = {}
+        for column, kind in self._table.columns().items():
+            if kind in _PANDAS_TYPES:
+                columns[column] = pandas.array(typed(self._table, column), _PANDAS_TYPES[kind])
+            elif column in PATH_COLUMNS:
+                # A path need not be valid Unicode, which pandas' own type for text requires.
+                columns[column] = pandas.Series(_openable(self._table.texts(column)), dtype=object)
+            else:
+                columns[column] = pandas.Series(self._table.texts(column), dtype=str)
+        return pandas.DataFrame(columns)
 
     def unique(self) -> list[str]:
         """The path, or name, of the first member of each class that is left to test."""

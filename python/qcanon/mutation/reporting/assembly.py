@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from qcanon.equivalence.question import InputsLike, QubitsLike
 from qcanon.errors import QcanonError
 from qcanon.mutation.reporting import counts
+from qcanon.mutation.reporting import survivors as listing
 from qcanon.mutation.reporting.findings import FalseKill, Report
-from qcanon.mutation.reporting.kills import read_kills
 from qcanon.mutation.reporting.rows import Kind, Rows, read_rows, readable
-from qcanon.mutation.reporting.survivors import choose
 from qcanon.read.sources import Source, read
+from qcanon.results.kill_tables import KillsLike
+from qcanon.results.kills import read_kills
 from qcanon.results.reading import TableSource
 from qcanon.verdicts import Proof
 
@@ -42,11 +43,20 @@ def _caveats(rows: Rows, total: counts.Tally) -> Iterator[str]:
         yield " ".join([lead, *_causes(rows)])
 
 
+def _false_kills(rows: Rows, killed: list[bool | None]) -> dict[int, FalseKill]:
+    programs, mutants, edits = map(rows.table.texts, FalseKill._fields)
+    return {
+        row: FalseKill(programs[row], mutants[row], readable(edits[row]))
+        for row, kill in enumerate(killed)
+        if kill and rows.kinds[row] is Kind.EQUIVALENT
+    }
+
+
 def report(
     results: TableSource,
     output: str | os.PathLike[str] | None = None,
     *,
-    kills: str | os.PathLike[str] | None = None,
+    kills: KillsLike | None = None,
     original: Source | None = None,
     inputs: InputsLike | None = None,
     observe: QubitsLike | None = None,
@@ -57,14 +67,17 @@ def report(
     Args:
         results: What `dedup` returned, or the file that it wrote.
         output: Where to write the report as HTML, if anywhere.
-        kills: A table of `program,mutant,killed`, or of the QMutBench study's columns. Mutants
-            that it does not record are left out of the scores.
+        kills: A table of `program,mutant,killed`, or of the QMutBench study's columns, as a
+            file or a data frame; a folder of such files; a dict to true or false from
+            `(program, mutant)`, a mutant's path or its name; or a list of any of these. A mutant
+            is killed if any says so. One that none records is left out of the scores.
         original: The one given to `dedup`, if it is not where the results say.
         inputs: Those of the tests, as `hash` takes them. Results record their own, which are the
             default; others are refused, since the verdicts would not hold for them.
         observe: The qubits that the tests observe, likewise.
-        survivors: How many to list. Each is compared with its original again, within a fixed
-            budget, if both are still found; otherwise its advice rests on its distance.
+        survivors: How many killable classes to list, and how many undecided ones. Each is drawn,
+            and a killable one is compared with its original again within a fixed budget, if both
+            files are still found; otherwise its advice rests on its distance.
 
     Raises:
         QcanonError: If a table or `original` cannot be read, the kills fit no mutant, the results
@@ -94,7 +107,12 @@ def report(
     by_class = counts.Ratio(len(dead), len(dead | alive))
     left = sizes if kills is None else alive - dead
     surviving = [row for row in left if rows.kinds[row] is Kind.KILLABLE]
-    named = zip(*map(rows.table.texts, FalseKill._fields), strict=True)
+    undecided = [row for row in left if rows.kinds[row] is Kind.UNKNOWN]
+    false_kills = _false_kills(rows, killed)
+    to_kill = listing.ranked(rows, surviving, sizes)[:survivors]
+    to_decide = listing.ranked(rows, undecided, sizes)[:survivors]
+    to_doubt = list(false_kills)[:survivors]
+    drawings, evidence = listing.examine(rows, to_kill, [*to_decide, *to_doubt], original)
 
     found = Report(
         source=os.path.basename(rows.table.path),
@@ -104,16 +122,20 @@ def report(
         class_sizes=counts.class_sizes(sizes),
         distances=counts.distance_spread(rows),
         score=None if kills is None else counts.Score(total.raw, total.corrected, by_class),
-        false_kills=[
-            FalseKill(program, mutant, readable(edit))
-            for (program, mutant, edit), kind, kill in zip(named, rows.kinds, killed, strict=True)
-            if kill and kind is Kind.EQUIVALENT
-        ],
+        false_kills=list(false_kills.values()),
         surviving=len(surviving),
-        survivors=choose(rows, surviving, sizes, survivors, original),
+        survivors=[
+            listing.survivor(rows, row, sizes[row], evidence.get(row), drawings.get(row, ""))
+            for row in to_kill
+        ],
         warnings=[*_caveats(rows, total), *warnings],
         inputs=rows.scope.inputs,
         observe=rows.scope.observe,
+        undecided=len(undecided),
+        undecided_survivors=[
+            listing.undecided(rows, row, sizes[row], drawings.get(row, "")) for row in to_decide
+        ],
+        false_kill_drawings={false_kills[row]: drawings.get(row, "") for row in to_doubt},
     )
     if output is not None:
         found.write(output)

@@ -7,6 +7,8 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
 
 from qcanon.mutation.reporting.rows import Kind, Rows
 
@@ -38,6 +40,14 @@ class Ratio:
     def value(self) -> float | None:
         """The share, or None if there was nothing to kill."""
         return self.killed / self.of if self.of else None
+
+    def is_under(self, percent: float) -> bool:
+        """Whether the share is below this percentage, exactly. With nothing to kill, it is not."""
+        return 100 * self.killed < Fraction(str(percent)) * self.of
+
+    def to_dict(self) -> dict[str, float | None]:
+        """`killed`, `of` and `value`."""
+        return {"killed": self.killed, "of": self.of, "value": self.value}
 
 
 @dataclass(frozen=True)
@@ -73,6 +83,12 @@ class Tally:
     def corrected(self) -> Ratio:
         """The score over those that are not equivalent."""
         return self._ratio([kind for kind in Kind if kind is not Kind.EQUIVALENT])
+
+    def to_dict(self, scored: bool) -> dict[str, Any]:
+        """The number of mutants and of each kind, and the two scores if there are kills."""
+        kinds = {kind.value: self.count(kind) for kind in Kind}
+        raw, corrected = (one.to_dict() if scored else None for one in (self.raw, self.corrected))
+        return {"mutants": len(self), **kinds, "raw": raw, "corrected": corrected}
 
     def _ratio(self, kinds: Sequence[Kind]) -> Ratio:
         killed = sum(self.counts[kind, True] for kind in kinds)

@@ -1,17 +1,23 @@
-"""The survivors that are most worth a test, and how to kill each."""
+"""The survivors that are most worth a test, and how to kill each; and those that were not decided.
+
+Only the few that are listed are read again, to draw their edits and to find a witness.
+"""
 
 from __future__ import annotations
 
 import math
-import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from qcanon.equivalence.comparison import MeasurementsWitness, OutcomeWitness, Witness
 from qcanon.equivalence.explain import ROUNDING_DISTANCE, binding, told_apart
+from qcanon.errors import QcanonError
+from qcanon.mutation.reporting import witnesses
+from qcanon.mutation.reporting.drawing import drawn_edit
 from qcanon.mutation.reporting.rows import Rows, readable
-from qcanon.mutation.reporting.witnesses import Evidence, Recorded, gather
+from qcanon.mutation.reporting.witnesses import Evidence
 from qcanon.options import Level, Scope
 from qcanon.read.sources import Source
 from qcanon.verdicts import Verdict
@@ -32,9 +38,26 @@ class Survivor:
     """How to kill it."""
     witness: Witness | None
     """What the advice rests on. None if it rests on the level and the distance alone."""
+    drawing: str = field(default="", repr=False)
+    """The edit among its neighbours, as safe markup; empty if its files were not found."""
 
 
-def _ranked(rows: Rows, leaders: Iterable[int], sizes: Mapping[int, int]) -> list[int]:
+@dataclass(frozen=True)
+class Undecided:
+    """A class that no test has killed and that may be equivalent, by its first member."""
+
+    program: str
+    mutant: str
+    edit: str
+    position: str
+    size: int
+    cause: str
+    """What stopped the decision."""
+    drawing: str = field(default="", repr=False)
+    """As for a `Survivor`."""
+
+
+def ranked(rows: Rows, leaders: Iterable[int], sizes: Mapping[int, int]) -> list[int]:
     """Large classes first, then distant ones; but each program's best before any second best."""
 
     def worth(row: int) -> tuple[bool, int, float, int]:
@@ -73,10 +96,14 @@ def _from_witness(witness: Witness, scope: Scope) -> str:
         )
         count = f"Start from |{witness.input}⟩ and count" if witness.input else "Count"
         where = f" on {scope.observed()}" if scope.observe else ""
+        needed = _needed(witness.probability_a, witness.probability_b)
+        # Among many outcomes each is rare, although together they differ plainly.
+        is_rare = needed > max(100 * witness.shots, 1000)
+        together = f" If every outcome is counted, {_shots(witness.shots)}." if is_rare else ""
         return (
             f"{count} the outcome {witness.outcome}{where}. "
             f"Its probability should be {right} and is "
-            f"{wrong}: {_shots(_needed(witness.probability_a, witness.probability_b))}."
+            f"{wrong}: {_shots(needed)}.{together}"
         )
     if isinstance(witness, MeasurementsWitness):
         right, wrong = (
@@ -103,50 +130,67 @@ def _from_distance(level: Level | None, scope: Scope, distance: float) -> str:
     if level is Level.OUTCOME:
         shots = f": at worst {_shots(9 / distance**2)}" if distance > 1e-12 else ""
         return f"Compare the counts of the outcomes that the edit favours{shots}."
-    advice = "Start from all zeros and check the final state"
+    text = "Start from all zeros and check the final state"
     if not distance > 1e-12:
-        return f"{advice}."
+        return f"{text}."
     # States a distance d apart have the overlap 1 − d²/2.
     failure = distance**2 * (1 - distance**2 / 4)
-    return f"{advice}, or append the original's inverse and expect zeros: {_shots(3 / failure)}."
+    return f"{text}, or append the original's inverse and expect zeros: {_shots(3 / failure)}."
 
 
-def _advice(
+def advice(
     level: Level | None, scope: Scope, distance: float, evidence: Evidence | None
 ) -> tuple[str, Witness | None]:
+    """How to kill a mutant, and the witness behind that, if any. `distance` may be NaN."""
     witness = evidence.at_level.witness if evidence else None
     counts = evidence.at_outcome if evidence else None
     if counts is not None and isinstance(counts.witness, OutcomeWitness):
         witness = counts.witness
-    advice = _from_witness(witness, scope) if witness else _from_distance(level, scope, distance)
+    text = _from_witness(witness, scope) if witness else _from_distance(level, scope, distance)
     if witness and witness.parameters:
-        advice = f"Bind {binding(witness.parameters)}. {advice}"
+        text = f"Bind {binding(witness.parameters)}. {text}"
     if counts is not None and counts.verdict is Verdict.EQUIVALENT:
-        advice = f"Plain counts cannot show it. {advice}"
+        text = f"Plain counts cannot show it. {text}"
     if distance < ROUNDING_DISTANCE:
-        advice += " So small a difference may be the rounding of printed angles."
-    return advice, witness
+        text += " So small a difference may be the rounding of printed angles."
+    return text, witness
 
 
-def choose(
-    rows: Rows, leaders: Iterable[int], sizes: Mapping[int, int], most: int, original: Source | None
-) -> list[Survivor]:
-    """The best `most` of the classes with these first rows."""
-    chosen = _ranked(rows, leaders, sizes)[:most]
-    paths, cells = rows.table.texts("path"), list(map(rows.table.texts, Recorded._fields))
-    wanted = [Recorded(*(column[row] for column in cells)) for row in chosen if paths[row]]
-    folder = os.path.dirname(rows.table.path)
-    evidence: dict[str, Evidence] = {}
-    if rows.level and wanted:
-        evidence = gather(wanted, rows.level, rows.scope, folder, original)
-    programs, mutants, edits, positions = map(
-        rows.table.texts, ("program", "mutant", "edit", "position")
+def examine(
+    rows: Rows, killable: Iterable[int], others: Iterable[int], original: Source | None
+) -> tuple[dict[int, str], dict[int, Evidence]]:
+    """By row, the drawings of all these mutants and the evidence for the killable ones."""
+    to_kill = dict.fromkeys(killable)
+    drawings, evidence = {}, {}
+    for row, pair in witnesses.find_pairs(rows, [*to_kill, *others], original):
+        drawings[row] = drawn_edit(pair.a, pair.b)
+        if row in to_kill:
+            with suppress(QcanonError):
+                evidence[row] = witnesses.evidence(*pair)
+    return drawings, evidence
+
+
+def _cell(rows: Rows, column: str, row: int) -> str:
+    return rows.table.texts(column)[row] if column in rows.table else ""
+
+
+def _named(rows: Rows, row: int) -> tuple[str, str, str, str]:
+    program, mutant, edit, position = (
+        _cell(rows, column, row) for column in ("program", "mutant", "edit", "position")
     )
-    survivors = []
-    for row in chosen:
-        distance = rows.distances[row]
-        advice, witness = _advice(rows.level, rows.scope, distance, evidence.get(paths[row]))
-        known = None if math.isnan(distance) else distance
-        names = programs[row], mutants[row], readable(edits[row]), positions[row]
-        survivors.append(Survivor(*names, sizes[row], known, advice, witness))
-    return survivors
+    return program, mutant, readable(edit), position
+
+
+def survivor(rows: Rows, row: int, size: int, evidence: Evidence | None, drawing: str) -> Survivor:
+    """The killable class with this first row."""
+    distance = rows.distances[row]
+    text, witness = advice(rows.level, rows.scope, distance, evidence)
+    known = None if math.isnan(distance) else distance
+    return Survivor(*_named(rows, row), size, known, text, witness, drawing)
+
+
+def undecided(rows: Rows, row: int, size: int, drawing: str) -> Undecided:
+    """The undecided class with this first row."""
+    has_original = bool(_cell(rows, "verdict", row).strip())
+    unstated = "the results give no cause" if has_original else "it has no original"
+    return Undecided(*_named(rows, row), size, _cell(rows, "detail", row) or unstated, drawing)

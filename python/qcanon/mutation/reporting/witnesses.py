@@ -2,10 +2,14 @@
 
 Results record their original and their options. A mutant that still has its row's hash under those
 options is the file that was judged.
+
+The easiest test to write prepares a basis state and counts outcomes. So that is sought first, and
+other inputs only where it fails, always among those that the run allows.
 """
 
 from __future__ import annotations
 
+import math
 import os
 import warnings
 from collections.abc import Iterable, Iterator
@@ -15,16 +19,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qcanon import _core
-from qcanon.equivalence.comparison import Comparison, InputWitness
+from qcanon.equivalence.comparison import Comparison, MeasurementsWitness, OutcomeWitness
 from qcanon.errors import QcanonError, QcanonWarning
+from qcanon.mutation.reporting.rows import Rows
 from qcanon.options import DEFAULT_TOLERANCE, Equivalence, Level, Measurements, Method, Scope
 from qcanon.read.readers import read_foreign
 from qcanon.read.sources import Source, to_input
 from qcanon.results.run import equivalence_of
+from qcanon.verdicts import Verdict
 
 BUDGET = 2e7
 """The work for one comparison, in amplitude updates."""
 _MEMORY = 256
+# A basis input that needs more shots than this gives way to another input that needs fewer.
+_FEW_SHOTS = 1000
 
 
 class Evidence(NamedTuple):
@@ -32,10 +40,19 @@ class Evidence(NamedTuple):
 
     at_level: Comparison
     at_outcome: Comparison | None
-    """Whether counts can show a difference that was found at another level."""
+    """The easiest way found to show the difference by counts. It is `equivalent` only if counts
+    show nothing on any input that the run allows."""
 
 
-class Recorded(NamedTuple):
+class Pair(NamedTuple):
+    """A mutant's original, the mutant, and what its run meant by equivalent."""
+
+    a: _core.Circuit
+    b: _core.Circuit
+    equivalence: Equivalence
+
+
+class _Recorded(NamedTuple):
     """The cells of a survivor's row that lead back to its run."""
 
     path: str
@@ -90,15 +107,50 @@ def _compare(a: _core.Circuit, b: _core.Circuit, equivalence: Equivalence) -> Co
     return Comparison._from_core(fields, equivalence)
 
 
-def _evidence(a: _core.Circuit, b: _core.Circuit, equivalence: Equivalence) -> Evidence:
+def _inputs_to_count_on(equivalence: Equivalence) -> list[str | None]:
+    """The basis states among a run's inputs, and then all its inputs. None is all zeros."""
+    allowed = equivalence.inputs or ("any" if equivalence.level is Level.UNITARY else None)
+    if allowed is not None and allowed.startswith("any"):
+        return [allowed.replace("any", "basis", 1), allowed]
+    labels = equivalence.scope.labels
+    basis = [label for label in labels if not label.strip("01")]
+    return [f"states:{','.join(basis)}", allowed] if 0 < len(basis) < len(labels) else [allowed]
+
+
+def _shots(counts: Comparison) -> float:
+    return counts.witness.shots if isinstance(counts.witness, OutcomeWitness) else math.inf
+
+
+def evidence(a: _core.Circuit, b: _core.Circuit, equivalence: Equivalence) -> Evidence:
+    """How `b` differs from its original `a`, from at most four comparisons of `BUDGET` each.
+
+    Raises:
+        QcanonError: If the inputs or the observed qubits do not fit `a`.
+    """
     at_level = _compare(a, b, equivalence)
-    if equivalence.level is Level.OUTCOME or not isinstance(at_level.witness, InputWitness | None):
+    if isinstance(at_level.witness, MeasurementsWitness):
         return Evidence(at_level, None)
     counting = equivalence._replace(level=Level.OUTCOME)
-    if equivalence.measurements is not Measurements.ALL and equivalence.observe is None:
+    is_free = equivalence.measurements is not Measurements.ALL and equivalence.observe is None
+    if is_free and equivalence.level is not Level.OUTCOME:
         measures = any(op[0] == "measure" for op in a.ops())
         counting = counting._replace(measurements=Measurements("keep" if measures else "all"))
-    return Evidence(at_level, _compare(a, b, counting))
+
+    def count_on(inputs: str | None) -> Comparison:
+        asked = counting._replace(inputs=inputs)
+        return at_level if asked == equivalence else _compare(a, b, asked)
+
+    tried = []
+    for inputs in _inputs_to_count_on(equivalence):
+        tried.append(count_on(inputs))
+        if tried[-1].verdict is Verdict.UNKNOWN and (inputs or "").startswith("basis"):
+            # All zeros is one of these states, and may be in reach where all of them are not.
+            tried.insert(0, count_on(None))
+        if min(map(_shots, tried)) <= _FEW_SHOTS:
+            break
+    best = min(tried, key=_shots)
+    # With no outcome to count, only the widest inputs can tell that there is none.
+    return Evidence(at_level, best if isinstance(best.witness, OutcomeWitness) else tried[-1])
 
 
 def _candidates(level: Level, scope: Scope, options: str) -> list[Equivalence]:
@@ -123,20 +175,25 @@ def _original_file(recorded: str, folder: str) -> str | None:
     return None
 
 
-def gather(
-    rows: Iterable[Recorded], level: Level, scope: Scope, folder: str, original: Source | None
-) -> dict[str, Evidence]:
-    """The evidence for each mutant that is found and still has its hash, by its path."""
-    by_original: dict[str | None, dict[str, Recorded]] = {}
-    for row in rows:
-        file = _original_file(row.original, folder) if original is None else None
-        by_original.setdefault(file, {})[row.path] = row
-    found = {}
+def find_pairs(
+    rows: Rows, chosen: Iterable[int], original: Source | None
+) -> Iterator[tuple[int, Pair]]:
+    """Each chosen row whose mutant is found and still has its hash, with its two circuits."""
+    if rows.level is None:
+        return
+    folder = os.path.dirname(rows.table.path)
+    cells = list(map(rows.table.texts, _Recorded._fields))
+    by_original: dict[str | None, dict[str, tuple[int, _Recorded]]] = {}
+    for row in chosen:
+        recorded = _Recorded(*(column[row] for column in cells))
+        if recorded.path:
+            file = _original_file(recorded.original, folder) if original is None else None
+            by_original.setdefault(file, {})[recorded.path] = row, recorded
     for file, by_path in by_original.items():
         for path, a, b in _pairs(by_path, folder, file or original):
+            row, recorded = by_path[path]
             with suppress(ValueError):
-                for equivalence in _candidates(level, scope, by_path[path].options):
-                    if _core.Canonical(b, equivalence.for_core()).hash() == by_path[path].hash:
-                        found[path] = _evidence(a, b, equivalence)
+                for equivalence in _candidates(rows.level, rows.scope, recorded.options):
+                    if _core.Canonical(b, equivalence.for_core()).hash() == recorded.hash:
+                        yield row, Pair(a, b, equivalence)
                         break
-    return found

@@ -12,6 +12,7 @@ from typing import TypeVar
 from qcanon.errors import QcanonError
 from qcanon.read.tables import Table
 from qcanon.results.estimates import family_of
+from qcanon.results.kill_tables import KillsLike
 from qcanon.results.reading import TableSource, level_of, scope_of, verdicts_of
 from qcanon.results.table import Results
 from qcanon.studies.evaluation import sources
@@ -28,7 +29,7 @@ def evaluate(
     results: TableSource | Iterable[TableSource] | Mapping[str, TableSource],
     *,
     labels: TableSource,
-    survivors: str | os.PathLike[str] | None = None,
+    survivors: KillsLike | None = None,
     same: float = DEFAULT_SAME,
     apart: float = DEFAULT_APART,
     seed: int = 0,
@@ -43,8 +44,9 @@ def evaluate(
         results: Results files or `Results`: one, several, or a dict of them by name.
         labels: A table with true or false under `equivalent`; or with distances, under the name of
             the results' level or `distance`; or the results of the full method.
-        survivors: Score only these mutants: a table of `program` and `mutant`, less any that its
-            `killed` column marks; or a `.txt` file with a path on each line.
+        survivors: Score only these mutants: those that survive in kills of any form that `report`
+            takes; those in a table of only `program` and `mutant`; or those in a `.txt` file with
+            a path on each line. One that any table records as killed is no survivor.
         same: A distance up to this is a label of equivalent.
         apart: A distance from this up is a label of distinct. One between the two is no label.
         seed: Of the bootstrap over families.
@@ -59,7 +61,10 @@ def evaluate(
         raise QcanonError("option", f"same is {same} and apart is {apart}; need 0 ≤ same ≤ apart")
     if seed < 0:
         raise QcanonError("option", f"the seed is {seed}; give 0 or more")
-    tables = {name: sources.read_results(one, name) for name, one in _named(results).items()}
+    tables = {
+        name: sources.read_results(one, name, survivors is not None)
+        for name, one in _named(results).items()
+    }
     levels = {level for table in tables.values() if (level := level_of(table))}
     if len(levels) > 1:
         message = f"the results are at the levels {', '.join(sorted(levels))}; use one level"
@@ -73,7 +78,7 @@ def evaluate(
     label_table, truths = sources.read_labels(labels, level, scope, same, apart)
     spell = sources.spelling_in(tables.values())
     label_rows = sources.rows_of(label_table, spell)
-    listed = None if survivors is None else sources.read_survivors(survivors, spell)
+    listed = None if survivors is None else sources.read_survivors(survivors, list(tables.values()))
 
     rows = {name: sources.rows_of(table) for name, table in tables.items()}
     verdicts = {name: verdicts_of(table) for name, table in tables.items()}
@@ -125,7 +130,7 @@ def _select(
     verdicts: Mapping[str, list[Verdict | None]],
     label_rows: dict[str, int],
     truths: list[bool | None],
-    survivors: set[str] | None,
+    survivors: sources.Survivors | None,
 ) -> tuple[list[str], dict[str, dict[str, int]]]:
     """The mutants to score, and for each set of results how many rows were left out, and why."""
     usable: dict[str, list[str]] = {}
@@ -133,7 +138,7 @@ def _select(
     for name, own in rows.items():
         usable[name] = []
         for key, verdict in zip(own, verdicts[name], strict=True):
-            if survivors is not None and survivors.isdisjoint(_spellings(key)):
+            if survivors is not None and key not in survivors.keys:
                 left_out[name]["not among the survivors"] += 1
             elif verdict is None:
                 left_out[name]["without a verdict"] += 1
@@ -158,11 +163,6 @@ def _select(
         )
         raise QcanonError("invalid", message, name)
     return keys, reasons
-
-
-def _spellings(key: str) -> tuple[str, str]:
-    """How survivors may name a mutant: with its program or without."""
-    return key, key[key.rindex("/") :]
 
 
 def _features(tables: Sequence[tuple[Table, list[int]]]) -> Iterator[tuple[str, list[str]]]:
@@ -199,7 +199,9 @@ def _depth_range(depth: int) -> str:
     return f"{start}-{2 * start - 1}"
 
 
-def _warnings(equivalent: list[bool], survivors: set[str] | None, keys: list[str]) -> Iterator[str]:
+def _warnings(
+    equivalent: list[bool], survivors: sources.Survivors | None, keys: list[str]
+) -> Iterator[str]:
     if all(equivalent):
         yield (
             "no scored mutant is labelled distinct, so precision cannot fail; "
@@ -207,5 +209,9 @@ def _warnings(equivalent: list[bool], survivors: set[str] | None, keys: list[str
         )
     if not any(equivalent):
         yield "no scored mutant is labelled equivalent, so recall cannot be measured"
-    if survivors and (absent := survivors.difference(*map(_spellings, keys))):
-        yield f"survivors that were not scored: {len(absent):,}, such as {min(absent).lstrip('/')}"
+    if survivors is None:
+        return
+    if absent := survivors.keys.difference(keys).union(survivors.strays):
+        yield f"survivors that were not scored: {len(absent):,}, such as {min(absent)}"
+    if unread := survivors.passed_over:
+        yield f"files not named as tables, left unread: {len(unread):,}, such as {unread[0]}"

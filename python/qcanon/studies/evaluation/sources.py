@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import os
-import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from qcanon.errors import QcanonError
 from qcanon.options import Level, Scope
-from qcanon.read.tables import Table, read_lines, read_table
+from qcanon.read.tables import Table
+from qcanon.results.kill_tables import KillsLike
+from qcanon.results.kills import Kills
 from qcanon.results.program_names import spelling_of
 from qcanon.results.reading import KEY, TableSource, level_of, scope_of, table_of, verdicts_of
 from qcanon.studies.evaluation.figures import FEATURES
 from qcanon.verdicts import Verdict
 
 _TRUTH_COLUMNS = ("equivalent", "label")
-_SURVIVED = {
-    **dict.fromkeys(("false", "no", "0", "survivor", "survived"), True),
-    **dict.fromkeys(("true", "yes", "1", "killed", "woo", "opo"), False),
-}
 
 
 def spelling_in(results: Iterable[Table]) -> Callable[[str], str]:
@@ -61,10 +58,10 @@ def bases_of(table: Table) -> list[tuple[str, ...]]:
     return list(map(bases, table.texts("configuration"), table.texts("matched")))
 
 
-def read_results(source: TableSource, name: str) -> Table:
-    """The columns of a run's results that an evaluation uses."""
+def read_results(source: TableSource, name: str, with_paths: bool) -> Table:
+    """The columns of a run's results that an evaluation uses. Paths take much memory."""
     keep = ("level", "options", "configuration", "matched", *FEATURES)
-    return table_of(source, name, ["verdict"], keep)
+    return table_of(source, name, ["verdict"], (*keep, "path") if with_paths else keep)
 
 
 def read_labels(
@@ -105,20 +102,25 @@ def read_labels(
     return table, [True if d <= same else False if d >= apart else None for d in distances]
 
 
-def read_survivors(path: str | os.PathLike[str], spell: Callable[[str], str]) -> set[str]:
-    """Each survivor's `program/mutant`, or only `/mutant` if a list names no program."""
-    if os.fspath(path).lower().endswith(".txt"):
-        return {_listed(line, spell) for line in read_lines(path)}
-    table = read_table(path, KEY, keep=("killed",))
-    if "killed" not in table:
-        return set(keys_of(table, spell))
-    survived = table.choices("killed", _SURVIVED, "true or false")
-    return {key for key, kept in zip(keys_of(table, spell), survived, strict=True) if kept}
+class Survivors(NamedTuple):
+    """The mutants that were tested and not killed."""
+
+    keys: set[str]
+    """Each one's `program/mutant`, if it is in some results."""
+    strays: list[str]
+    """The names of the others."""
+    passed_over: list[str]
+    """The files in a folder that are no tables."""
 
 
-def _listed(line: str, spell: Callable[[str], str]) -> str:
-    folder, name = posixpath.split(line.replace("\\", "/"))
-    parent = posixpath.basename(folder)
-    program = spell(parent.removeprefix("Mutants_")) if parent.startswith("Mutants_") else ""
-    stem, extension = posixpath.splitext(name)
-    return f"{program}/{stem if extension.lower() in ('.qasm', '.qasm3', '.qpy', '.py') else name}"
+def read_survivors(source: KillsLike, results: Sequence[Table]) -> Survivors:
+    """The survivors in tables of kills, in tables that list only survivors, or in plain lists."""
+    kills = Kills(source, results, are_survivors=True)
+    keys = {
+        key
+        for table in results
+        for key, killed in zip(keys_of(table), kills.match(table), strict=True)
+        if killed is False
+    }
+    strays = [name for name, killed in kills.strays().items() if not killed]
+    return Survivors(keys, strays, kills.passed_over)

@@ -4,8 +4,9 @@ from itertools import product
 
 import numpy as np
 import pytest
-from circuits import fourier, full_adder, ghz, grover, ising_step, w_state
 from qiskit.quantum_info import Operator, Pauli, Statevector
+
+from circuits import fourier, full_adder, ghz, grover, ising_step, w_state
 
 
 @pytest.mark.parametrize("size", [2, 3])

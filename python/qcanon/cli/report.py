@@ -3,29 +3,17 @@
 from __future__ import annotations
 
 import json
-from contextlib import suppress
 
 import click
 
+from qcanon.cli.least_score import exit_if_under, fail_under_option
 from qcanon.cli.outputs import check_outputs
 from qcanon.equivalence.question import inputs_file
 from qcanon.errors import QcanonError
 from qcanon.mutation.reporting.assembly import DEFAULT_SURVIVORS, report
 from qcanon.results.kill_tables import files_in
-from qcanon.results.printing import percent
 
 _PATH = click.Path(readable=False)
-_EXIT_UNDER = 1
-
-
-def _least_score(text: str, has_kills: bool) -> float:
-    """The percentage of `--fail-under`."""
-    if not has_kills:
-        raise QcanonError("option", "--fail-under needs a score to test; give --kills")
-    with suppress(ValueError):
-        if 0 <= (least := float(text.strip().removesuffix("%"))) <= 100:
-            return least
-    raise QcanonError("option", f"--fail-under is {text!r}; give 0 to 100, as in 80 or 99.5")
 
 
 @click.command("report")
@@ -51,7 +39,7 @@ def _least_score(text: str, has_kills: bool) -> float:
 @click.option("--survivors", default=DEFAULT_SURVIVORS, metavar="N", help="How many to list.")
 @click.option("-o", "--output", type=_PATH, help="Write the HTML here.  [default: only sum up]")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of words.")
-@click.option("--fail-under", metavar="PERCENT", help="Exit 1 if the corrected score is less.")
+@fail_under_option
 @click.pass_context
 def command(
     ctx: click.Context,
@@ -64,7 +52,7 @@ def command(
     survivors: int,
     output: str | None,
     as_json: bool,
-    fail_under: str | None,
+    fail_under: float | None,
 ) -> None:
     """Report on the results of dedup, and correct a mutation score.
 
@@ -73,7 +61,8 @@ def command(
 
     Exits 1 if the corrected score is under --fail-under, and 2 on an error.
     """
-    least = None if fail_under is None else _least_score(fail_under, bool(kills))
+    if fail_under is not None and not kills:
+        raise QcanonError("option", "--fail-under needs a score to test; give --kills")
     piped = output == "-"
     if piped and as_json:
         raise QcanonError("option", "--json and -o - both go to standard output; give -o a file")
@@ -96,7 +85,5 @@ def command(
     click.echo(json.dumps(found.to_dict(), indent=2) if as_json else found, err=piped)
     for warning in found.warnings:
         click.echo(f"warning: {warning}", err=True)
-    if least is not None and found.score and (score := found.score.corrected).is_under(least):
-        share = f"{percent(score.value)} ({score.killed:,} of {score.of:,})"
-        click.echo(f"The corrected score, {share}, is under {least:.15g}%.", err=True)
-        ctx.exit(_EXIT_UNDER)
+    if found.score:
+        exit_if_under(ctx, found.score.corrected, fail_under)

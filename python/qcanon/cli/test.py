@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from qcanon.cli.least_score import exit_if_under, fail_under_option
 from qcanon.cli.outputs import check_outputs
 from qcanon.cli.progress import progress_bar
 from qcanon.cli.shared import (
@@ -17,7 +18,6 @@ from qcanon.cli.shared import (
 from qcanon.errors import QcanonError
 from qcanon.mutation.source.command import DEFAULT_CACHE, replay, test
 from qcanon.options import Level
-from qcanon.results.printing import percent
 
 _PATH = click.Path(readable=False)
 _PYTEST = "qcanon.pytest"
@@ -39,12 +39,7 @@ class _Command(click.Command):
 
 @click.command("test", cls=_Command)
 @click.argument("source", nargs=-1, required=True, type=_PATH)
-@click.option(
-    "--fail-under",
-    type=click.FloatRange(0, 100),
-    metavar="PERCENT",
-    help="Exit 1 if the corrected score is lower.",
-)
+@fail_under_option
 @click.option(
     "-o",
     "--output",
@@ -104,9 +99,4 @@ def command(
     click.echo(found)
     for warning in found.warnings:
         click.echo(f"warning: {warning}", err=True)
-    score = found.corrected
-    if fail_under is not None and 100 * score.killed < fail_under * score.of:
-        click.echo(
-            f"The corrected score, {percent(score.value)}, is under {fail_under:g}%.", err=True
-        )
-        ctx.exit(Exit.DISTINCT)
+    exit_if_under(ctx, found.corrected, fail_under)

@@ -24,7 +24,8 @@ Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 def _listed(sources: Paths) -> list[str]:
     if find_spec("pytest") is None:
         raise QcanonError("option", "testing needs pytest; run pip install 'qcanon[pytest]'")
-    return list(map(os.fspath, [sources] if isinstance(sources, str | os.PathLike) else sources))
+    several = [sources] if isinstance(sources, str | os.PathLike) else sources
+    return [os.fspath(source) for source in several]
 
 
 def test(
@@ -104,7 +105,7 @@ vars(test)["__test__"] = False
 def replay(
     sources: Paths, mutant: str, arguments: Sequence[str], show: Callable[[str], None]
 ) -> int:
-    """Shows one mutant, and runs plain pytest against it on this terminal. Gives pytest's exit code.
+    """Shows one mutant, and runs plain pytest against it. Gives pytest's exit code.
 
     Raises:
         QcanonError: If no mutant has this id.

@@ -7,6 +7,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from html import escape
 from typing import Any
 
 from qcanon.mutation.reporting.counts import Ratio
@@ -153,7 +154,7 @@ class MutationRun:
         counts += [
             (self.count(s), words) for s, words in _MEANINGS.items() if s in always or self.count(s)
         ]
-        width = len(f"{len(self.mutants):,}")
+        width, seconds = len(f"{len(self.mutants):,}"), sum(self.seconds.values())
         scores = (("raw", self.raw), ("corrected, without equivalents", self.corrected))
         return "\n".join(
             [
@@ -161,7 +162,7 @@ class MutationRun:
                 *(f"  {count:>{width},}  {words}" for count, words in counts),
                 "Mutation score:",
                 *aligned([(n, percent(r.value), f"{r.killed:,} of {r.of:,}") for n, r in scores]),
-                f"Took {sum(self.seconds.values()):.1f} s, and ran tests against {self.run:,} of them.",
+                f"Took {seconds:.1f} s, and ran tests against {self.run:,} of them.",
             ]
         )
 
@@ -184,7 +185,7 @@ class MutationRun:
             file, _, name = test.partition("::")
             tests[file].append({"id": test, "name": name or test})
         return {
-            "schemaVersion": "2",
+            "schemaVersion": "1",
             "thresholds": {"high": 80, "low": 60},
             "framework": {"name": "qcanon", "version": __version__},
             "config": {"level": self.level.value, "inputs": self.inputs, "observe": self.observe},
@@ -202,6 +203,11 @@ class MutationRun:
         for mutant in self.mutants:
             by_line[mutant.file][mutant.start[0]].append(mutant)
         return render("source.html", run=self, by_line=by_line, meanings=_MEANINGS)
+
+    def _repr_html_(self) -> str:
+        """In a frame, so that its styles stay out of the notebook."""
+        page = escape(self.html())
+        return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:640px;border:0"></iframe>'
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Writes JSON to a path that ends in `.json`, and the page to any other, atomically.

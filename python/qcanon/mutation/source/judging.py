@@ -21,6 +21,9 @@ from qcanon.mutation.source.triage import Difference, Fate, Question, Triage
 from qcanon.mutation.source.trials import Trials, Verdict
 from qcanon.mutation.source.workers.pool import Pool
 
+_NOT_COMPARED = "Assert on what this gate does. It may be equivalent: no proof was tried, since"
+_NOT_IN_CIRCUITS = "Assert on all that its function returns or raises, beside the circuits."
+
 
 @dataclass
 class Judging:
@@ -128,16 +131,10 @@ class Judging:
     def _advice(self, edit: SourceEdit) -> tuple[str, str]:
         """How to kill a survivor, and a drawing of it."""
         if obstacle := self._fates[edit.id].obstacle:
-            return (
-                f"Assert on what this gate does. It may also be equivalent: no proof was tried, since {obstacle}.",
-                "",
-            )
+            return f"{_NOT_COMPARED} {obstacle}.", ""
         differences = self.differences[self._stand_in(edit) or edit.id]
         if not differences:
-            return (
-                "Assert on all that its function returns or raises. The circuits alone do not settle it.",
-                "",
-            )
+            return _NOT_IN_CIRCUITS, ""
         (call, original, mutant), equivalence = differences[0], self.question.equivalence
         found = evidence(original, mutant, equivalence)
         distance = float("nan") if found.at_level.distance is None else found.at_level.distance
@@ -174,7 +171,7 @@ class Judging:
 
 def _doubts(trials: Trials) -> Iterator[str]:
     for name in trials.useless:
-        yield f"{name} fails too often when it is run alone and unmutated, so it counts for nothing."
+        yield f"{name} fails too often alone and unmutated, so it counts for nothing."
     for name, count in (+trials.by_chance).items():
         if name not in trials.useless:
             yield (

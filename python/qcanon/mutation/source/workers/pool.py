@@ -18,7 +18,8 @@ from typing import TypeVar
 from qcanon.errors import QcanonError
 from qcanon.mutation.source.workers.protocol import Ending, Job, Reply, Setup
 
-_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 # Threads do not survive a fork, and the cores are taken anyway.
 _ONE_THREAD = {

@@ -26,7 +26,7 @@ from qcanon.mutation.source.workers.recorder import Recorder, Usage
 from qcanon.mutation.source.workers.session import Session
 
 _ATTEMPTS = 4
-"""How often a test is run before it counts as broken. One that passes in between fails by chance."""
+"""How often a test is run before it counts as broken. One pass shows chance at work."""
 
 
 @dataclass
@@ -124,7 +124,7 @@ class Record(Job):
         self._baseline.tests[name] = Test(str(item.path), usages, seconds, bool(first_failure))
 
     def run(self, session: Session, sources: Sources, send: Send) -> None:
-        """Runs every test. Caches are emptied in between, or they would hide what a test reaches."""
+        """Runs every test. Caches are emptied in between, or they would hide what it reaches."""
         baseline = self._baseline
         baseline.shared_seconds = time.perf_counter() - self._start
         if session.collection_errors:

@@ -1,0 +1,31 @@
+import shutil
+import textwrap
+from pathlib import Path
+
+import pytest
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "project"
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """Writes `lib.py`, `test_lib.py` and other files into the current folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(source, tests, **others):
+        imports = "from qiskit import QuantumCircuit\nfrom qiskit.quantum_info import *\n"
+        texts = {"lib": source, "test_lib": tests, **others}
+        for name, text in texts.items():
+            head = imports + ("import pytest\nimport lib\n" if name == "test_lib" else "")
+            (tmp_path / f"{name}.py").write_text(head + textwrap.dedent(text), "utf-8")
+
+    return write
+
+
+@pytest.fixture
+def example(tmp_path, monkeypatch):
+    shutil.copytree(
+        EXAMPLE, tmp_path / "project", ignore=shutil.ignore_patterns(".*", "__pycache__")
+    )
+    monkeypatch.chdir(tmp_path / "project")
+    return tmp_path / "project"

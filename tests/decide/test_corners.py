@@ -57,6 +57,25 @@ def test_a_flat_distribution_is_told_apart_by_sampling():
     assert list(results.verdict) == ["distinct", "equivalent"]
 
 
+def entangled_by_phases(angle=0.0):
+    """18 qubits whose state is far too entangled for a chain, but only by diagonal gates."""
+    circuit = QuantumCircuit(18)
+    circuit.ry(1, range(18))
+    for first in range(18):
+        for second in range(first):
+            circuit.rzz(0.2 + (first * second + first) % 11 / 10, first, second)
+    if angle:
+        circuit.rx(angle, 0)
+    circuit.measure_all()
+    return circuit
+
+
+def test_a_prefix_may_cost_more_than_the_outcomes_of_the_whole():
+    mutants = [entangled_by_phases(1e-3), entangled_by_phases(2.2e-8)]
+    results = qcanon.dedup(mutants, original=entangled_by_phases(), level="outcome")
+    assert list(results.verdict) == ["distinct", "equivalent"]
+
+
 def with_parameters(gates, kind="float"):
     declared = f"input {kind} a; input {kind} b; qubit[2] q;"
     return f'OPENQASM 3; include "stdgates.inc"; {declared} {gates}'

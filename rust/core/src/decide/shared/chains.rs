@@ -45,14 +45,14 @@ fn examine_all(family: &Family, reference: &Reference, members: &[usize]) -> Vec
     order.retain(|(_, member)| family.window_seen[*member]);
     order.sort_by_key(|(_, member)| start_of(*member));
     let (mut prefix, mut applied) = (LazySwaps::new(family.qubits, family.context.options.tolerance), 0);
-    let started = order.into_iter().map(|(index, member)| {
+    // The reference went without its last diagonal gates, and had the others in another order. So a prefix may cost
+    // more than the whole did, and the members from there on stay open.
+    let started = order.into_iter().map_while(|(index, member)| {
         let passed = &family.gates()[std::mem::replace(&mut applied, start_of(member))..applied];
-        prefix
-            .apply_all(passed, &mut family.context.meter.clone())
-            .expect("the whole original fit the budget");
-        (index, member, prefix.clone())
+        prefix.apply_all(passed, &mut family.context.meter.clone()).ok()?;
+        Some((index, member, prefix.clone()))
     });
-    let found: Vec<_> = (started.par_bridge())
+    let found: Vec<_> = (started.fuse().par_bridge())
         .filter_map(|(index, member, state)| Some((index, examine(family, reference, member, state)?)))
         .collect();
     let mut bounds = vec![Err(Obstacle::NotTried); members.len()];

@@ -27,6 +27,9 @@ from qcanon.mutation.reporting.assembly import report
 from qcanon.mutation.reporting.findings import Report
 from qcanon.mutation.source.command import test
 from qcanon.mutation.source.findings import MutationRun, SourceMutant, Status
+from qcanon.mutation.suite.command import suite
+from qcanon.mutation.suite.findings import Suite
+from qcanon.mutation.suite.plans import Check, ProgramSuite, SuiteTest
 from qcanon.options import Level, Measurements, Method
 from qcanon.results.table import Results, Summary, Verification
 from qcanon.studies.evaluation.figures import Evaluation
@@ -40,6 +43,7 @@ from qcanon.versions import __version__ as __version__
 
 __all__ = [
     "Arm",
+    "Check",
     "Comparison",
     "Edit",
     "Evaluation",
@@ -56,6 +60,7 @@ __all__ = [
     "Operator",
     "OutcomeWitness",
     "Place",
+    "ProgramSuite",
     "Proof",
     "QcanonError",
     "QcanonWarning",
@@ -66,6 +71,8 @@ __all__ = [
     "SourceMutant",
     "Stability",
     "Status",
+    "Suite",
+    "SuiteTest",
     "Summary",
     "Verdict",
     "Verification",
@@ -82,5 +89,6 @@ __all__ = [
     "risk",
     "sample",
     "stability",
+    "suite",
     "test",
 ]

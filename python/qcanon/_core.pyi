@@ -229,3 +229,16 @@ def compare(
 
 def read_only(corpus: Corpus, jobs: int, parse: bool) -> int:
     """Reads each mutant, and perhaps parses it, only to count it: the floor of a run's time."""
+
+def suite(
+    corpus: Corpus,
+    program: int,
+    mutants: Sequence[int],
+    options: Options,
+    goal: tuple[int, float, float],
+    budget: tuple[float, int],
+    jobs: int,
+) -> dict[str, Any]:
+    """The tests that kill some mutants of a program, which are named by their positions in that
+    list. `goal` is the most shots of a test, and the risks of a false alarm and of a miss. If the
+    original cannot be simulated, the one key is `obstacle`."""

@@ -12,7 +12,19 @@ from typing import Any
 
 import click
 
-from qcanon.cli import compare, dedup, evaluate, hash, mutate, report, risk, sample, stability, test
+from qcanon.cli import (
+    compare,
+    dedup,
+    evaluate,
+    hash,
+    mutate,
+    report,
+    risk,
+    sample,
+    stability,
+    suite,
+    test,
+)
 from qcanon.cli.shared import Exit
 from qcanon.cli.shared import report as report_error
 from qcanon.cli.streams import abandon_stdout, prepare_streams
@@ -67,6 +79,7 @@ class _Group(click.Group):
         risk.command,
         mutate.command,
         report.command,
+        suite.command,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from qcanon import _core
+from qcanon.mutation.suite.plans import DEFAULT_RISK, DEFAULT_SHOTS
 from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, Method, Word
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -88,6 +89,20 @@ def budget_options(command: _Command) -> _Command:
         type=float,
         default=f"{_core.DEFAULT_BUDGET:g}",
         help="Work for one decision, in amplitude updates. Past it a verdict is unknown.",
+    )(command)
+
+
+def shots_and_risk_options(command: _Command) -> _Command:
+    """Adds the options that say what generated tests may take, and what they promise."""
+    command = click.option(
+        "--risk",
+        default=DEFAULT_RISK,
+        metavar="P",
+        help="The highest chance that the generated tests fail on the original, and that a mutant "
+        "passes one that is said to kill it.",
+    )(command)
+    return click.option(
+        "--shots", default=DEFAULT_SHOTS, metavar="N", help="The most shots of one generated test."
     )(command)
 
 

@@ -46,13 +46,16 @@ def from_qasm3(text: str, folder: str) -> QuantumCircuit:
         # The importer raises all kinds of exception, and prints some first.
         with contextlib.suppress(Exception), contextlib.redirect_stderr(io.StringIO()):
             imported = qasm3.loads(text)
-            if _hash(convert(imported)) == _hash(circuit):
+            if is_same(imported, circuit):
                 return imported
     return _rebuilt(circuit)
 
 
-def _hash(circuit: _core.Circuit) -> str:
-    return _core.Canonical(circuit, _core.Options("unitary", False, "keep", 1e-10)).hash()
+def is_same(loaded: QuantumCircuit, circuit: _core.Circuit) -> bool:
+    """Whether what Qiskit has read has the hash of what the core has."""
+    options = _core.Options("unitary", False, "keep", 1e-10)
+    first, second = (_core.Canonical(one, options).hash() for one in (convert(loaded), circuit))
+    return first == second
 
 
 def _rebuilt(circuit: _core.Circuit) -> QuantumCircuit:

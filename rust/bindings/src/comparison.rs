@@ -17,6 +17,7 @@ macro_rules! dict {
         dict
     }};
 }
+pub(crate) use dict;
 
 pub fn to_dict<'py>(
     py: Python<'py>,

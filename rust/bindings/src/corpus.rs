@@ -106,7 +106,7 @@ impl Corpus {
         self.inner.programs.get(program).ok_or_else(|| PyIndexError::new_err("no such program"))
     }
 
-    fn entry(&self, program: usize, mutant: Option<usize>) -> PyResult<&Entry> {
+    pub fn entry(&self, program: usize, mutant: Option<usize>) -> PyResult<&Entry> {
         let program = self.program(program)?;
         let entry = mutant.map_or(program.original.as_ref(), |mutant| program.mutants.get(mutant));
         entry.ok_or_else(|| PyIndexError::new_err("no such circuit"))

@@ -13,6 +13,7 @@ mod reader;
 mod run;
 mod space;
 mod statements;
+mod suite;
 mod table;
 mod threads;
 
@@ -50,6 +51,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(corpus::text_path, module)?)?;
     module.add_function(wrap_pyfunction!(corpus::read, module)?)?;
     module.add_function(wrap_pyfunction!(run::read_only, module)?)?;
+    module.add_function(wrap_pyfunction!(suite::suite, module)?)?;
     module.add_function(wrap_pyfunction!(run::compare, module)?)?;
     module.add_function(wrap_pyfunction!(run::dedup, module)?)
 }

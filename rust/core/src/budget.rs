@@ -27,6 +27,8 @@ pub enum Obstacle {
     Work,
     /// A state did not fit.
     Memory,
+    /// A test would have more qubits and bits than an outcome has room for.
+    Width,
     /// The error bounds of the distance lie on both sides of the tolerance.
     Borderline,
     /// An operation has no known effect.
@@ -51,6 +53,7 @@ impl Obstacle {
         match self {
             Self::Work => format!("the work limit of {:e} ran out; raise --budget", budget.work),
             Self::Memory => format!("the simulation needs more than the memory limit of {} MiB; raise --memory", budget.memory),
+            Self::Width => "tests can be written for at most 128 qubits and bits; test a part of the circuit".to_owned(),
             Self::Borderline => "the distance is too close to the tolerance to call; change --tolerance".to_owned(),
             Self::Opaque => "an opaque gate or an input variable has no known effect; define it".to_owned(),
             Self::Parameter => "they agree for every value that was tried, but no proof covers all values of the parameters; bind some, or raise --budget".to_owned(),

@@ -48,6 +48,8 @@ mod group;
 
 pub mod decide;
 
+pub mod suite;
+
 pub mod results;
 
 pub mod dedup;

@@ -25,11 +25,11 @@ pub struct Split<'a> {
 impl Circuit {
     /// Splits off the final measurements, and puts in their place what the options ask for.
     pub fn split(&self, options: &Options) -> Split<'_> {
-        let mut split = Split::new(self.qubits, &self.ops);
+        let mut split = Split::as_written(self.qubits, &self.ops);
         // What follows a measurement may cancel, or be a swap that is written as three cx.
         if split.body.iter().any(|op| matches!(op, Op::Measure(..))) {
             let ops = tidied(self.qubits, &self.ops);
-            let Split { body, readout, .. } = Split::new(self.qubits, &ops);
+            let Split { body, readout, .. } = Split::as_written(self.qubits, &ops);
             if readout.len() > split.readout.len() {
                 (split.body, split.readout) = (body.into_owned().into(), readout);
             }
@@ -58,7 +58,7 @@ impl<'a> Split<'a> {
     }
 
     /// A measurement is final if nothing later uses its bit, and only swaps and final measurements its qubit.
-    fn new(qubits: usize, ops: &'a [Op]) -> Self {
+    pub(crate) fn as_written(qubits: usize, ops: &'a [Op]) -> Self {
         let measurements = ops.iter().filter(|op| matches!(op, Op::Measure(..))).count();
         let mut remaining = measurements;
         let mut readout = Readout::with_capacity(remaining);

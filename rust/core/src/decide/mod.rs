@@ -30,6 +30,7 @@ mod witness;
 mod worst_input;
 
 pub use bounds::Bounds;
+pub(crate) use checkers::product_inputs::preparation;
 pub use compare::{Comparison, check_original, compare};
 pub use event::Event;
 pub use explanation::Explanation;
@@ -38,4 +39,5 @@ pub use layout::{Layout, Placement};
 pub use place::Place;
 pub(crate) use schedule::{context, decide_family};
 pub use trial::Binding;
+pub(crate) use trial::{bound, finite_bindings, parameters, telling_inputs};
 pub use witness::Witness;

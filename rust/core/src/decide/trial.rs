@@ -144,14 +144,19 @@ pub fn seeded_binding<'a>(ops: impl IntoIterator<Item = &'a Op>, round: usize) -
     parameters(ops).into_iter().map(|name| (name.clone(), seeded_value(&name, round))).collect()
 }
 
-/// A binding under which every angle of two circuits has a value, if they have parameters.
+/// The seeded bindings under which every angle of some operations has a value.
+pub fn finite_bindings(ops: &[&Op]) -> impl Iterator<Item = Binding> + use<> {
+    let all = Split::of(0, ops.iter().copied().cloned().collect(), Vec::new());
+    (0..BINDINGS).filter_map(move |round| {
+        with_values(Edited::unchanged(&all), round).map(|_| seeded_binding(all.body.iter(), round))
+    })
+}
+
+/// One of those for two circuits, if they have parameters.
 pub fn any_binding(circuits: [&Circuit; 2]) -> Option<Binding> {
     let ops = || circuits.iter().flat_map(|circuit| &circuit.ops);
     parameters(ops()).first()?;
-    let all = Split::of(0, ops().cloned().collect(), Vec::new());
-    (0..BINDINGS)
-        .find(|round| with_values(Edited::unchanged(&all), *round).is_some())
-        .map(|round| seeded_binding(ops(), round))
+    finite_bindings(&ops().collect::<Vec<_>>()).next()
 }
 
 /// A circuit with the values of one round, and a bound on how far rounding in its angles has moved it. There is none

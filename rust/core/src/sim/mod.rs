@@ -7,7 +7,7 @@
 //! | [`Mps`] | entanglement along the line of qubits | transforms, chains and shallow circuits |
 //!
 //! [`Branches`] runs dynamic circuits, a [`Spectrum`] compares mixed states, and a [`Network`] follows every basis state at once.
-//! A [`Tail`] takes many dense vectors through the same gates.
+//! A [`Tail`] takes many dense vectors through the same gates, and a [`Vector`] stays a list of terms while it has few.
 
 mod branches;
 mod dense;
@@ -18,6 +18,7 @@ mod mixtures;
 mod mps;
 mod network;
 mod simulator;
+mod sparse;
 mod stabiliser;
 mod subcircuit;
 mod tail;
@@ -31,6 +32,7 @@ pub use mixtures::Spectrum;
 pub use mps::{LazySwaps, Mps, Overlap};
 pub use network::Network;
 pub use simulator::{Displacement, Fingerprint, PROBES, Simulator};
+pub use sparse::{PreparedGate, Vector};
 pub use stabiliser::{Cosets, Stabiliser, is_clifford};
 pub use subcircuit::{ROUNDING_PER_GATE, Subcircuit, position, support};
 pub use tail::Tail;

@@ -7,7 +7,7 @@
 use pulp::Arch;
 use smallvec::SmallVec;
 
-use super::kernel::{self, Amplitude, bases, spread};
+use super::kernel::{self, Amplitude, Lanes, bases, spread};
 use super::subcircuit::ROUNDING_PER_GATE;
 use crate::circuit::GateOp;
 use crate::circuit::matrix::{Complex, Matrix, ONE, ZERO};
@@ -150,6 +150,19 @@ impl Tail {
         }
         if let Some(table) = &mut stage.table {
             stage.gates.drain(..).for_each(|(gate, _)| table.put_first(&gate, 1 << self.qubits));
+        }
+    }
+
+    /// Takes up to four vectors through it at once.
+    pub fn apply_side_by_side(&self, vectors: &mut [&mut Vec<Complex>]) {
+        if vectors.len() <= 1 {
+            return vectors.iter_mut().for_each(|vector| self.apply(vector));
+        }
+        let at = |index: usize| Lanes::side_by_side(vectors.iter().map(|vector| vector[index]));
+        let mut all: Vec<_> = (0..1 << self.qubits).map(at).collect();
+        self.apply(&mut all);
+        for (k, vector) in vectors.iter_mut().enumerate() {
+            vector.iter_mut().zip(&all).for_each(|(amplitude, lanes)| *amplitude = lanes.lane(k));
         }
     }
 

@@ -1,0 +1,79 @@
+//! The tests of one program, as the dictionary that `qcanon.suite` is built from.
+
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use qcanon_core::Budget;
+use qcanon_core::read::corpus::Reader;
+use qcanon_core::suite::{Check, Event, Goal, Suite, Test, design};
+use rayon::prelude::*;
+
+use crate::circuit::Options;
+use crate::comparison::dict;
+use crate::corpus::Corpus;
+use crate::errors::raise;
+use crate::threads::Watch;
+
+#[pyfunction]
+#[expect(clippy::too_many_arguments, reason = "they mirror the Python function")]
+pub fn suite<'py>(
+    py: Python<'py>,
+    corpus: &Corpus,
+    program: usize,
+    mutants: Vec<usize>,
+    options: &Options,
+    goal: (u32, f64, f64),
+    budget: (f64, usize),
+    jobs: usize,
+) -> PyResult<Bound<'py, PyDict>> {
+    let goal = Goal { shots: goal.0, false_alarm: goal.1, miss: goal.2 };
+    let budget = Budget { work: budget.0, memory: budget.1 };
+    let original = corpus.entry(program, None)?;
+    let entries: Vec<_> =
+        mutants.into_iter().map(|mutant| corpus.entry(program, Some(mutant))).collect::<PyResult<_>>()?;
+    let read_and_design = |reader: Reader| {
+        let template = original.template(reader)?;
+        let mutants = entries.par_iter().map(|entry| entry.mutant(reader, &template));
+        let mutants: Vec<_> = mutants.collect::<qcanon_core::Result<_>>()?;
+        Ok(design(template.circuit(), &mutants, options.get(), goal, budget))
+    };
+    match (Watch { jobs, reader: Some(&corpus.reader), ..Watch::default() }).run(py, read_and_design)? {
+        Ok(Ok(suite)) => to_dict(py, suite, budget),
+        Ok(Err(obstacle)) => Ok(dict!(py, obstacle: obstacle.detail(budget))),
+        Err(error) => Err(raise(error)),
+    }
+}
+
+fn to_dict(py: Python<'_>, suite: Suite, budget: Budget) -> PyResult<Bound<'_, PyDict>> {
+    let text = |letters: &[u8]| letters.iter().rev().map(|letter| char::from(*letter)).collect::<String>();
+    let check = |Check { event, probability, least, most }| match event {
+        Event::Odd(digits) => (Some(digits), Vec::new(), probability, least, most),
+        Event::Among(outcomes) => (None, outcomes, probability, least, most),
+    };
+    let test = |Test { setting, shots, checks, kills }| {
+        Ok(dict!(py,
+            input: text(&setting.input),
+            basis: text(&setting.basis),
+            parameters: &suite.bindings[setting.binding],
+            shots: shots,
+            checks: checks.into_iter().map(check).collect::<Vec<_>>(),
+            kills: kills,
+        ))
+    };
+    let unkilled = suite.unkilled.iter().map(|(mutant, shots)| {
+        (mutant, shots.ok().filter(|shots| shots.is_finite()), shots.err().map(|cause| cause.detail(budget)))
+    });
+    Ok(dict!(py,
+        unkilled: unkilled.collect::<Vec<_>>(),
+        tests: suite.tests.into_iter().map(test).collect::<PyResult<Vec<_>>>()?,
+        qubits: suite.view.qubits,
+        bits: suite.view.bits,
+        keeps_measurements: suite.view.keeps_measurements,
+        readout: suite.readout,
+        is_dynamic: suite.is_dynamic,
+        dominators: suite.dominators,
+        tried: suite.tried,
+        tried_all: suite.tried_all,
+        at_least: suite.at_least,
+        has_fewest_shots: suite.has_fewest_shots,
+    ))
+}

@@ -1,0 +1,163 @@
+//! Settings for the mutants that escape a sample.
+//!
+//! The input comes from the witness that `compare` gives. The basis comes from the difference Δ of the two density
+//! matrices: a large entry Δ[i, j] says that some Pauli string which flips the qubits of i ⊕ j has different means, and
+//! one Walsh–Hadamard transform gives the means of all those strings.
+
+use super::candidates::{Setting, input_count};
+use super::events::walsh_hadamard;
+use super::family::Family;
+use super::runs::{Ending, Run};
+use super::table::Table;
+use crate::budget::{Attempt, Budget};
+use crate::circuit::matrix::{Complex, ZERO};
+use crate::decide::{Witness, bound, compare};
+use crate::options::Label;
+use crate::verdict::Method;
+
+/// The most settings that are added.
+const MOST_WITNESSES: usize = 256;
+/// The search ends once it has been in vain for so many mutants in a row.
+const PATIENCE: usize = 32;
+/// How many rows of Δ are searched. For pure states, any one with some weight would do.
+const ROWS: usize = 8;
+/// The share of the budget for one comparison.
+const SHARE: f64 = 1.0 / 16.0;
+
+/// Adds settings for mutants that no setting so far kills within the shots, beginning with those that none shows.
+pub fn add(table: &mut Table) {
+    let mut escaped: Vec<_> =
+        (0..table.least.len()).filter(|mutant| table.obstacles[*mutant].is_none()).collect();
+    escaped.sort_by_key(|mutant| (table.least[*mutant].is_finite(), table.least[*mutant] as u64));
+    let (most, mut in_vain) = (table.settings.len() + MOST_WITNESSES, 0);
+    for mutant in escaped {
+        let is_shown = table.least[mutant].is_finite();
+        if table.can_kill(mutant) || (is_shown && in_vain >= PATIENCE) {
+            continue;
+        }
+        let found = best_setting(table, mutant);
+        in_vain += usize::from(is_shown);
+        match found {
+            Some((setting, shots)) if shots <= table.risks.most_shots && table.settings.len() < most => {
+                in_vain = 0;
+                table.add(vec![setting]).expect("the original has been run in this setting");
+            }
+            Some((_, shots)) => {
+                table.least[mutant] = table.least[mutant].min(shots.max(table.risks.most_shots * 1.01))
+            }
+            None => {}
+        }
+    }
+}
+
+/// A new setting for a mutant, and the shots that it takes there.
+fn best_setting(table: &Table, mutant: usize) -> Option<(Setting, f32)> {
+    let family = table.family;
+    let entries =
+        table.settings.iter().zip(&table.columns).map(|(setting, column)| (setting, column[mutant]));
+    let (best_so_far, _) = entries.min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let binding = best_so_far.binding;
+    let inputs = [best_so_far.input.clone()].into_iter().chain(witness_input(family, binding, mutant));
+    let mut found = Vec::new();
+    for input in inputs {
+        let bases = match family.has_bases() {
+            true => telling_bases(family, binding, &input, mutant).unwrap_or_default(),
+            false => Vec::new(),
+        };
+        let bases = bases.into_iter().chain([vec![b'Z'; input.len()]]);
+        let settings: Vec<_> = bases.map(|basis| Setting { binding, input: input.clone(), basis }).collect();
+        let (settings, entries) = table.block(&settings, &[mutant]).ok()?;
+        found.extend(settings.into_iter().zip(entries.into_iter().flatten().flatten()));
+    }
+    found.into_iter().min_by(|a, b| a.1.total_cmp(&b.1))
+}
+
+fn witness_input(family: &Family, binding: usize, mutant: usize) -> Option<Label> {
+    (input_count(family) > 1.0).then_some(())?;
+    let (values, budget) =
+        (&family.bindings[binding], Budget { work: family.budget.work * SHARE, ..family.budget });
+    let (a, b) =
+        (bound(family.original, values), bound(&family.mutants[mutant].circuit(family.original), values));
+    let label =
+        match compare([&a, &b], None, family.options, Method::Full, budget).ok()?.explanation.witness? {
+            Witness::Input { label, undo: 0, .. } | Witness::Outcome { label: Some(label), .. } => label,
+            Witness::Outcome { label: None, .. } => "0".repeat(a.qubits),
+            _ => return None,
+        };
+    Some(label.bytes().rev().take(a.qubits).collect())
+}
+
+/// Δ, as the vectors of both endings, each with its settled digits and its sign.
+struct Difference {
+    vectors: Vec<(u128, f64, Vec<Complex>)>,
+    /// The qubits that are measured, as a mask. The others are traced out.
+    measured: usize,
+}
+
+fn largest(values: impl Iterator<Item = (usize, f64)>) -> usize {
+    values.max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0))).map_or(0, |(index, _)| index)
+}
+
+impl Difference {
+    fn new(family: &Family, endings: [Ending; 2]) -> Attempt<Self> {
+        let mut vectors = Vec::new();
+        for (sign, ending) in [1.0, -1.0].into_iter().zip(endings) {
+            for (settled, vector) in ending {
+                vectors.push((settled, sign, vector.into_dense(&family.meter())?));
+            }
+        }
+        Ok(Self { vectors, measured: family.view.qubits.iter().map(|qubit| 1 << qubit).sum() })
+    }
+
+    /// The vectors of the branches with these settled digits, and their signs.
+    fn branch(&self, settled: u128) -> impl Iterator<Item = (f64, &[Complex])> {
+        self.vectors
+            .iter()
+            .filter(move |(own, ..)| *own == settled)
+            .map(|(_, sign, vector)| (*sign, &vector[..]))
+    }
+
+    /// The qubits that the largest entry of a row flips.
+    fn flips(&self, settled: u128, row: usize) -> usize {
+        let mut entries = vec![ZERO; self.measured + 1];
+        for (sign, vector) in self.branch(settled) {
+            for (column, amplitude) in vector.iter().enumerate() {
+                let partner = vector[column & !self.measured | row & self.measured];
+                entries[(column ^ row) & self.measured] += sign * partner * amplitude.conj();
+            }
+        }
+        largest(entries.iter().map(Complex::norm_sqr).enumerate())
+    }
+
+    /// The basis of the Pauli string with the most different means, among those that flip these qubits.
+    fn basis(&self, settled: u128, flips: usize, qubits: usize) -> Vec<u8> {
+        let mut means = vec![0.0; (self.measured + 1).next_power_of_two()];
+        for (sign, vector) in self.branch(settled) {
+            for (index, amplitude) in vector.iter().enumerate() {
+                // Each string's sum is either real or imaginary, so one transform serves for both.
+                let product = amplitude * vector[index ^ flips].conj();
+                means[index & self.measured] += sign * (product.re + product.im);
+            }
+        }
+        walsh_hadamard(&mut means);
+        let signs = largest(means.iter().map(|mean| mean.abs()).enumerate());
+        (0..qubits).map(|qubit| b"ZZXY"[2 * (flips >> qubit & 1) + (signs >> qubit & 1)]).collect()
+    }
+}
+
+fn telling_bases(family: &Family, binding: usize, input: &[u8], mutant: usize) -> Attempt<Vec<Vec<u8>>> {
+    let run = Run::new(family, binding, input)?;
+    let difference =
+        Difference::new(family, [run.ending.clone(), run.alone(&run.circuits.mutants[mutant])?])?;
+    let mut random = fastrand::Rng::with_seed(mutant as u64);
+    let basis = |_| {
+        let (settled, _, vector) = &difference.vectors[random.usize(..difference.vectors.len())];
+        // A row with some weight, and another one each time.
+        let row = largest(vector.iter().map(|amplitude| amplitude.norm_sqr() * random.f64()).enumerate());
+        difference.basis(*settled, difference.flips(*settled, row), input.len())
+    };
+    let mut bases: Vec<_> = (0..ROWS).map(basis).collect();
+    bases.sort_unstable();
+    bases.dedup();
+    Ok(bases)
+}

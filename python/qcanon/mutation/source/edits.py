@@ -36,10 +36,10 @@ class SourceEdit:
 
     @cached_property
     def id(self) -> str:
-        """Eight hex digits that stay the same while other functions change."""
+        """Twelve hex digits, too many to collide, that outlast changes to other functions."""
         site = self.site
         identity = repr((site.file.name, site.scope, site.number, site.text(), self.replacement))
-        return xxhash.xxh3_64_hexdigest(identity.encode(errors="replace"))[:8]
+        return xxhash.xxh3_64_hexdigest(identity.encode(errors="replace"))[:12]
 
     @property
     def patch(self) -> Patch:

@@ -135,7 +135,7 @@ class Judging:
         differences = self.differences[self._stand_in(edit) or edit.id]
         if not differences:
             return _NOT_IN_CIRCUITS, ""
-        (call, original, mutant), equivalence = differences[0], self.question.equivalence
+        call, original, mutant, equivalence = differences[0]
         found = evidence(original, mutant, equivalence)
         distance = float("nan") if found.at_level.distance is None else found.at_level.distance
         text, _ = advice(equivalence.level, equivalence.scope, distance, found)

@@ -17,11 +17,12 @@ from qcanon.mutation.source.coverage import Reach
 from qcanon.mutation.source.edits import SourceEdit
 from qcanon.mutation.source.memory import Memory, digest
 from qcanon.mutation.source.sites import SiteKey
-from qcanon.mutation.source.workers.calls import Call, Lowered, Obstacle, Picture
+from qcanon.mutation.source.workers.calls import Call, Obstacle
+from qcanon.mutation.source.workers.pictures import Lowered, Picture
 from qcanon.mutation.source.workers.pool import Pool
 from qcanon.mutation.source.workers.protocol import Job
 from qcanon.mutation.source.workers.repeating import Check, Repeat
-from qcanon.options import Equivalence, Method
+from qcanon.options import Equivalence, Level, Measurements, Method
 from qcanon.read.readers import read_foreign
 
 
@@ -41,6 +42,7 @@ class Difference(NamedTuple):
     call: Call
     original: _core.Circuit
     mutant: _core.Circuit
+    equivalence: Equivalence
 
 
 class Question(NamedTuple):
@@ -50,12 +52,18 @@ class Question(NamedTuple):
     budget: float
     memory: int
 
+    def about(self, circuit: Lowered) -> Equivalence:
+        """A gate may stand anywhere in a circuit, so only its whole operator will do."""
+        if not circuit.is_gate:
+            return self.equivalence
+        return Equivalence(Level.UNITARY, False, Measurements.KEEP, self.equivalence.tolerance)
+
     def classes(self, original: Lowered, others: Sequence[Lowered]) -> list[int | None]:
         """The class of each of the others: 0 is the original's, and None is not known."""
         try:
             named = [(f"{k:09}", one.for_core()) for k, one in enumerate(others)]
             corpus = _core.Corpus(named, ("original", original.for_core()), read_foreign)
-            options = self.equivalence.for_core()
+            options = self.about(original).for_core()
             table = _core.dedup(corpus, options, Method.FULL, self.budget, self.memory, 1, None)
         except QcanonError:
             return [None] * len(others)
@@ -141,10 +149,15 @@ class Triage:
         circuits: dict[str, int] = {}
         for site, edits in by_site.items():
             reach = self._reaches[site]
-            if obstacle := self._obstacle(reach, obstacles):
+            obstacle = self._obstacle(reach, obstacles)
+            repeated = [] if obstacle else self._repeat(edits)
+            # Its circuit may leave by a way that no picture shows, such as a file.
+            if not obstacle and repeated == [[self._pictures[k] for k in reach.calls]] * len(edits):
+                obstacle = Obstacle.HIDDEN
+            if obstacle:
                 fates |= dict.fromkeys((edit.id for edit in edits), Fate(obstacle=obstacle.value))
                 continue
-            for edit, pictures in zip(edits, self._repeat(edits), strict=True):
+            for edit, pictures in zip(edits, repeated, strict=True):
                 fates[edit.id] = Fate()
                 if pictures is not None:
                     circuits[edit.id] = sum(len(picture.circuits) for picture in pictures)
@@ -189,7 +202,7 @@ class Triage:
         if self._obstacle(reach, {}) or (pictures := self._repeat([edit])[0]) is None:
             return []
         found = [
-            Difference(call, a.for_core(), b.for_core())
+            Difference(call, a.for_core(), b.for_core(), self._question.about(a))
             for (key, call), picture in zip(reach.calls.items(), pictures, strict=True)
             for a, b in zip(self._pictures[key].circuits, picture.circuits, strict=False)
             if a != b and self._question.classes(a, [b]) not in ([0], [None])

@@ -25,6 +25,8 @@ from qcanon.mutation.source.sites import SiteKey
 from qcanon.mutation.source.workers.calls import Call, Obstacle, Raised
 from qcanon.mutation.source.workers.patches import FunctionKey, key_of
 
+_LAZY_BUILDERS = ("_define", "_build")
+
 
 @dataclass
 class Usage:
@@ -35,6 +37,8 @@ class Usage:
     calls: list[Call] = field(default_factory=list)
     loose_sites: set[SiteKey] = field(default_factory=set)
     """Those that were reached outside any call."""
+    controls: bool = False
+    """Whether it has given a gate a control, or raised one to a power."""
 
 
 def _pickled(value: object) -> bytes | None:
@@ -220,12 +224,16 @@ class Recorder:
     def file(self, call: Call, *, changes_arguments: bool) -> None:
         """Keeps a call. What it did to a shared fixture, later tests see without a call."""
         self.usage.calls.append(call)
+        # Qiskit asks for a definition only when it needs one, which may be after the control.
+        if self.usage.controls and call.function[2] in _LAZY_BUILDERS:
+            call.obstacle = call.obstacle or Obstacle.CONTROLLED
         for usage in self.shared if changes_arguments else ():
             usage.sites |= call.sites
             usage.functions |= self.usage.functions
 
     def controlling(self) -> None:
-        """A gate is being given a control. That shows its global phase, which proofs ignore."""
+        """A gate gets a control or a power. That shows its global phase, which proofs ignore."""
+        self.usage.controls = True
         for usage in (self.importing, self.usage, *self.shared):
             for call in usage.calls:
                 call.obstacle = call.obstacle or Obstacle.CONTROLLED

@@ -77,7 +77,7 @@ def _report_controls(recorder: Recorder) -> None:
         return reported
 
     for kind in (Gate, QuantumCircuit):
-        kind.control = reporting(kind.control)
+        kind.control, kind.power = reporting(kind.control), reporting(kind.power)
 
 
 class Record(Job):

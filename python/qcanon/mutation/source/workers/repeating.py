@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from qcanon.mutation.source.workers.calls import Call, Obstacle, Picture, Raised, picture_of
+from qcanon.mutation.source.workers.calls import Call, Obstacle, Raised
 from qcanon.mutation.source.workers.patches import Patch, Sources
+from qcanon.mutation.source.workers.pictures import Picture, picture_of
 from qcanon.mutation.source.workers.protocol import Job, Limit, Send
 
 if TYPE_CHECKING:

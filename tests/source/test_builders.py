@@ -105,6 +105,35 @@ def test_a_later_test_kills_what_an_earlier_one_has_built(project, kind):
     assert removed.killed_by == "test_lib.py::test_flips"
 
 
+def test_builders_that_are_cached_or_registered_on_first_use(project):
+    source = """
+        import importlib
+        BUILDERS = {}
+        def build(name, size=2, mirror=False):
+            importlib.import_module(name)
+            return BUILDERS[name](size)
+    """
+    plugin = """
+        import functools, lib
+        START = QuantumCircuit(2); START.cz(1, 0)
+        @functools.cache
+        def entangler(size):
+            c = QuantumCircuit(size); c.cz(0, 1)
+            return c
+        lib.BUILDERS["plugin"] = lambda size: START.compose(entangler(size))
+        def unused(c):
+            c.x(0)
+            c.y(0)
+    """
+    project(source, "def test_builds(): lib.build('plugin', 2, True)", plugin=plugin)
+    run = qcanon.test(".", cache=None, jobs=1)
+    found = {one.replacement: one for one in run.mutants}
+    assert [text for text, one in found.items() if one.status == "Ignored"] == ["c.cz(1, 0)"]
+    assert found["c.cx(0, 1)"].reason.startswith("Call build('plugin', mirror=True). ")
+    assert "runs on import" in found["START.cz(0, 1)"].reason
+    assert "plugin.py:12: no test reaches this line or line 13: 24 mutants survive" in str(run)
+
+
 def test_what_is_returned_beside_a_circuit_counts(project):
     source = "def build():\n  c = QuantumCircuit(1); c.z(0)\n  return c, c.size()"
     project(source, "def test_size(): assert lib.build()[1] == 1")

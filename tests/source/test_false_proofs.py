@@ -58,6 +58,12 @@ def test_no_mutant_that_a_test_kills_is_called_equivalent(project):
     project(SOURCE, TESTS)
     run = qcanon.test("lib.py", level="state", cache=None, jobs=1)
     statuses = {one.replacement: one.status for one in run.mutants}
-    faults = ["matrix.h(0)", "lazy.s(0)", "controlled.rz(0.5, 0)", "carried.part.h(0)", "saved.h(0)"]
+    faults = [
+        "matrix.h(0)",
+        "lazy.s(0)",
+        "controlled.rz(0.5, 0)",
+        "carried.part.h(0)",
+        "saved.h(0)",
+    ]
     assert {fault: statuses[fault] for fault in faults} == dict.fromkeys(faults, "Killed")
     assert statuses["carried.part.y(0)"] == "Ignored"

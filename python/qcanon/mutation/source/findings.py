@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from html import escape
@@ -143,9 +143,14 @@ class MutationRun:
             yield from (f"    {line}" for line in one.diff.split("\n"))
             like = f"It builds the same circuits as {one.duplicate_of}, and dies with it."
             yield f"  {like if one.duplicate_of else one.reason}"
-        unreached = (one.place for one in self.mutants if one.status is Status.NO_COVERAGE)
-        for place, count in Counter(unreached).items():
-            yield f"{place}: no test reaches this gate, so its {count:,} mutants survive"
+        unreached = defaultdict(list)
+        for one in self.mutants:
+            if one.status is Status.NO_COVERAGE:
+                unreached[one.file].append(one.start[0])
+        for file, lines in unreached.items():
+            first, *others = map(str, sorted(set(lines)))
+            more = f" or line{'s' * (len(others) > 1)} {', '.join(others)}" if others else ""
+            yield f"{file}:{first}: no test reaches this line{more}: {len(lines):,} mutants survive"
 
     def summary(self) -> str:
         """The counts and the scores."""

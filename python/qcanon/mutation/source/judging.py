@@ -173,7 +173,12 @@ def _doubts(trials: Trials) -> Iterator[str]:
     for name in trials.useless:
         yield f"{name} fails too often alone and unmutated, so it counts for nothing."
     for name, count in (+trials.by_chance).items():
-        if name not in trials.useless:
+        if count == trials.near_kills[name]:
+            yield (
+                f"{name} fails only now and then under {count:,} of the mutants, and those "
+                "failures are no kills. More shots would catch them every time."
+            )
+        elif name not in trials.useless:
             yield (
                 f"{name} fails by chance ({count:,} seen), and those failures are no kills. "
                 "Seed it, or give it more shots."

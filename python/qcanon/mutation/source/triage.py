@@ -113,7 +113,8 @@ class Triage:
         """The fates of a group, from an earlier run if nothing has changed for it."""
         reaches = [self._reaches[site] for site in dict.fromkeys(edit.site.key for edit in group)]
         rests_on = [
-            ([footprints[test] for test in one.tests], sorted(one.calls)) for one in reaches
+            ([footprints[test] for test in one.tests], sorted(one.calls), one.obstacle)
+            for one in reaches
         ]
         key = digest("triage", self._question, [edit.id for edit in group], rests_on)
         if memory.get(key) is None:

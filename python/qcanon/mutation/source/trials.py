@@ -59,6 +59,8 @@ class Trials:
             name for name, test in baseline.tests.items() if test.failed_by_chance
         )
         """How often each test has failed, and passed when it was repeated."""
+        self.near_kills = Counter[str]()
+        """How often that was under a mutant."""
         self.run_now: set[str] = set()
         """The mutants for which the memory was not enough."""
 
@@ -142,5 +144,6 @@ class Trials:
             doubtful = {name for name, count in counts.items() if count != _IN_A_ROW}
             pending = [edit for edit in edits if found[edit.id][0].killer in doubtful]
         for _, outcomes in found.values():
-            self.by_chance.update(one.name for one in outcomes if one.failures and not one.is_kill)
+            self.near_kills.update(one.name for one in outcomes if one.failures and not one.is_kill)
+        self.by_chance += self.near_kills
         return {name: verdict for name, (verdict, _) in found.items()}

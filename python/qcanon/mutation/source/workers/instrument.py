@@ -62,6 +62,14 @@ def _record_calls(function: Function) -> None:
     function.body[start:] = [ast.With([entering], function.body[start:] or [ast.Pass()])]
 
 
+def _record_import(module: ast.Module) -> None:
+    """The docstring and imports from `__future__` have to stay at the top."""
+    start = int(ast.get_docstring(module, clean=False) is not None)
+    start += sum(getattr(node, "module", None) == "__future__" for node in module.body)
+    importing = ast.withitem(_call(RECORDER, "importing_module"))
+    module.body[start:] = [ast.With([importing], module.body[start:] or [ast.Pass()])]
+
+
 def instrumented(path: str, text: str) -> CodeType:
     """The code of a file, with its calls and its sites reported."""
     file, tree = SourceFile(path, path, text), ast.parse(text)
@@ -74,5 +82,5 @@ def instrumented(path: str, text: str) -> CodeType:
         method.value = _call(RECORDER, "at", key, method.value)
     for function in outer_functions(tree):
         _record_calls(function)
-    tree.body.append(ast.Expr(_call(RECORDER, "imported")))
+    _record_import(tree)
     return compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True)

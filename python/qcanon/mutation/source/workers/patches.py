@@ -6,17 +6,20 @@ functions around the edit are given new code objects, which every reference to t
 
 from __future__ import annotations
 
+import functools
 import gc
+import inspect
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.machinery import SourceFileLoader
 from types import CodeType, FunctionType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 FunctionKey = tuple[str, int, str]
 """A function's file, first line and name."""
+_CACHE = type(functools.cache(len))
 
 
 class Patch(NamedTuple):
@@ -65,6 +68,7 @@ class Sources:
         self.compile: Callable[[str, str], CodeType] = _compile
         self.imported: set[str] = set()
         self.functions: dict[FunctionKey, list[FunctionType]] = defaultdict(list)
+        self._caches: set[Any] = set()
         names, from_disk = set(map(os.path.basename, texts)), SourceFileLoader.get_code
 
         def get_code(loader: SourceFileLoader, module: str) -> CodeType | None:
@@ -77,10 +81,24 @@ class Sources:
         setattr(SourceFileLoader, "get_code", get_code)  # noqa: B010
 
     def find_functions(self) -> None:
-        """Notes the functions that exist by now, however they are wrapped or stored."""
-        for one in gc.get_objects():
+        """Adds the functions that exist by now, however they are wrapped or stored.
+
+        Those found before are kept, since the collector does not list what has been frozen.
+        """
+        objects: list[Any] = gc.get_objects()
+        for one in objects:
             if type(one) is FunctionType and one.__code__.co_filename in self.texts:
-                self.functions[key_of(one.__code__)].append(one)
+                known = self.functions[key_of(one.__code__)]
+                known += [one] * (one not in known)
+            elif type(one) is _CACHE:
+                code = getattr(inspect.unwrap(one), "__code__", None)
+                if code is not None and code.co_filename in self.texts:
+                    self._caches.add(one)
+
+    def clear_caches(self) -> None:
+        """Empties those of `functools` on the functions found, which would outlast a patch."""
+        for one in self._caches:
+            one.cache_clear()
 
     def _swaps(self, patch: Patch, text: str) -> Iterator[tuple[FunctionType, CodeType]]:
         line = text.count("\n", 0, patch.start) + 1

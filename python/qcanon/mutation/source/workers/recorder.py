@@ -14,7 +14,8 @@ import reprlib
 import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from types import FrameType, FunctionType, ModuleType
 from typing import Any
@@ -26,6 +27,7 @@ from qcanon.mutation.source.workers.calls import Call, Obstacle, Raised
 from qcanon.mutation.source.workers.patches import FunctionKey, key_of
 
 _LAZY_BUILDERS = ("_define", "_build")
+_Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 
 
 @dataclass
@@ -64,7 +66,14 @@ def _state(names: dict[str, Any], module: str) -> list[object]:
     return state
 
 
-def _arguments(frame: FrameType) -> tuple[tuple[Any, ...], dict[str, Any]]:
+def _signature(frame: FrameType) -> inspect.Signature | None:
+    """That of a function which has just been entered, if its module has it by name."""
+    function = inspect.unwrap(frame.f_globals.get(frame.f_code.co_name, _signature))
+    is_same = getattr(function, "__code__", None) is frame.f_code
+    return inspect.Signature.from_callable(function) if is_same else None
+
+
+def _arguments(frame: FrameType) -> _Arguments:
     """The positional and the keyword arguments of a function that has just been entered."""
     names, starred, keywords, values = inspect.getargvalues(frame)
     count = frame.f_code.co_argcount
@@ -85,8 +94,8 @@ def _shown(value: object) -> str:
     return reprlib.repr(value) if _is_literal(value) else f"<{type(value).__name__}>"
 
 
-def _is_importing(frame: FrameType | None) -> bool:
-    while frame is not None:
+def _is_importing(frame: FrameType | None, below: FrameType | None = None) -> bool:
+    while frame is not None and frame is not below:
         if frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") != "__main__":
             return True
         frame = frame.f_back
@@ -109,12 +118,9 @@ class _Inner:
 class _Outermost(_Inner):
     def __init__(self, recorder: Recorder, frame: FrameType) -> None:
         self.recorder, self.function = recorder, key_of(frame.f_code)
+        self.frame: FrameType | None = frame
         self.module: str = frame.f_globals["__name__"]
-        self.is_global = (
-            frame.f_code.co_name in frame.f_globals
-            and getattr(inspect.unwrap(frame.f_globals[frame.f_code.co_name]), "__code__", None)
-            is frame.f_code
-        )
+        self.signature = _signature(frame)
         self.arguments = _arguments(frame)
         self.result: object = None
         self.sites: set[SiteKey] = set()
@@ -136,7 +142,25 @@ class _Outermost(_Inner):
             if self.sites:
                 self._file(self.result if failure[1] is None else Raised.of(failure[1]))
         finally:
-            self.recorder.local.call = None
+            self.recorder.local.call = self.frame = None
+
+    def _written(self, arguments: _Arguments, show: Callable[[object], str]) -> str:
+        """The call as a person would write it: options by name, and without their defaults."""
+        positional, named = arguments
+        parameters = self.signature.parameters if self.signature else {}
+        if all(
+            one.kind in (one.POSITIONAL_OR_KEYWORD, one.KEYWORD_ONLY) for one in parameters.values()
+        ):
+            given = zip(parameters.values(), positional, strict=False)
+            options = {one.name: value for one, value in given if one.default is not one.empty}
+            positional, named = positional[: len(positional) - len(options)], options | named
+        defaults = {name: one.default for name, one in parameters.items()}
+        chosen = (
+            f"{name}={show(value)}"
+            for name, value in named.items()
+            if name not in defaults or value is not defaults[name]
+        )
+        return f"{self.function[2]}({', '.join([*map(show, positional), *chosen])})"
 
     def _file(self, result: object) -> None:
         seconds = time.perf_counter() - self.start
@@ -146,21 +170,17 @@ class _Outermost(_Inner):
             obstacle = Obstacle.STATEFUL
         elif self.before is None or after is None:
             obstacle = Obstacle.UNPICKLABLE
-        positional, named = self.arguments
-        shown = [*map(_shown, positional), *(f"{k}={_shown(v)}" for k, v in named.items())]
         literal = None
-        if self.is_global and isinstance(result, QuantumCircuit) and self.before is not None:
-            given = pickle.loads(self.before) if _is_literal(self.arguments) else None
-            if given is not None:
-                parts = [*map(repr, given[0]), *(f"{k}={v!r}" for k, v in given[1].items())]
-                literal = f"{self.function[2]}({', '.join(parts)})"
+        is_builder = self.signature is not None and isinstance(result, QuantumCircuit)
+        if is_builder and self.before is not None and _is_literal(self.arguments):
+            literal = self._written(pickle.loads(self.before), repr)
         call = Call(
             function=self.function,
             arguments=self.before or b"",
             output=after or b"",
             sites=frozenset(self.sites),
             seconds=seconds,
-            text=f"{self.function[2]}({', '.join(shown)})",
+            text=self._written(self.arguments, _shown),
             module=self.module,
             literal=literal,
             obstacle=obstacle,
@@ -180,15 +200,33 @@ class Recorder:
         self.other_sites: set[SiteKey] = set()
         """Those that were seen to act on something that is no circuit."""
         self._modules: dict[str, tuple[dict[str, Any], list[object]]] = {}
+        self._unchanged: set[str] | None = None
+        """During an import, the modules that still held their first state when it began."""
 
     def _call(self) -> _Outermost | None:
         return getattr(self.local, "call", None)
 
-    def imported(self) -> None:
-        """A module has been run to its end. What it holds now is its state."""
+    def importing_module(self) -> AbstractContextManager[None]:
+        """A module is about to be run."""
         frame = sys._getframe(1)
-        names = frame.f_globals
-        self._modules[frame.f_code.co_filename] = names, _state(names, names["__name__"])
+        return self._noting_state(frame.f_code.co_filename, frame.f_globals)
+
+    @contextmanager
+    def _noting_state(self, path: str, names: dict[str, Any]) -> Iterator[None]:
+        """What an import adds to other modules, as to a registry, is their first state too."""
+        is_outermost = self._unchanged is None
+        if self._unchanged is None:
+            self._unchanged = {one for one in self._modules if not self.has_changed({one})}
+        self._unchanged.add(path)
+        try:
+            yield
+        finally:
+            self._modules[path] = names, _state(names, names["__name__"])
+            if is_outermost:
+                for one in self._unchanged & self._modules.keys():
+                    held, _ = self._modules[one]
+                    self._modules[one] = held, _state(held, held["__name__"])
+                self._unchanged = None
 
     def has_changed(self, paths: set[str]) -> bool:
         """Whether one of these modules holds something else than it did when it was imported."""
@@ -217,8 +255,11 @@ class Recorder:
             self.usage.sites.add(site)
             if _is_importing(sys._getframe(1)):
                 self.importing.sites.add(site)
-        call = self._call()
-        (self.usage.loose_sites if call is None else call.sites).add(site)
+        # A module that a call imports is not run again when the call is repeated.
+        if (call := self._call()) is None or _is_importing(sys._getframe(1), call.frame):
+            self.usage.loose_sites.add(site)
+        else:
+            call.sites.add(site)
         return receiver
 
     def file(self, call: Call, *, changes_arguments: bool) -> None:

@@ -35,13 +35,13 @@ def _import(call: Call, sources: Sources) -> None:
     """A module that only a test imports is not there after collecting."""
     if call.function[0] not in sources.imported:
         __import__(call.module)
-        sources.functions.clear()
         sources.find_functions()
 
 
 def _output(call: Call, sources: Sources) -> object:
     positional, named = arguments = pickle.loads(call.arguments)
     function = sources.functions[call.function][0]
+    sources.clear_caches()
     try:
         return function(*positional, **named), arguments
     except Exception as error:
@@ -96,6 +96,7 @@ class Check(Job):
         result, _ = recorded = pickle.loads(call.output)
         picture, first = picture_of(recorded), picture_of(_output(call, sources))
         # By now it has imported what it needs, which would look like its own doing.
+        sources.find_functions()
         with _watching(test_files) as seen:
             second = _output(call, sources)
         if seen:
@@ -117,6 +118,9 @@ class Repeat(Job):
         send(_limit(self.calls))
         for call in self.calls:
             _import(call, sources)
+            # Whatever it imports or keeps for later must be the original's, not the first mutant's.
+            _output(call, sources)
+        sources.find_functions()
         for patch in self.patches:
             if patch.path not in sources.imported:
                 # It would be imported as the first mutant, and stay so for the others.

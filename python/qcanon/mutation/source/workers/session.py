@@ -54,8 +54,12 @@ class Session(InOneProcess):
         item, self._failures = self.items[test], []
         # Formatting a traceback takes longer than most tests do.
         item.config.option.tbstyle = "no" if briefly else "short"
+        if briefly:
+            vars(item)["repr_failure"] = lambda failure: failure.exconly(tryshort=True)
         item.ihook.pytest_runtest_protocol(item=item, nextitem=self.items.get(following or ""))
         if not self._failures:
             return None
-        crash = getattr(self._failures[0], "reprcrash", None) if briefly else None
-        return str(crash.message).partition("\n")[0] if crash else str(self._failures[0])
+        if not briefly:
+            return str(self._failures[0])
+        crash = getattr(self._failures[0], "reprcrash", None)
+        return str(crash.message if crash else self._failures[0]).partition("\n")[0] or "it fails"

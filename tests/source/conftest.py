@@ -1,10 +1,6 @@
-import shutil
 import textwrap
-from pathlib import Path
 
 import pytest
-
-EXAMPLE = Path(__file__).parents[2] / "examples" / "project"
 
 
 @pytest.fixture
@@ -20,12 +16,3 @@ def project(tmp_path, monkeypatch):
             (tmp_path / f"{name}.py").write_text(head + textwrap.dedent(text), "utf-8")
 
     return write
-
-
-@pytest.fixture
-def example(tmp_path, monkeypatch):
-    shutil.copytree(
-        EXAMPLE, tmp_path / "project", ignore=shutil.ignore_patterns(".*", "__pycache__")
-    )
-    monkeypatch.chdir(tmp_path / "project")
-    return tmp_path / "project"

@@ -79,9 +79,11 @@ def test_a_second_run_redoes_only_what_has_changed(project):
     assert qcanon.test("lib.py").run == first.run
 
 
-def test_replaying_one_mutant(project, capfd):
+def test_the_gate_and_replaying_one_mutant(project, capfd):
     project(FLIP, FLIPS)
     ids = {one.replacement: one.id for one in qcanon.test("lib.py", pytest_args="-n 2").mutants}
+    gate = CliRunner().invoke(main, ["test", "lib.py", "--fail-under", "100", "--", "-n", "2"])
+    assert gate.exit_code == 1 and "is under 100%" in gate.stderr
     for text, code, words in ("pass", 0, "1 failed"), ("c.y(0)", 1, "1 passed"):
         run = CliRunner().invoke(main, ["test", "lib.py", "--replay", ids[text], "--", "-q"])
         assert (

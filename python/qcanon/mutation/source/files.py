@@ -81,7 +81,8 @@ def _read(path: str) -> SourceFile:
         message = f"cannot be read: {error.strerror}; name a Python file or a folder"
         raise QcanonError("io", message, name) from None
     except SyntaxError as error:
-        message = f"is not valid Python: {error.msg}"
+        # An error with no line is one in the bytes.
+        message = f"is not valid Python: {error.msg}{'' if error.lineno else '; save it as UTF-8'}"
         raise QcanonError("syntax", message, name, error.lineno, error.offset) from None
     except ValueError as error:
         raise QcanonError(

@@ -65,7 +65,8 @@ def tested(tmp_path_factory):
 
 def test_the_source_is_shown_and_not_changed(tested):
     assert (tested / SOURCE).read_bytes() == (ROOT / SOURCE).read_bytes()
-    assert "Call ghz(2). " in (tested / "report.html").read_text("utf-8")
+    page = (tested / "report.html").read_text("utf-8")
+    assert "Call ghz(2). " in page and 'href="#line-1-11"' in page and 'id="line-1-11"' in page
 
 
 def test_statuses_are_those_of_plain_pytest(tested, tmp_path):

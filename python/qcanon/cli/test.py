@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -14,9 +15,13 @@ from qcanon.cli.shared import (
     budget_options,
     equivalence_options_at,
     inputs_and_observe_options,
+    shots_and_risk_options,
 )
 from qcanon.errors import QcanonError
 from qcanon.mutation.source.command import DEFAULT_CACHE, replay, test
+from qcanon.mutation.source.findings import MutationRun
+from qcanon.mutation.suite.findings import check_destination
+from qcanon.mutation.suite.plans import check_shots_and_risk
 from qcanon.options import Level
 
 _PATH = click.Path(readable=False)
@@ -37,6 +42,18 @@ class _Command(click.Command):
         return [*super().collect_usage_pieces(ctx), "[-- PYTEST ARGUMENTS]"]
 
 
+def _write_tests(found: MutationRun, paths: list[str], shots: int, risk: float) -> None:
+    """Writes tests for the survivors, but never over tests that have just killed other mutants."""
+    for path in paths:
+        place = Path(path).resolve().as_posix()
+        if any(place.endswith(f"/{test.partition('::')[0]}") for test in found.tests):
+            raise QcanonError("option", "holds tests of this run; write to another file", path)
+    suite = found.suite(shots=shots, risk=risk)
+    for path in paths:
+        suite.write(path)
+    click.echo("\n".join(["", *suite.left_alive(), suite.summary(), f"Wrote {', '.join(paths)}."]))
+
+
 @click.command("test", cls=_Command)
 @click.argument("source", nargs=-1, required=True, type=_PATH)
 @fail_under_option
@@ -45,8 +62,10 @@ class _Command(click.Command):
     "--output",
     type=_PATH,
     multiple=True,
-    help="Write a page here, or to a .json file Stryker's report; repeat for both.",
+    help="Write a page to a .html file, Stryker's report to a .json file, or tests that kill the "
+    "survivors to a .py file; repeat for several.",
 )
+@shots_and_risk_options
 @click.option("--replay", "mutant", metavar="ID", help="Only run pytest against this mutant.")
 @click.option(
     "--run-all",
@@ -72,6 +91,8 @@ def command(
     source: tuple[str, ...],
     fail_under: float | None,
     output: tuple[str, ...],
+    shots: int,
+    risk: float,
     mutant: str | None,
     cache: str,
     no_cache: bool,
@@ -87,16 +108,23 @@ def command(
     arguments = ctx.meta[_PYTEST]
     if mutant is not None:
         ctx.exit(_REPLAYED.get(replay(source, mutant, arguments, click.echo), Exit.ERROR))
+    check_shots_and_risk(shots, risk)
+    test_files = [path for path in output if path.lower().endswith(".py")]
     for path in output:
-        if not path.lower().endswith((".html", ".htm", ".json")):
-            raise QcanonError("option", "is no kind of report; end it in .html or .json", path)
+        if path in test_files:
+            check_destination(path)
+        elif not path.lower().endswith((".html", ".htm", ".json")):
+            raise QcanonError("option", "is no kind of report; end it in .html, .json or .py", path)
         check_outputs(path, None, source)
     with progress_bar("Mutants") as progress:
         folder = None if no_cache else cache
         found = test(source, pytest_args=arguments, cache=folder, progress=progress, **options)
     for path in output:
-        found.write(path)
+        if path not in test_files:
+            found.write(path)
     click.echo(found)
     for warning in found.warnings:
         click.echo(f"warning: {warning}", err=True)
+    if test_files:
+        _write_tests(found, test_files, shots, risk)
     exit_if_under(ctx, found.corrected, fail_under)

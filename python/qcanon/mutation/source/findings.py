@@ -8,13 +8,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qcanon.mutation.reporting.counts import Ratio
+from qcanon.mutation.suite.findings import Suite
+from qcanon.mutation.suite.plans import DEFAULT_RISK, DEFAULT_SHOTS
 from qcanon.options import Level, Scope, Word
 from qcanon.results.output import atomic_write
 from qcanon.results.printing import aligned, percent
 from qcanon.versions import __version__
+
+if TYPE_CHECKING:
+    from qcanon.mutation.source.gaps import Gaps
 
 
 class Status(Word):
@@ -108,6 +113,7 @@ class MutationRun:
     seconds: Mapping[str, float]
     """The time for the `baseline`, for `proving`, for `testing` and for `advice`."""
     warnings: list[str]
+    _gaps: Gaps = field(compare=False)
 
     def count(self, *statuses: Status | str) -> int:
         """The number of mutants with any of these."""
@@ -132,6 +138,16 @@ class MutationRun:
     def meaning(self) -> str:
         """What equivalent meant in the run, in plain words."""
         return Scope(self.inputs, self.observe).meaning(self.level)
+
+    def suite(self, *, shots: int = DEFAULT_SHOTS, risk: float = DEFAULT_RISK) -> Suite:
+        """Tests that kill the survivors, by calling the source's functions as the old tests do.
+
+        `shots` and `risk` are those of `qcanon.suite`. A program is a call, and a mutant an id.
+
+        Raises:
+            QcanonError: If an option is out of range.
+        """
+        return self._gaps.suite(shots, risk)
 
     def __repr__(self) -> str:
         score = percent(self.corrected.value)
@@ -173,6 +189,8 @@ class MutationRun:
 
     def __str__(self) -> str:
         listing = list(self._listing())
+        if any(gap.circuits for gap in self._gaps.gaps):
+            listing.append("With -o test_survivors.py, qcanon writes tests that kill survivors.")
         return "\n".join([*listing, *[""] * bool(listing), self.summary()])
 
     def to_dict(self) -> dict[str, Any]:

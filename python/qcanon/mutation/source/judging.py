@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from qcanon.mutation.source.coverage import reach_of_sites, run_baseline
 from qcanon.mutation.source.edits import SourceEdit, edits_of
 from qcanon.mutation.source.files import SourceFile
 from qcanon.mutation.source.findings import MutationRun, SourceMutant, Status
+from qcanon.mutation.source.gaps import Gap, Gaps
 from qcanon.mutation.source.memory import Memory, footprints
 from qcanon.mutation.source.sites import find_sites
 from qcanon.mutation.source.triage import Difference, Fate, Question, Triage
@@ -107,7 +109,17 @@ class Judging:
             run=len(trials.run_now),
             seconds=self._seconds,
             warnings=[*self.warnings, *_doubts(trials)],
+            _gaps=Gaps(self.question, list(self._gaps(mutants))),
         )
+
+    def _gaps(self, mutants: Sequence[SourceMutant]) -> Iterator[Gap]:
+        classes = defaultdict[str, list[SourceMutant]](list)
+        for one in mutants:
+            if one.status in (Status.SURVIVED, Status.NO_COVERAGE):
+                classes[one.duplicate_of or one.id].append(one)
+        for leader, members in classes.items():
+            ids = [one.id for one in members]
+            yield Gap.of(members[0].file, ids, self.differences.get(leader, []))
 
     def _is_run(self, edit: SourceEdit) -> bool:
         fate = self._fates.get(edit.id)
@@ -135,7 +147,12 @@ class Judging:
         differences = self.differences[self._stand_in(edit) or edit.id]
         if not differences:
             return _NOT_IN_CIRCUITS, ""
-        call, original, mutant, equivalence = differences[0]
+        call, before, after, _ = differences[0]
+        original, mutant, equivalence = (
+            before.for_core(),
+            after.for_core(),
+            self.question.about(before),
+        )
         found = evidence(original, mutant, equivalence)
         distance = float("nan") if found.at_level.distance is None else found.at_level.distance
         text, _ = advice(equivalence.level, equivalence.scope, distance, found)

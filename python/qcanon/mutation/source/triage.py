@@ -40,9 +40,10 @@ class Difference(NamedTuple):
     """A circuit that a mutant does not build as the original does."""
 
     call: Call
-    original: _core.Circuit
-    mutant: _core.Circuit
-    equivalence: Equivalence
+    original: Lowered
+    mutant: Lowered
+    is_first: bool
+    """Whether it is the call's first circuit, which is its result if it returns one."""
 
 
 class Question(NamedTuple):
@@ -203,9 +204,11 @@ class Triage:
         if self._obstacle(reach, {}) or (pictures := self._repeat([edit])[0]) is None:
             return []
         found = [
-            Difference(call, a.for_core(), b.for_core(), self._question.about(a))
+            Difference(call, a, b, index == 0)
             for (key, call), picture in zip(reach.calls.items(), pictures, strict=True)
-            for a, b in zip(self._pictures[key].circuits, picture.circuits, strict=False)
+            for index, (a, b) in enumerate(
+                zip(self._pictures[key].circuits, picture.circuits, strict=False)
+            )
             if a != b and self._question.classes(a, [b]) not in ([0], [None])
         ]
         return sorted(found, key=lambda one: (one.call.literal is None, one.original.qubits))

@@ -66,8 +66,8 @@ class Suite:
     programs: list[ProgramSuite]
     warnings: list[str]
     seconds: float = field(compare=False)
-    _origins: Sequence[Origin] = field(compare=False)
-    """Where a test gets the circuit of each program."""
+    _origins: Sequence[Origin | None] = field(compare=False)
+    """Where a test gets the circuit of each program that has tests."""
 
     @property
     def tests(self) -> int:
@@ -104,7 +104,8 @@ class Suite:
             yield f"  input {test.input}{basis}, {shots}: kills {kills:,}"
         yield f"  Dominators: {', '.join(_cut(program.dominators, _MOST_DOMINATORS))}."
 
-    def _left_alive(self) -> Iterator[str]:
+    def left_alive(self) -> Iterator[str]:
+        """Lines on the mutants that no test kills."""
         needs = sorted(
             (shots, f"{program.program}/{name}")
             for program in self.programs
@@ -112,9 +113,8 @@ class Suite:
         )
         if needs:
             yield f"Killable with more than {self.most_shots:,} shots: {len(needs):,}."
-            lines = [f"{name} needs about {shots:,}" for shots, name in needs[: _MOST_LISTED + 1]]
-            more = [f"and {len(needs) - _MOST_LISTED:,} more"] * (len(needs) > _MOST_LISTED)
-            yield from (f"  {line}" for line in lines[:_MOST_LISTED] + more)
+            lines = [f"{name} needs about {shots:,}" for shots, name in needs]
+            yield from (f"  {line}" for line in _cut(lines, _MOST_LISTED))
         blocked = [
             (cause, f"{program.program}/{name}")
             for program in self.programs
@@ -147,7 +147,7 @@ class Suite:
             more = counted(len(tested) - _MOST_LISTED, "more program")
             lines.append(f"And {more}. Proved smallest: {smallest:,} of {len(tested):,}.")
         took = f"Took {self.seconds:.1f} s."
-        return "\n".join([self._heading(), *lines, *self._left_alive(), self.summary(), took])
+        return "\n".join([self._heading(), *lines, *self.left_alive(), self.summary(), took])
 
     def _repr_html_(self) -> str:
         rows = [

@@ -13,6 +13,8 @@ from qcanon.errors import QcanonError
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
 
+_FLOW = ("store", "break_loop", "continue_loop")
+
 
 class Recipe(NamedTuple):
     """The code of a fixture."""
@@ -34,13 +36,15 @@ class Origin(Protocol):
         """For a test file in this folder."""
 
 
-def _unrunnable(circuit: QuantumCircuit) -> Iterator[str]:
-    """The control flow that `runtime.branching` does not follow."""
+def unrunnable(circuit: QuantumCircuit) -> Iterator[str]:
+    """The names of the operations that `runtime.branching` cannot carry out."""
     for step in circuit.data:
         if step.name in ("if_else", "while_loop") and isinstance(step.operation.condition, tuple):
             for block in step.operation.blocks:
-                yield from _unrunnable(block)
-        elif step.is_control_flow() or step.name in ("store", "break_loop", "continue_loop"):
+                yield from unrunnable(block)
+        elif step.name != "measure" and (
+            step.clbits or step.is_control_flow() or step.name in _FLOW
+        ):
             yield step.name
 
 
@@ -86,7 +90,7 @@ class InCorpus(NamedTuple):
             lines = ["return load(", *(f"    {literal(one)}" for one in text.splitlines(True)), ")"]
         if loaded is None:
             return Recipe(self.name, [], bits, "Qiskit does not read this circuit rightly")
-        if flow := next(_unrunnable(loaded), None):
+        if flow := next(unrunnable(loaded), None):
             return Recipe(self.name, lines, bits, f"its {flow} needs a backend; put one in run()")
         return Recipe(self.name, lines, bits)
 

@@ -142,6 +142,16 @@ class ProgramSuite:
         }
 
 
+def check_shots_and_risk(shots: int, risk: float) -> None:
+    """Refuses values that are out of range."""
+    if not (isinstance(shots, int) and 1 <= shots <= _MOST_SHOTS):
+        message = f"the shots are {shots}; give a whole number, 1 to {_MOST_SHOTS:,}"
+        raise QcanonError("option", message)
+    if not _LEAST_RISK <= risk <= _MOST_RISK:
+        message = f"the risk is {risk}; give {_LEAST_RISK} to {_MOST_RISK}, as 0.01 for 1%"
+        raise QcanonError("option", message)
+
+
 class Target(NamedTuple):
     """A class to kill."""
 
@@ -166,12 +176,7 @@ class Planner:
     jobs: int | None = None
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.shots, int) and 1 <= self.shots <= _MOST_SHOTS):
-            message = f"the shots are {self.shots}; give a whole number, 1 to {_MOST_SHOTS:,}"
-            raise QcanonError("option", message)
-        if not _LEAST_RISK <= self.risk <= _MOST_RISK:
-            message = f"the risk is {self.risk}; give {_LEAST_RISK} to {_MOST_RISK}, as 0.01 for 1%"
-            raise QcanonError("option", message)
+        check_shots_and_risk(self.shots, self.risk)
         if self.equivalence.relabel and self.equivalence.level is not Level.OUTCOME:
             message = "a test names the qubits that it measures; leave out --relabel"
             raise QcanonError("option", message)

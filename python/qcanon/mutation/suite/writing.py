@@ -10,7 +10,7 @@ from __future__ import annotations
 import inspect
 import re
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from qcanon.mutation.suite.origins import Origin, Recipe, literal
 from qcanon.mutation.suite.plans import Check, ProgramSuite, SuiteTest
@@ -44,7 +44,16 @@ _IMPORTS = (
 
 
 def _indented(lines: Sequence[str]) -> str:
-    return "\n".join(f"    {line}" for line in lines)
+    return "\n".join(f"    {line}".rstrip() for line in lines)
+
+
+def _imports(group: Mapping[str, str], code: str) -> str:
+    """Those that the code calls for, with one line for each module."""
+    lines: dict[str, str] = {}
+    for line in (line for use, line in group.items() if re.search(use, code)):
+        module, _, names = line.partition(" import ")
+        lines[module] = f"{lines[module]}, {names}" if module in lines else line
+    return "\n".join(lines.values())
 
 
 def _strings(text: str) -> list[str]:
@@ -159,13 +168,13 @@ class _File:
 
 
 def test_file(
-    heading: str, programs: Sequence[ProgramSuite], origins: Sequence[Origin], folder: str
+    heading: str, programs: Sequence[ProgramSuite], origins: Sequence[Origin | None], folder: str
 ) -> str:
     """The text of a file that is to be saved in `folder`."""
     head = f'"""{heading}\n"""\n'
     file = _File()
     for program, origin in zip(programs, origins, strict=True):
-        if program.tests:
+        if program.tests and origin is not None:
             file.add(program, origin.recipe(folder))
     if not file.tests:
         return head
@@ -176,10 +185,7 @@ def test_file(
     copied = [inspect.getsource(helper).rstrip() for helper in helpers]
     random = "# Give it a seed to make the tests repeatable.\nRANDOM = np.random.default_rng()"
     needs = "\n".join([random, "@pytest", *copied])
-    imports = [
-        "\n".join(line for use, line in group.items() if re.search(use, needs))
-        for group in _IMPORTS
-    ]
+    imports = [_imports(group, needs) for group in _IMPORTS]
     sets = ["\n".join(file.sets)] if file.sets else []
     top = "\n\n".join([head.rstrip(), *imports, random])
     return "\n\n\n".join([top, *file.tests, *copied, *sets]) + "\n"

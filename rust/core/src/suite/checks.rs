@@ -104,7 +104,7 @@ impl<'a> Writing<'a> {
                 let earlier =
                     drafts.iter().position(|draft| risks.shots(draft.probability, chance(draft)) <= shots);
                 let at = earlier.unwrap_or_else(|| {
-                    let event = reference.best_event(found, risks).0.into_owned();
+                    let event = reference.event(reference.best_choice(found, risks).0, found);
                     let probability = reference.chance(&event, &reference.expected);
                     drafts.push(Draft { event, probability, sides: [None; 2] });
                     drafts.len() - 1

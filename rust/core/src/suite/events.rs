@@ -3,15 +3,17 @@
 //! A test should be short to read, so the events are of a few plain kinds that serve many mutants each: a parity, one
 //! outcome, and the original's likeliest or possible outcomes. Only a mutant that escapes those gets a set of its own.
 
-use std::f64::consts::FRAC_PI_2;
 use std::sync::OnceLock;
 
+use super::basis::Basis;
 use super::family::{Family, Subject};
+use super::kernels::{most_telling, total, walsh_hadamard};
 use super::runs::Ending;
 use super::statistics::Risks;
 use crate::budget::Attempt;
-use crate::circuit::{Gate, GateOp, Qubit};
-use crate::sim::{PreparedGate, Vector};
+use crate::circuit::matrix::Complex;
+use crate::sim::Vector;
+use crate::sum::sum;
 
 /// An outcome that is less likely than this is taken to be impossible.
 const IMPOSSIBLE: f64 = 1e-20;
@@ -29,14 +31,29 @@ pub enum Event {
     Among(Vec<u128>),
 }
 
-/// Replaces each entry k by the sum of all entries, each with the sign of its index's parity on the digits k.
-pub fn walsh_hadamard(values: &mut [f64]) {
-    for half in (0..values.len().ilog2()).map(|digit| 1 << digit) {
-        for block in values.chunks_exact_mut(2 * half) {
-            let (low, high) = block.split_at_mut(half);
-            low.iter_mut().zip(high).for_each(|(a, b)| (*a, *b) = (*a + *b, *a - *b));
-        }
-    }
+/// An event in brief. Most are only weighed, and never spelled out.
+#[derive(Clone, Copy)]
+pub enum Choice {
+    /// The outcomes that are likelier than this in the original.
+    Above(f64),
+    /// The parity of these digits.
+    Odd(usize),
+    /// The outcome at this index of a [`Distribution`].
+    Single(usize),
+    /// The outcomes that are rarer in the mutant.
+    Rarer,
+}
+
+#[inline(always)]
+fn is_rarer(expected: f64, found: f64) -> bool {
+    found < expected * (1.0 - 1e-12)
+}
+
+/// The outcomes that are likelier than `floor` in the original.
+struct LikelySet {
+    floor: f64,
+    size: usize,
+    probability: f64,
 }
 
 /// The probabilities of the outcomes that a [`Reference`] has. The rest of the probability lies elsewhere.
@@ -50,7 +67,7 @@ impl Distribution {
     fn odd(&self) -> &[f64] {
         self.odd.get_or_init(|| {
             let mut means = self.chances.clone();
-            walsh_hadamard(&mut means);
+            walsh_hadamard(&mut means, usize::MAX);
             means.iter_mut().for_each(|mean| *mean = (1.0 - *mean) / 2.0);
             means
         })
@@ -62,29 +79,14 @@ impl Distribution {
     }
 }
 
-/// The index at which two lists of probabilities are easiest to tell apart.
-fn most_telling(first: &[f64], second: &[f64]) -> usize {
-    let (mut best, mut best_score) = (0, 0.0);
-    for (index, (p, q)) in first.iter().zip(second).enumerate() {
-        // The squared gap over its variance. The last term keeps rounding from winning where both are 0 or 1.
-        let (gap, variance) = ((p - q) * (p - q), (p + q) * (2.0 - p - q) + 1e-13);
-        if gap > best_score * variance {
-            (best, best_score) = (index, gap / variance * (1.0 + 1e-9));
-        }
-    }
-    best
-}
-
 /// What the original shows in one setting.
 pub struct Reference<'a> {
     family: &'a Family<'a>,
-    /// The gates that turn the basis into Z.
-    rotations: Vec<PreparedGate>,
+    basis: Basis,
     /// The outcomes that distributions have, in rising order. With none, they have them all.
     listed: Option<Vec<u128>>,
     pub expected: Distribution,
-    /// The possible outcomes and then the likeliest ones, each with their probability.
-    sets: Vec<(Event, f64)>,
+    sets: Vec<LikelySet>,
 }
 
 /// Calls `add` with the outcome and the probability of each amplitude.
@@ -114,15 +116,8 @@ fn for_each_outcome(ending: &Ending, digits: &[u128], mut add: impl FnMut(u128, 
 impl<'a> Reference<'a> {
     /// `basis` has a letter for each qubit.
     pub fn new(family: &'a Family, original: &Subject, ending: &Ending, basis: &[u8]) -> Attempt<Self> {
-        let rotation = |(qubit, letter): (usize, &u8)| match letter {
-            b'X' => Some(GateOp::new(Gate::H, &[qubit as Qubit], &[])),
-            b'Y' => Some(GateOp::new(Gate::Rx, &[qubit as Qubit], &[FRAC_PI_2])),
-            _ => None,
-        };
-        let rotations = basis.iter().enumerate().filter_map(rotation).map(|gate| PreparedGate::new(&gate));
         let expected = Distribution { chances: Vec::new(), odd: OnceLock::new() };
-        let mut new =
-            Self { family, rotations: rotations.collect(), listed: None, expected, sets: Vec::new() };
+        let mut new = Self { family, basis: Basis::new(basis), listed: None, expected, sets: Vec::new() };
         let ending = new.rotated(ending)?;
         let amplitudes: usize = ending.iter().map(|(_, vector)| vector.size()).sum();
         if (family.view.digits() as f64).exp2() > (FEW_OUTCOMES * amplitudes) as f64 {
@@ -141,9 +136,11 @@ impl<'a> Reference<'a> {
     }
 
     fn rotated(&self, ending: &Ending) -> Attempt<Ending> {
-        let (mut ending, mut meter) = (ending.clone(), self.family.meter());
-        ending.iter_mut().try_for_each(|(_, vector)| vector.apply_all(&self.rotations, &mut meter))?;
-        Ok(ending)
+        let mut meter = self.family.meter();
+        ending
+            .iter()
+            .map(|(settled, vector)| Ok((*settled, self.basis.turned(vector, &mut meter)?)))
+            .collect()
     }
 
     fn index(&self, outcome: u128) -> Option<usize> {
@@ -156,43 +153,54 @@ impl<'a> Reference<'a> {
 
     fn measured(&self, subject: &Subject, ending: &Ending) -> Distribution {
         let view = &self.family.view;
-        let mut chances = vec![0.0; self.listed.as_ref().map_or_else(|| 1 << view.digits(), Vec::len)];
-        for_each_outcome(ending, &view.digits_of_qubits(subject.qubits, &subject.readout), |outcome, p| {
-            if let Some(index) = self.index(outcome) {
-                chances[index] += p;
+        let digits = view.digits_of_qubits(subject.qubits, &subject.readout);
+        let shows_qubits_in_order = self.listed.is_none()
+            && view.digits() == digits.len()
+            && digits.iter().enumerate().all(|(qubit, mask)| *mask == 1 << qubit);
+        let chances = match &ending[..] {
+            [(0, Vector::Dense(amplitudes))] if shows_qubits_in_order => {
+                amplitudes.iter().map(Complex::norm_sqr).collect()
             }
-        });
+            _ => {
+                let mut chances =
+                    vec![0.0; self.listed.as_ref().map_or_else(|| 1 << view.digits(), Vec::len)];
+                for_each_outcome(ending, &digits, |outcome, p| {
+                    if let Some(index) = self.index(outcome) {
+                        chances[index] += p;
+                    }
+                });
+                chances
+            }
+        };
         Distribution { chances, odd: OnceLock::new() }
     }
 
     /// What a circuit with this ending shows in the same setting.
     pub fn distribution(&self, subject: &Subject, ending: &Ending) -> Attempt<Distribution> {
-        match self.rotations.is_empty() {
+        match self.basis.is_plain() {
             true => Ok(self.measured(subject, ending)),
             false => Ok(self.measured(subject, &self.rotated(ending)?)),
         }
     }
 
-    fn among(&self, has: impl Fn(usize) -> bool) -> Event {
-        let indices = (0..self.expected.chances.len()).filter(|index| has(*index));
-        Event::Among(indices.map(|index| self.outcome(index)).collect())
-    }
-
-    fn likely_sets(&self) -> Vec<(Event, f64)> {
+    /// The sets of the possible outcomes and then of the likeliest ones.
+    fn likely_sets(&self) -> Vec<LikelySet> {
         let (chances, mut falling) = (&self.expected.chances, self.expected.chances.clone());
-        falling.sort_by(|a, b| b.total_cmp(a));
+        falling.sort_unstable_by(|a, b| b.total_cmp(a));
         let least_chance = |share: &f64| {
             let mut total = 0.0;
             // Outcomes that are equally likely stay together.
             falling.iter().find(|p| (total += **p, total >= *share).1).map(|p| p * (1.0 - 1e-9))
         };
+        let set = |floor: f64| LikelySet {
+            floor,
+            size: falling.partition_point(|p| *p > floor),
+            probability: total(chances, chances, |p, _| if p > floor { p } else { 0.0 }),
+        };
         let floors = [IMPOSSIBLE].into_iter().chain(LIKELY.iter().rev().filter_map(least_chance));
-        let mut sets: Vec<_> = floors.map(|floor| self.among(|index| chances[index] > floor)).collect();
-        sets.dedup();
-        sets.into_iter()
-            .map(|set| (self.chance(&set, &self.expected), set))
-            .map(|(p, set)| (set, p))
-            .collect()
+        let mut sets: Vec<_> = floors.map(set).collect();
+        sets.dedup_by_key(|set| set.size);
+        sets
     }
 
     /// The probability of one of its events.
@@ -200,32 +208,49 @@ impl<'a> Reference<'a> {
         match event {
             Event::Odd(digits) => distribution.odd()[*digits as usize],
             Event::Among(outcomes) => {
-                outcomes.iter().filter_map(|outcome| Some(distribution.chances[self.index(*outcome)?])).sum()
+                sum(outcomes.iter().filter_map(|outcome| Some(distribution.chances[self.index(*outcome)?])))
             }
         }
     }
 
-    /// The event that shows a mutant soonest, and the shots that it takes.
-    pub fn best_event(&self, found: &Distribution, risks: &Risks) -> (std::borrow::Cow<'_, Event>, f32) {
-        use std::borrow::Cow::{Borrowed, Owned};
-        let shots = |event: &Event, p: f64| risks.shots(p, self.chance(event, found));
-        let own = |event: Event| (shots(&event, self.chance(&event, &self.expected)), Owned(event));
-        let sets = |are_few: bool| {
-            let is_few = |set: &Event| matches!(set, Event::Among(all) if all.len() <= FEW_OUTCOMES);
-            let chosen = self.sets.iter().filter(move |(set, _)| is_few(set) == are_few);
-            chosen.map(|(set, p)| (shots(set, *p), Borrowed(set)))
-        };
+    /// The kind of event that shows a mutant soonest, and the shots that it takes.
+    pub fn best_choice(&self, found: &Distribution, risks: &Risks) -> (Choice, f32) {
         let (p, q) = (&self.expected.chances, &found.chances);
-        let parity = (self.listed.is_none())
-            .then(|| own(Event::Odd(most_telling(self.expected.odd(), found.odd()) as u128)));
-        let single = (p.len() > 1).then(|| own(Event::Among(vec![self.outcome(most_telling(p, q))])));
+        let likely = |are_few: bool| {
+            self.sets.iter().filter(move |set| (set.size <= FEW_OUTCOMES) == are_few).map(|set| {
+                let (floor, expected) = (set.floor, set.probability);
+                let chance = total(p, q, |p, q| if p > floor { q } else { 0.0 });
+                (Choice::Above(floor), risks.shots(expected, chance))
+            })
+        };
+        let telling = |choice: fn(usize) -> Choice, p: &[f64], q: &[f64]| {
+            let index = most_telling(p, q);
+            (choice(index), risks.shots(p[index], q[index]))
+        };
+        let parity = self.listed.is_none().then(|| telling(Choice::Odd, self.expected.odd(), found.odd()));
+        let single = (p.len() > 1).then(|| telling(Choice::Single, p, q));
         // Of several that are as good, the first is the easiest to read.
-        let plain = sets(true).chain(parity).chain(single).chain(sets(false));
-        let mut best = plain.min_by(|a, b| a.0.total_cmp(&b.0)).expect("some outcome is possible");
-        if best.0 > risks.most_shots && best.0.is_finite() {
-            let tailored = own(self.among(|index| q[index] < p[index] * (1.0 - 1e-12)));
-            best = if tailored.0 < best.0 { tailored } else { best };
+        let plain = likely(true).chain(parity).chain(single).chain(likely(false));
+        let best = plain.min_by(|a, b| a.1.total_cmp(&b.1)).expect("some outcome is possible");
+        if best.1 <= risks.most_shots || best.1.is_infinite() {
+            return best;
         }
-        (best.1, best.0)
+        let expected = total(p, q, |p, q| if is_rarer(p, q) { p } else { 0.0 });
+        let shots = risks.shots(expected, total(p, q, |p, q| if is_rarer(p, q) { q } else { 0.0 }));
+        if shots < best.1 { (Choice::Rarer, shots) } else { best }
+    }
+
+    /// Spells out the choice for a mutant.
+    pub fn event(&self, choice: Choice, found: &Distribution) -> Event {
+        let (p, q) = (&self.expected.chances, &found.chances);
+        let among = |has: &dyn Fn(usize) -> bool| {
+            Event::Among((0..p.len()).filter(|index| has(*index)).map(|index| self.outcome(index)).collect())
+        };
+        match choice {
+            Choice::Above(floor) => among(&|index| p[index] > floor),
+            Choice::Odd(digits) => Event::Odd(digits as u128),
+            Choice::Single(index) => Event::Among(vec![self.outcome(index)]),
+            Choice::Rarer => among(&|index| is_rarer(p[index], q[index])),
+        }
     }
 }

@@ -11,11 +11,13 @@
 //! `docs/suite.md` describes the method for users.
 
 mod allotment;
+mod basis;
 mod candidates;
 mod checks;
 mod cover;
 mod events;
 mod family;
+mod kernels;
 mod runs;
 mod statistics;
 mod table;

@@ -51,7 +51,7 @@ impl<'a> Table<'a> {
             let shots = |reference: &Reference| match reference
                 .distribution(&run.circuits.mutants[mutant], &ending)
             {
-                Ok(found) => reference.best_event(&found, &self.risks).1,
+                Ok(found) => reference.best_choice(&found, &self.risks).1,
                 Err(_) => f32::INFINITY,
             };
             Ok(references.iter().map(shots).collect())

@@ -5,8 +5,8 @@
 //! one Walsh–Hadamard transform gives the means of all those strings.
 
 use super::candidates::{Setting, input_count};
-use super::events::walsh_hadamard;
 use super::family::Family;
+use super::kernels::walsh_hadamard;
 use super::runs::{Ending, Run};
 use super::table::Table;
 use crate::budget::{Attempt, Budget};
@@ -139,7 +139,7 @@ impl Difference {
                 means[index & self.measured] += sign * (product.re + product.im);
             }
         }
-        walsh_hadamard(&mut means);
+        walsh_hadamard(&mut means, usize::MAX);
         let signs = largest(means.iter().map(|mean| mean.abs()).enumerate());
         (0..qubits).map(|qubit| b"ZZXY"[2 * (flips >> qubit & 1) + (signs >> qubit & 1)]).collect()
     }

@@ -25,6 +25,7 @@ from qiskit import QuantumCircuit
 from qcanon.mutation.source.sites import SiteKey
 from qcanon.mutation.source.workers.calls import Call, Obstacle, Raised
 from qcanon.mutation.source.workers.patches import FunctionKey, key_of
+from qcanon.mutation.suite.origins import unrunnable
 
 _LAZY_BUILDERS = ("_define", "_build")
 _Arguments = tuple[tuple[Any, ...], dict[str, Any]]
@@ -162,6 +163,16 @@ class _Outermost(_Inner):
         )
         return f"{self.function[2]}({', '.join([*map(show, positional), *chosen])})"
 
+    def _is_builder(self, result: object) -> bool:
+        """Whether a generated test could import this function, call it so, and run its result."""
+        return (
+            self.signature is not None
+            and all(part.isidentifier() for part in self.module.split("."))
+            and _is_literal(self.arguments)
+            and isinstance(result, QuantumCircuit)
+            and not any(unrunnable(result))
+        )
+
     def _file(self, result: object) -> None:
         seconds = time.perf_counter() - self.start
         after = _pickled((result, self.arguments))
@@ -171,8 +182,7 @@ class _Outermost(_Inner):
         elif self.before is None or after is None:
             obstacle = Obstacle.UNPICKLABLE
         literal = None
-        is_builder = self.signature is not None and isinstance(result, QuantumCircuit)
-        if is_builder and self.before is not None and _is_literal(self.arguments):
+        if self.before is not None and self._is_builder(result):
             literal = self._written(pickle.loads(self.before), repr)
         call = Call(
             function=self.function,

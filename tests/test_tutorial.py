@@ -33,6 +33,11 @@ def test_checking_a_compiler(tmp_path):
     follow("compilers.md", 2, tmp_path)
 
 
+def test_writing_tests(tmp_path):
+    follow("suite.md", 1, tmp_path)
+    assert (tmp_path / "test_corpus.py").read_text("utf-8").count("def test_") == 3
+
+
 def test_the_tutorial(tmp_path):
-    follow("tutorial.md", 5, tmp_path)
+    follow("tutorial.md", 8, tmp_path)
     assert "Corrected score" in (tmp_path / "report.html").read_text("utf-8")

@@ -13,7 +13,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 SOURCE = "examples/project/circuits.py"
-FIRST, SECOND = re.findall(
+FIRST, SECOND, THIRD = re.findall(
     r"```sh\n(.*?)\n```\n\n```text\n(.*?)```", (ROOT / "docs/test.md").read_text("utf-8"), re.DOTALL
 )
 
@@ -30,7 +30,7 @@ def follow(step, folder):
     run = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
     assert (run.returncode, run.stderr) == (0, "")
     pattern = "(.*\n)*".join(map(re.escape, shown.split("…\n")))
-    assert re.fullmatch(f"{pattern}Took .*\n", run.stdout), run.stdout
+    assert re.fullmatch(pattern, re.sub("Took .*\n", "", run.stdout)), run.stdout
 
 
 def written(source, mutant):
@@ -67,6 +67,11 @@ def test_the_source_is_shown_and_not_changed(tested):
     assert (tested / SOURCE).read_bytes() == (ROOT / SOURCE).read_bytes()
     page = (tested / "report.html").read_text("utf-8")
     assert "Call ghz(2). " in page and 'href="#line-1-11"' in page and 'id="line-1-11"' in page
+
+
+def test_tests_are_written_for_the_survivors(tested):
+    follow(THIRD, tested)
+    assert "return ghz(2)" in (tested / "test_survivors.py").read_text("utf-8")
 
 
 def test_statuses_are_those_of_plain_pytest(tested, tmp_path):

@@ -70,7 +70,9 @@ def test_exact_probabilities_keep_the_promise(write, question, width):
     results = qcanon.dedup(paths, original=original, **question)
     killable = set(results["mutant"][results["verdict"] == "distinct"])
     assert found.killed | set(found.unkilled) == killable
-    assert len(found.killed) >= 0.8 * len(killable) and not found.obstacles
+    assert found.killed and not found.obstacles
+    # A difference of 0.2 takes under a thousand shots where it is measured at all well.
+    assert not set(found.unkilled) & set(results["mutant"][results["distance"] > 0.2])
 
 
 def failures(file, circuit, seeds):

@@ -6,7 +6,8 @@
 //!                           sim
 //! ```
 //!
-//! [`dedup`] runs that pipeline. A module uses only those declared before it here, which `tests/layers.rs` checks.
+//! [`dedup`] runs that pipeline, and [`suite`] chooses tests for the classes that it finds.
+//! A module uses only those declared before it here, which `tests/layers.rs` checks.
 //! Nothing here knows of Python. The one promise that outranks all others is that `equivalent` is never false.
 
 #![warn(missing_docs)]

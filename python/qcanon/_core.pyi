@@ -233,12 +233,13 @@ def read_only(corpus: Corpus, jobs: int, parse: bool) -> int:
 def suite(
     corpus: Corpus,
     program: int,
-    mutants: Sequence[int],
+    targets: Sequence[tuple[int, bool]],
     options: Options,
     goal: tuple[int, float, float],
     budget: tuple[float, int],
     jobs: int,
 ) -> dict[str, Any]:
-    """The tests that kill some mutants of a program, which are named by their positions in that
-    list. `goal` is the most shots of a test, and the risks of a false alarm and of a miss. If the
-    original cannot be simulated, the one key is `obstacle`."""
+    """The tests that kill some mutants of a program, each given with whether it is proved distinct.
+    The result names them by their positions in that list. `goal` is the most shots of a test, and
+    the risks of a false alarm and of a miss. If the original cannot be simulated, the one key is
+    `obstacle`."""

@@ -123,3 +123,12 @@ def test_only_a_generated_file_is_written_over(examples, write):
     assert own.read_text() == "def test_mine(): ...\n"
     generated = own.with_name("test_generated.py")
     assert [run(examples, "-o", generated).exit_code for _ in range(2)] == [0, 0]
+
+
+def test_an_undecided_mutant_that_no_test_shows_is_said_to_be_undecided(program):
+    mixing = "".join(f"ry(0.{k + 1}) q[{k}]; cx q[{k}],q[{(k + 1) % 12}];" for k in range(12))
+    original = program(f"h q; {mixing} measure q -> c;", qubits=12)
+    mutant = program(f"h q; z q[0]; x q[0]; z q[0]; {mixing} measure q -> c;", qubits=12)
+    question = {"original": original, "level": "outcome", "inputs": "basis", "budget": 1e6}
+    assert qcanon.dedup(mutant, **question)["verdict"][0] == "unknown"
+    assert "it may be equivalent" in str(qcanon.suite(mutant, **question))

@@ -19,7 +19,7 @@ pub fn suite<'py>(
     py: Python<'py>,
     corpus: &Corpus,
     program: usize,
-    mutants: Vec<usize>,
+    targets: Vec<(usize, bool)>,
     options: &Options,
     goal: (u32, f64, f64),
     budget: (f64, usize),
@@ -28,13 +28,14 @@ pub fn suite<'py>(
     let goal = Goal { shots: goal.0, false_alarm: goal.1, miss: goal.2 };
     let budget = Budget { work: budget.0, memory: budget.1 };
     let original = corpus.entry(program, None)?;
+    let (mutants, is_distinct): (Vec<_>, Vec<_>) = targets.into_iter().unzip();
     let entries: Vec<_> =
         mutants.into_iter().map(|mutant| corpus.entry(program, Some(mutant))).collect::<PyResult<_>>()?;
     let read_and_design = |reader: Reader| {
         let template = original.template(reader)?;
         let mutants = entries.par_iter().map(|entry| entry.mutant(reader, &template));
         let mutants: Vec<_> = mutants.collect::<qcanon_core::Result<_>>()?;
-        Ok(design(template.circuit(), &mutants, options.get(), goal, budget))
+        Ok(design(template.circuit(), &mutants, &is_distinct, options.get(), goal, budget))
     };
     match (Watch { jobs, reader: Some(&corpus.reader), ..Watch::default() }).run(py, read_and_design)? {
         Ok(Ok(suite)) => to_dict(py, suite, budget),

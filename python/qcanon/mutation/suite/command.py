@@ -37,7 +37,10 @@ def _targets(
             if verdicts[row] in (Verdict.DISTINCT, Verdict.UNKNOWN) and is_wanted[row]:
                 leaders.setdefault(classes[row], row - first_row)
                 members[classes[row]].append(names[row])
-        yield [Target(leader, members[number]) for number, leader in leaders.items()]
+        yield [
+            Target(leader, members[number], verdicts[first_row + leader] == Verdict.DISTINCT)
+            for number, leader in leaders.items()
+        ]
         first_row += count
 
 

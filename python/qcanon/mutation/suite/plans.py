@@ -16,6 +16,7 @@ DEFAULT_RISK = 0.01
 _MOST_SHOTS = 100_000_000
 _LEAST_RISK, _MOST_RISK = 1e-9, 0.5
 _NO_DIFFERENCE = "no test that was tried shows a difference"
+_UNDECIDED = "it may be equivalent: it is undecided, and no test that was tried shows a difference"
 
 
 @dataclass(frozen=True)
@@ -158,6 +159,8 @@ class Target(NamedTuple):
     mutant: int
     """The number in the corpus of the member that stands for it."""
     names: Sequence[str]
+    is_distinct: bool = True
+    """Whether it is proved to differ from the original."""
 
 
 @dataclass(frozen=True)
@@ -190,7 +193,7 @@ class Planner:
         found = _core.suite(
             corpus,
             index,
-            [target.mutant for target in targets],
+            [(target.mutant, target.is_distinct) for target in targets],
             self.equivalence.for_core(),
             (self.shots, self.risk / programs, self.risk),
             (self.budget, self.memory),
@@ -228,12 +231,16 @@ def _program_suite(name: str, found: Mapping[str, Any], targets: Sequence[Target
         )
         for test in found["tests"]
     )
-    unkilled = [(one, *rest) for at, *rest in found["unkilled"] for one in targets[at].names]
+    unkilled = [
+        (one, shots, cause or (_NO_DIFFERENCE if targets[at].is_distinct else _UNDECIDED))
+        for at, shots, cause in found["unkilled"]
+        for one in targets[at].names
+    ]
     return ProgramSuite(
         program=name,
         tests=tuple(tests),
         shots_needed={one: math.ceil(shots) for one, shots, _ in unkilled if shots},
-        obstacles={one: cause or _NO_DIFFERENCE for one, shots, cause in unkilled if not shots},
+        obstacles={one: cause for one, shots, cause in unkilled if not shots},
         dominators=tuple(targets[at].names[0] for at in sorted(found["dominators"])),
         tried=found["tried"],
         tried_all=found["tried_all"],

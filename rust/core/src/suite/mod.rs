@@ -76,12 +76,14 @@ pub struct Suite {
     pub has_fewest_shots: bool,
 }
 
-/// The tests that kill `mutants`, which should be one of each class. The `options` must not rename qubits.
+/// The tests that kill `mutants`, which should be one of each class. `is_distinct` says which are proved to
+/// differ from the original. The `options` must not rename qubits.
 ///
 /// Fails if the original cannot be simulated. The result depends neither on the machine nor on the threads.
 pub fn design(
     original: &Circuit,
     mutants: &[Mutant],
+    is_distinct: &[bool],
     options: Options,
     goal: Goal,
     budget: Budget,
@@ -93,7 +95,7 @@ pub fn design(
     let mut table = Table::new(&family, risks);
     table.add(settings)?;
     if !tried_all {
-        witnesses::add(&mut table);
+        witnesses::add(&mut table, is_distinct);
     }
 
     let rows = table.hardest_rows();

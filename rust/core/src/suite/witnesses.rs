@@ -25,9 +25,12 @@ const ROWS: usize = 8;
 const SHARE: f64 = 1.0 / 16.0;
 
 /// Adds settings for mutants that no setting so far kills within the shots, beginning with those that none shows.
-pub fn add(table: &mut Table) {
-    let mut escaped: Vec<_> =
-        (0..table.least.len()).filter(|mutant| table.obstacles[*mutant].is_none()).collect();
+/// One that is neither shown nor proved distinct has no witness.
+pub fn add(table: &mut Table, is_distinct: &[bool]) {
+    let has_hope = |mutant: &usize| {
+        table.obstacles[*mutant].is_none() && (is_distinct[*mutant] || table.least[*mutant].is_finite())
+    };
+    let mut escaped: Vec<_> = (0..table.least.len()).filter(has_hope).collect();
     escaped.sort_by_key(|mutant| (table.least[*mutant].is_finite(), table.least[*mutant] as u64));
     let (most, mut in_vain) = (table.settings.len() + MOST_WITNESSES, 0);
     for mutant in escaped {

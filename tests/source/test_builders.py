@@ -108,9 +108,10 @@ def test_a_later_test_kills_what_an_earlier_one_has_built(project, kind):
 def test_builders_that_are_cached_or_registered_on_first_use(project):
     source = """
         import importlib
-        BUILDERS = {}
+        BUILDERS, LOADED = {}, set()
         def build(name, size=2, mirror=False):
             importlib.import_module(name)
+            LOADED.add(name)
             return BUILDERS[name](size)
     """
     plugin = """

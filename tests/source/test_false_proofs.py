@@ -67,3 +67,24 @@ def test_no_mutant_that_a_test_kills_is_called_equivalent(project):
     ]
     assert {fault: statuses[fault] for fault in faults} == dict.fromkeys(faults, "Killed")
     assert statuses["carried.part.y(0)"] == "Ignored"
+
+
+def test_a_circuit_that_is_kept_just_after_an_import_is_state(project):
+    source = """
+        KEPT = []
+        def build():
+            import plugin
+            kept = QuantumCircuit(1)
+            KEPT.append(kept)
+            kept.x(0)
+            return kept.compose(kept)
+    """
+    tests = """
+        def test_builds(): lib.build()
+        def test_kept():
+            if not lib.KEPT: lib.build()
+            assert Statevector(lib.KEPT[0]).equiv([0, 1])
+    """
+    project(source, tests, plugin="")
+    statuses = {one.replacement: one.status for one in qcanon.test(".", jobs=1).mutants}
+    assert statuses["kept.z(0)"] == statuses["pass"] == "Killed"

@@ -126,6 +126,8 @@ class _Outermost(_Inner):
         self.result: object = None
         self.sites: set[SiteKey] = set()
         self.files: set[str] = set()
+        self.loading: set[str] = set()
+        """The modules that held their first state when it imported one, before any gate."""
 
     def __enter__(self) -> _Outermost:
         # Pickling may call the source too, which is then within this call.
@@ -140,6 +142,7 @@ class _Outermost(_Inner):
 
     def __exit__(self, *failure: Any) -> None:
         try:
+            self.recorder.take_as_first_state(self.loading)
             if self.sites:
                 self._file(self.result if failure[1] is None else Raised.of(failure[1]))
         finally:
@@ -223,20 +226,32 @@ class Recorder:
 
     @contextmanager
     def _noting_state(self, path: str, names: dict[str, Any]) -> Iterator[None]:
-        """What an import adds to other modules, as to a registry, is their first state too."""
-        is_outermost = self._unchanged is None
+        """What an import adds to other modules, as to a registry, is their first state too.
+
+        So is what the call that imports goes on to note, until its first gate: no mutant has acted.
+        """
+        is_outermost, call = self._unchanged is None, self._call()
+        loading = call.loading if call is not None and not call.sites else set()
         if self._unchanged is None:
-            self._unchanged = {one for one in self._modules if not self.has_changed({one})}
+            self._unchanged = loading | {
+                one for one in self._modules if not self.has_changed({one})
+            }
         self._unchanged.add(path)
         try:
             yield
         finally:
             self._modules[path] = names, _state(names, names["__name__"])
             if is_outermost:
-                for one in self._unchanged & self._modules.keys():
-                    held, _ = self._modules[one]
-                    self._modules[one] = held, _state(held, held["__name__"])
+                loading |= self._unchanged
+                self.take_as_first_state(self._unchanged)
                 self._unchanged = None
+
+    def take_as_first_state(self, paths: set[str]) -> None:
+        """Notes what these modules hold now, and empties the set."""
+        for path in paths & self._modules.keys():
+            held, _ = self._modules[path]
+            self._modules[path] = held, _state(held, held["__name__"])
+        paths.clear()
 
     def has_changed(self, paths: set[str]) -> bool:
         """Whether one of these modules holds something else than it did when it was imported."""
@@ -269,6 +284,7 @@ class Recorder:
         if (call := self._call()) is None or _is_importing(sys._getframe(1), call.frame):
             self.usage.loose_sites.add(site)
         else:
+            self.take_as_first_state(call.loading)
             call.sites.add(site)
         return receiver
 

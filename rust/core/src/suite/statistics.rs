@@ -102,9 +102,10 @@ impl Risks {
         if until_missed * (1.0 - q) <= self.miss {
             return until_missed;
         }
-        // The arcsine of the root of a share has a variance of 1/4n. The last term allows for counts being whole.
+        // The arcsine of the root of a share has a variance of 1/4n. The last term allows for counts being whole, and
+        // for their skew where a probability is near 0 or 1.
         let angle = libm::asin(q.sqrt()) - libm::asin(p.sqrt());
-        ((self.separation / (2.0 * angle)).powi(2) + 2.0 / (q - p)).ceil()
+        ((self.separation / (2.0 * angle)).powi(2) + 6.0 / (q - p)).ceil()
     }
 }
 
@@ -135,11 +136,17 @@ mod tests {
     #[test]
     fn the_estimate_is_enough_and_not_far_too_many() {
         let chances = [0.0, 1e-6, 1e-3, 0.01, 0.05, 0.25, 0.5, 0.52, 0.9, 0.999, 1.0];
+        let mut pairs: Vec<_> = chances.iter().flat_map(|p| chances.map(|q| (*p, q))).collect();
+        let mut random = fastrand::Rng::with_seed(0);
+        let mut skewed = || 1.0 / (1.0 + libm::exp(16.0 * random.f64() - 8.0));
+        pairs.extend((0..1000).map(|_| (skewed(), skewed())).filter(|(p, q)| q - p > 1e-3));
         for (false_alarm, miss) in [(0.01, 0.01), (1e-5, 0.01), (1e-9, 1e-4), (0.05, 0.2)] {
             let risks = Risks::new(false_alarm, Goal { shots: 10_000, false_alarm, miss }, 1e-8);
-            for (p, q) in chances.iter().flat_map(|p| chances.map(|q| (*p, q))).filter(|(p, q)| p < q) {
+            for (p, q) in pairs.iter().copied().filter(|(p, q)| p < q) {
                 let is_enough = |shots: u32| {
-                    let count = bisect(0, shots + 1, |count| at_least(count, shots, p) <= false_alarm);
+                    // Checks allow for rounding too, which matters where `p` is the risk itself.
+                    let is_rare = |count| at_least(count, shots, p + ROUNDING) <= false_alarm;
+                    let count = bisect(0, shots + 1, is_rare);
                     1.0 - at_least(count, shots, q) <= miss
                 };
                 let shots = risks.shots(p, q) as u32;

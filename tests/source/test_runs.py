@@ -107,7 +107,7 @@ def test_the_gate_and_replaying_one_mutant(project, capfd):
         ("", "def test_nothing(): pass", "", "found no gate call"),
         ("def broken(:", FLIPS, "", "lib.py:3:12: is not valid Python"),
         (FLIP, FLIPS, "gone.py", "gone.py: cannot be read"),
-        (FLIP, FLIPS, "-o report.txt", "end it in .html or .json"),
+        (FLIP, FLIPS, "-o report.txt", "end it in .html, .json or .py"),
         (FLIP, FLIPS, "--timeout 0", "the timeout is 0"),
         (FLIP, FLIPS, "--replay 0", "no mutant has the id"),
     ],

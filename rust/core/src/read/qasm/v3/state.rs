@@ -224,7 +224,7 @@ impl<'g> Interpreter<'g> {
     /// Counts the work on one term, so that a long expression in a loop cannot take for ever. Many local names make
     /// it slow to find one.
     pub fn charge_term(&mut self) -> Result<()> {
-        const STEPS_PER_OPERATION: usize = 32;
+        const STEPS_PER_OPERATION: usize = 8;
         self.steps += 1 + (self.locals.len() - self.first_visible) / 8;
         let cost = self.steps / STEPS_PER_OPERATION;
         self.steps %= STEPS_PER_OPERATION;

@@ -27,6 +27,7 @@ __all__ = [
     "path_text",
     "read",
     "read_only",
+    "suite",
     "text_path",
 ]
 

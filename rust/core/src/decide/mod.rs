@@ -41,3 +41,6 @@ pub(crate) use schedule::{context, decide_family};
 pub use trial::Binding;
 pub(crate) use trial::{bound, finite_bindings, parameters, telling_inputs};
 pub use witness::Witness;
+
+#[cfg(test)]
+pub(crate) use checkers::harness;

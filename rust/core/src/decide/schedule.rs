@@ -16,8 +16,9 @@ use super::sweep::{DENSE_QUBITS, tableau_trial};
 use super::trial::parameters;
 use crate::budget::{Attempt, Meter, Obstacle};
 use crate::circuit::GateOp;
+use crate::circuit::matrix::Complex;
 use crate::options::{InputSet, Level, Measurements, Options};
-use crate::sim::{PROBES, is_clifford};
+use crate::sim::{Dense, PROBES, is_clifford};
 
 /// Windows up to this width get their exact `unitary` distance before any bound is tried.
 const SPECTRUM_QUBITS: usize = 7;
@@ -28,6 +29,11 @@ const TABLE_QUBITS: usize = 12;
 const EXPERIMENT_AMPLITUDES: f64 = 1024.0;
 /// What a checker may spend that comes early only because it may be quick.
 const BRIEF: f64 = 3e7;
+/// What simulating a wide residue may cost before a thorough search tries to make it narrow.
+const BEFORE_SEARCH: f64 = 2e8;
+
+/// A unit of work on a chain takes about this many times as long as one on a dense vector.
+const CHAIN_COST: f64 = 6.0;
 
 type SharedChecker = fn(&mut Family);
 
@@ -185,7 +191,8 @@ fn for_static_pair<'a, 'p>(pair: &Pair<'p>, options: &Options) -> Plan<'a, Pair<
         _ => plan.rely_on(reductions::to_window),
     };
     let by_peeling = |plan: Plan<'a, Pair<'p>>| {
-        plan.then(peeling::quickly).then(folding::check_pair).then(peeling::thoroughly)
+        let plan = plan.then(peeling::quickly).then(folding::check_pair);
+        plan.briefly(peeling::and_simulate, BEFORE_SEARCH).then(peeling::thoroughly)
     };
     let plan = if pair.is_peeled || pair.mutant.edits.is_near(&pair.original.body) {
         directly(plan)
@@ -214,17 +221,26 @@ fn for_cut<'a, 'p>(cut: &Cut<'p>, options: &Options) -> Plan<'a, Cut<'p>> {
     }
 }
 
-fn for_outcomes<'a, 'p>(outcomes: &Outcomes<'p>) -> Plan<'a, Outcomes<'p>> {
+fn for_outcomes<'a, 'p>(outcomes: &Outcomes<'p>, context: Context) -> Plan<'a, Outcomes<'p>> {
     let plan = Plan::new(Obstacle::Work);
     let Some([a, b]) = &outcomes.statics else { return plan.rely_on(branches::check_outcomes) };
     let dense = if are_parallel(&a.readout, &b.readout) { table::check } else { branches::check_outcomes };
-    let trial = tableau_trial(a.gates.len() + b.gates.len());
+    let gates = a.gates.len() + b.gates.len();
+    let trial = tableau_trial(gates);
     match a.qubits.max(b.qubits) {
         ..=TABLE_QUBITS => plan.rely_on(dense).briefly(cosets::check, trial),
         qubits if qubits <= DENSE_QUBITS => {
             plan.briefly(cosets::check, trial).then(dense).rely_on(chains::check)
         }
-        _ => plan.briefly(cosets::check, trial).rely_on(chains::check).then(dense),
+        // A chain may take about as long as a table would, before the table is made.
+        qubits => {
+            let by_table = Dense::<Complex>::gate_cost(qubits) * gates as f64;
+            let plan = plan.briefly(cosets::check, trial);
+            match by_table <= context.meter.work && Dense::<Complex>::fits(qubits, &context.meter).is_ok() {
+                true => plan.briefly(chains::check, by_table / CHAIN_COST).then(dense).rely_on(chains::check),
+                false => plan.rely_on(chains::check).then(dense),
+            }
+        }
     }
 }
 
@@ -247,6 +263,6 @@ fn decide(problem: &Problem, context: Context) -> Attempt<Finding> {
             let context = if has_one_state { context } else { context.on_operators() };
             for_cut(cut, &context.options).run(cut, context)
         }
-        Problem::Outcomes(outcomes) => for_outcomes(outcomes).run(outcomes, context),
+        Problem::Outcomes(outcomes) => for_outcomes(outcomes, context).run(outcomes, context),
     }
 }

@@ -19,6 +19,7 @@ mod peeler;
 mod permutation;
 mod placement;
 mod residue;
+mod resynthesis;
 mod search;
 mod single;
 mod unroute;
@@ -29,6 +30,7 @@ pub use peeler::{Effort, End, Peeler, SMALL_ROTATION};
 pub use permutation::{all_permutations, completed, identity, inverted, swaps_to};
 pub use placement::matching_wires;
 pub use residue::Residue;
+pub use resynthesis::Resynthesis;
 pub use single::{single_of, size};
 pub use unroute::Unrouted;
 

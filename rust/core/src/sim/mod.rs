@@ -29,7 +29,7 @@ pub use factor::{Factors, factor};
 pub use kernel::{Amplitude, Lanes};
 pub use logic::Logic;
 pub use mixtures::Spectrum;
-pub use mps::{LazySwaps, Mps, Overlap};
+pub use mps::{LazySwaps, Mps, Overlap, sites_for};
 pub use network::Network;
 pub use simulator::{Displacement, Fingerprint, PROBES, Simulator};
 pub use sparse::{PreparedGate, Vector};

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use crate::budget::Attempt;
-use crate::circuit::{GateOp, Op, Readout, Split, only_gates};
+use crate::circuit::{GateOp, Op, Qubit, Readout, Split, only_gates};
 use crate::decide::bounds::Bounds;
 use crate::decide::peeled::Compilations;
 use crate::decide::problem::{Answer, Context, Cut, Finding, Pair, Problem, Relation};
 use crate::mutants::{Edit, SplitMutant};
-use crate::options::Level;
-use crate::peel::{Blocks, Effort, End, Residue, negligible};
+use crate::options::{Level, Options};
+use crate::peel::{Blocks, Effort, End, Residue, Resynthesis, negligible};
+use crate::sim::sites_for;
 use crate::verdict::{Proof, Verdict};
 
 use super::final_phases;
@@ -19,11 +20,19 @@ const GATE_COST: f64 = 150.0;
 
 /// Passes unless next to nothing is left.
 pub fn quickly<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
-    check(pair, Effort::Quick, context)
+    check(pair, Effort::Quick, true, context)
+}
+
+/// Hands on whatever a quick peeling leaves, where a simulation can take it from there.
+pub fn and_simulate<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
+    if !simulates_from_zeros(&context.options) {
+        return Ok(Answer::Pass);
+    }
+    check(pair, Effort::Quick, false, context)
 }
 
 pub fn thoroughly<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
-    check(pair, Effort::Thorough, context)
+    check(pair, Effort::Thorough, false, context)
 }
 
 pub fn blocks(qubits: usize, gates: &[GateOp], context: Context) -> Attempt<Blocks> {
@@ -31,7 +40,7 @@ pub fn blocks(qubits: usize, gates: &[GateOp], context: Context) -> Attempt<Bloc
     Ok(Blocks::new(qubits, gates, negligible(context.options.tolerance)))
 }
 
-fn check<'a>(pair: &'a Pair, effort: Effort, context: Context) -> Attempt<Answer<'a>> {
+fn check<'a>(pair: &'a Pair, effort: Effort, only_small: bool, context: Context) -> Attempt<Answer<'a>> {
     let circuits = pair.circuits();
     let [Some(a), Some(b)] = circuits.map(|circuit| only_gates(circuit.body())) else {
         return edited_stretch(pair, effort, context);
@@ -50,12 +59,13 @@ fn check<'a>(pair: &'a Pair, effort: Effort, context: Context) -> Attempt<Answer
     {
         return Ok(bounds.into());
     }
-    if effort == Effort::Quick && !residue.window.is_small() {
+    if only_small && !residue.window.is_small() {
         return Ok(Answer::Pass);
     }
-    let smaller = Problem::Pair(as_pair(&a, &pair.original.readout, &residue));
+    let (smaller, slack) = as_pair(&a, &pair.original.readout, &residue, context)?;
+    let smaller = Problem::Pair(smaller);
     if !context.options.discards_qubits() {
-        return Ok(Answer::Reduced(smaller, Relation::Within(residue.slack)));
+        return Ok(Answer::Reduced(smaller, Relation::Within(slack)));
     }
     // The observed qubits are now known by the wires that they end on.
     let mut scope = context.options.scope.clone();
@@ -64,30 +74,62 @@ fn check<'a>(pair: &'a Pair, effort: Effort, context: Context) -> Attempt<Answer
         observed.sort_unstable();
     }
     let found = context.under(&scope, context.options.level).decide(&smaller)?;
-    Ok(Answer::Found(Finding { bounds: found.bounds.with_slack(residue.slack), ..found }))
+    Ok(Answer::Found(Finding { bounds: found.bounds.with_slack(slack), ..found }))
 }
 
 /// The measurements of a circuit, on the wires of its blocks.
 pub fn readout_on_wires(blocks: &Blocks, readout: &Readout) -> Readout {
-    readout.iter().map(|(bit, qubit)| (*bit, blocks.circuit.ends[usize::from(*qubit)])).collect()
+    readout_on_sites(readout, &blocks.circuit.ends)
 }
 
-/// The first circuit without its routing, and its mutant. Only the light cone of the edit stands before it.
-fn as_pair<'a>(first: &Blocks, readout: &Readout, residue: &Residue) -> Pair<'a> {
-    let circuit = &first.circuit;
-    let mut stage: Vec<_> = residue.taken[0].iter().map(|end| if end.is_none() { 1 } else { 2 }).collect();
-    let cone = residue.light_cone(circuit);
-    cone.iter().for_each(|position| stage[*position] = 0);
-    let mut order: Vec<_> = (0..stage.len()).collect();
-    order.sort_by_key(|position| stage[*position]);
-    let body = Cow::Owned(order.into_iter().map(|position| Op::Gate(circuit.gates[position])).collect());
-    let qubits = first.qubits();
-    let original = Split { qubits, body, readout: readout_on_wires(first, readout), measures_last: false };
-    let removed = stage.iter().filter(|stage| **stage == 1).count();
-    let edit =
-        Edit { at: cone.len(), removed, added: residue.replacement.iter().copied().map(Op::Gate).collect() };
+/// The first circuit without its routing, and its mutant. Only the light cone of the edit stands before it. Gives
+/// these, and a bound on how far their distance is from that of the two circuits.
+fn as_pair<'a>(
+    first: &Blocks,
+    readout: &Readout,
+    residue: &Residue,
+    context: Context,
+) -> Attempt<(Pair<'a>, f64)> {
+    let (circuit, qubits) = (&first.circuit, first.qubits());
+    let mut stage_of: Vec<_> = residue.taken[0].iter().map(|end| if end.is_none() { 1 } else { 2 }).collect();
+    residue.light_cone(circuit).into_iter().for_each(|position| stage_of[position] = 0);
+    let mut parts = [Vec::new(), Vec::new(), Vec::new(), residue.replacement.clone()];
+    circuit.gates.iter().zip(stage_of).for_each(|(gate, stage)| parts[stage].push(*gate));
+
+    let (mut readout, mut slack) = (readout_on_wires(first, readout), residue.slack);
+    if simulates_from_zeros(&context.options) {
+        for part in &mut parts {
+            let again = resynthesis(qubits, part, context)?;
+            // The parts before and after the edit stand in both circuits.
+            (*part, slack) = (again.gates, slack + 2.0 * again.slack);
+        }
+        let sites = sites_for(qubits, &parts[..3].concat(), &readout);
+        parts.iter_mut().for_each(|part| *part = on_sites(part, &sites));
+        readout = readout_on_sites(&readout, &sites);
+    }
+    let [before, removed, after, added] = parts.map(|part| Vec::from_iter(part.into_iter().map(Op::Gate)));
+    let edit = Edit { at: before.len(), removed: removed.len(), added: added.into_iter().collect() };
+    let body = Cow::Owned([before, removed, after].concat());
+    let original = Split { qubits, body, readout, measures_last: false };
     let mutant = SplitMutant { qubits, edits: edit.into(), readout: None };
-    Pair { original: Cow::Owned(original), mutant: Cow::Owned(mutant), is_peeled: true }
+    Ok((Pair { original: Cow::Owned(original), mutant: Cow::Owned(mutant), is_peeled: true }, slack))
+}
+
+/// Whether circuits will be simulated, and no option knows a qubit by its name.
+pub fn simulates_from_zeros(options: &Options) -> bool {
+    options.level != Level::Unitary && !options.is_scoped()
+}
+
+pub fn resynthesis(qubits: usize, gates: &[GateOp], context: Context) -> Attempt<Resynthesis> {
+    Ok(Resynthesis::of(&blocks(qubits, gates, context)?, negligible(context.options.tolerance)))
+}
+
+pub fn on_sites(gates: &[GateOp], sites: &[Qubit]) -> Vec<GateOp> {
+    gates.iter().map(|gate| gate.renamed(|wire| sites[usize::from(wire)])).collect()
+}
+
+pub fn readout_on_sites(readout: &Readout, sites: &[Qubit]) -> Readout {
+    readout.iter().map(|(bit, qubit)| (*bit, sites[usize::from(*qubit)])).collect()
 }
 
 /// In circuits that have more than gates, the stretch from the first edit to the last may still have nothing else.

@@ -18,7 +18,10 @@ use crate::sim::{LazySwaps, Simulator};
 
 pub fn check(family: &mut Family) {
     let readout = &family.original.readout;
-    if family.open().next().is_some() && are_parallel(readout, readout) && !suits_the_tableau(family) {
+    if family.open().any(|member| family.window_seen[member])
+        && are_parallel(readout, readout)
+        && !suits_the_tableau(family)
+    {
         decide(family);
     }
 }

@@ -28,6 +28,9 @@ pub fn check(family: &mut Family) {
     let (tolerance, meter) = (family.context.options.tolerance, family.context.meter);
     for batch in family.batches() {
         let (members, windows) = family.windows(&batch, true);
+        if windows.is_empty() {
+            continue;
+        }
         let lower_bounds = if family.qubits <= DENSE_QUBITS {
             on_vectors(family.qubits, family.gates(), &windows, meter)
         } else {

@@ -7,11 +7,13 @@
 mod displace;
 mod ladders;
 mod lazy_swaps;
+mod line;
 mod overlap;
 
 use smallvec::SmallVec;
 
 pub use lazy_swaps::LazySwaps;
+pub use line::sites_for;
 pub use overlap::Overlap;
 
 use super::factor::{Factors, factor};

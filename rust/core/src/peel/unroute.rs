@@ -170,6 +170,11 @@ impl Unrouter {
             index
         });
 
+        // The commonest block of all is one of these alone, which is no product and no better for a swap.
+        if shared.is_none() && matches!(gate.gate, Gate::Cx | Gate::Cz) {
+            self.blocks[index] = Some(block);
+            return;
+        }
         let mut core = Core::of(&block.matrix);
         let (plain, mirrored) = (core.entanglement(0, 0), core.entanglement(1, 0));
         block.prefers_mirror = mirrored < plain - MIRROR_MARGIN;

@@ -82,6 +82,20 @@ impl<A: Amplitude> Dense<A> {
         self.error
     }
 
+    fn book_gate(&mut self, meter: &mut Meter) -> Attempt<()> {
+        self.error += ROUNDING_PER_GATE;
+        meter.spend((self.vector.len() * A::LANES) as f64)
+    }
+
+    /// Applies `matrix` in place of a gate's [`GateOp::target_matrix`].
+    fn apply_with(&mut self, gate: &GateOp, matrix: &Matrix) {
+        let apply = |piece: &mut [A]| kernel::apply_with(Arch::new(), piece, gate, matrix);
+        match Self::piece(gate.qubits()) {
+            piece if piece < self.vector.len() => self.vector.par_chunks_mut(piece).for_each(apply),
+            _ => apply(&mut self.vector),
+        }
+    }
+
     fn displacement(&self, subcircuit: &Subcircuit, distance: f64, overlaps: A) -> Displacement {
         let state_error = self.error + subcircuit.rounding();
         let fingerprint = overlaps.probes().map(|amplitudes| Fingerprint { space: 0, amplitudes });
@@ -162,14 +176,33 @@ impl<A: Amplitude> Dense<A> {
 
 impl<A: Amplitude> Simulator for Dense<A> {
     fn apply(&mut self, gate: &GateOp, meter: &mut Meter) -> Attempt<()> {
-        meter.spend((self.vector.len() * A::LANES) as f64)?;
-        match Self::piece(gate.qubits()) {
-            piece if piece < self.vector.len() => {
-                self.vector.par_chunks_mut(piece).for_each(|piece| kernel::apply(Arch::new(), piece, gate))
+        self.book_gate(meter)?;
+        self.apply_with(gate, &gate.target_matrix());
+        Ok(())
+    }
+
+    /// Multiplies the gates that one qubit has in a row, so that they take one pass over the vector.
+    fn apply_all<'a>(
+        &mut self,
+        gates: impl IntoIterator<Item = &'a GateOp>,
+        meter: &mut Meter,
+    ) -> Attempt<()> {
+        let mut runs: Vec<(&GateOp, Matrix)> = Vec::new();
+        for gate in gates {
+            self.book_gate(meter)?;
+            let is_reached = |(first, _): &(&GateOp, Matrix)| gate.qubits().contains(&first.operands[0]);
+            if gate.qubits().len() > 1 {
+                for (first, matrix) in runs.extract_if(.., |run| is_reached(run)) {
+                    self.apply_with(first, &matrix);
+                }
+                self.apply_with(gate, &gate.target_matrix());
+            } else if let Some((_, matrix)) = runs.iter_mut().find(|run| is_reached(run)) {
+                *matrix = &gate.target_matrix() * matrix;
+            } else {
+                runs.push((gate, gate.target_matrix()));
             }
-            _ => kernel::apply(Arch::new(), &mut self.vector, gate),
         }
-        self.error += ROUNDING_PER_GATE;
+        runs.iter().for_each(|(first, matrix)| self.apply_with(first, matrix));
         Ok(())
     }
 

@@ -22,15 +22,23 @@ pub struct Factors {
 /// Σ `term(a, b)` over two rows, which hold their entries four to a [`Lanes`].
 #[inline(always)]
 fn sum_of(a: &[Lanes], b: &[Lanes], term: impl Fn(Lanes, Lanes) -> Lanes) -> Complex {
+    if a.len() <= RUN {
+        return plain_sum_of(a, b, &term);
+    }
     let mut total = Sum::default();
     for (a, b) in a.chunks(RUN).zip(b.chunks(RUN)) {
-        let mut run = Lanes::default();
-        for (a, b) in a.iter().zip(b) {
-            run = run + term(*a, *b);
-        }
-        total += run.total();
+        total += plain_sum_of(a, b, &term);
     }
     total.total()
+}
+
+#[inline(always)]
+fn plain_sum_of(a: &[Lanes], b: &[Lanes], term: &impl Fn(Lanes, Lanes) -> Lanes) -> Complex {
+    let mut run = Lanes::default();
+    for (a, b) in a.iter().zip(b) {
+        run = run + term(*a, *b);
+    }
+    run.total()
 }
 
 #[inline(always)]
@@ -44,19 +52,23 @@ fn weight(row: &[Lanes]) -> f64 {
     squares.re + squares.im
 }
 
-/// Takes the component along the unit vector `unit` out of `row`, and gives it.
+/// Takes the component along the unit vector `unit` out of `row`. Gives it, and the weight of what is left. That is a
+/// plain sum of squares, whose few digits serve to choose pivots and to say what is dropped.
 #[inline(always)]
-fn remove_component(row: &mut [Lanes], unit: &[Lanes]) -> Complex {
+fn remove_component(row: &mut [Lanes], unit: &[Lanes]) -> (Complex, f64) {
     let component = sum_of(
         unit,
         row,
         #[inline(always)]
         |bras, kets| bras.bras_times(kets),
     );
+    let mut squares = Lanes::default();
     for (entries, along) in row.iter_mut().zip(unit) {
         *entries = *entries - *along * component;
+        squares = squares + entries.squares();
     }
-    component
+    let squares = squares.total();
+    (component, squares.re + squares.im)
 }
 
 /// Factors with the least rank, at least 1, that this method finds within `cutoff` of `matrix`.
@@ -71,6 +83,8 @@ pub fn factor(matrix: Matrix, cutoff: f64) -> Factors {
     }
     let (mut left, mut units) = (Matrix::zeros(rows, most), vec![Lanes::default(); most * length]);
     let (mut weights, mut rank) = (Vec::from_iter(rest.chunks(length).map(weight)), 0);
+    // A row with no more than this left, such as an earlier pivot, is worth no more work.
+    let spent = cutoff * cutoff / (16 * rows) as f64;
     vectorised(
         Arch::new(),
         #[inline(always)]
@@ -90,9 +104,8 @@ pub fn factor(matrix: Matrix, cutoff: f64) -> Factors {
                 }
                 unit.iter_mut().for_each(|entries| *entries = *entries * (1.0 / size));
                 for (row, entries) in rest.chunks_exact_mut(length).enumerate() {
-                    if weights[row] > 0.0 {
-                        left[(row, rank)] = remove_component(entries, unit);
-                        weights[row] = weight(entries);
+                    if weights[row] > spent {
+                        (left[(row, rank)], weights[row]) = remove_component(entries, unit);
                     }
                 }
                 rank += 1;

@@ -85,7 +85,9 @@ impl Sweep<'_> {
         for choice in self.choices(qubits) {
             match choice {
                 _ if !found.iter().any(|moved| self.is_open(moved)) => break,
-                Choice::Dense if self.fingerprints && Dense::<Lanes>::fits(qubits, &meter).is_ok() => {
+                Choice::Dense
+                    if self.wants_fingerprints(&found) && Dense::<Lanes>::fits(qubits, &meter).is_ok() =>
+                {
                     self.pass(Dense::with_gaussian_probes(qubits, &meter), &mut found);
                 }
                 Choice::Dense => self.pass(Dense::<Complex>::new(qubits, &meter), &mut found),
@@ -104,6 +106,11 @@ impl Sweep<'_> {
         // More budget helps the matrix-product state most, so its limit is the one to name.
         let obstacle = if lacked_memory { Obstacle::Memory } else { Obstacle::Work };
         found.into_iter().map(|moved| moved.map_err(|_| obstacle)).collect()
+    }
+
+    /// Windows that an earlier simulator has read, but found too close to the tolerance, need only more digits.
+    fn wants_fingerprints(&self, found: &[Attempt<Displacement>]) -> bool {
+        self.fingerprints && found.iter().any(Result::is_err)
     }
 
     fn is_open(&self, moved: &Attempt<Displacement>) -> bool {

@@ -4,6 +4,8 @@
 //! transition matrix that they need. That gives a distance to half the digits, so one that comes out small is
 //! computed again from differences.
 
+use std::sync::OnceLock;
+
 use pulp::Arch;
 use rayon::prelude::*;
 
@@ -40,8 +42,14 @@ impl Dense {
 impl Dense<Lanes> {
     /// |0…0⟩ beside probes whose entries are independent complex normal variates.
     pub fn with_gaussian_probes(qubits: usize, meter: &Meter) -> Attempt<Self> {
-        let mut random = fastrand::Rng::with_seed(0x70_726f_6265);
-        Self::with_probes(qubits, meter, |_, _| gaussian(&mut random))
+        // Drawing the variates takes as long as dozens of gates, so the common widths keep theirs.
+        static DRAWN: [OnceLock<Dense<Lanes>>; 17] = [const { OnceLock::new() }; 17];
+        Self::fits(qubits, meter)?;
+        let draw = || {
+            let mut random = fastrand::Rng::with_seed(0x70_726f_6265);
+            Self::with_probes(qubits, meter, |_, _| gaussian(&mut random)).expect("it fits")
+        };
+        Ok(DRAWN.get(qubits).map_or_else(draw, |drawn| drawn.get_or_init(draw).clone()))
     }
 
     /// |0…0⟩ beside probes whose amplitude at an index is `amplitude(probe, index)`.

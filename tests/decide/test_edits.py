@@ -43,6 +43,17 @@ def test_mutants_that_do_not_fit_in_memory_are_read_again(write, dedup_rows, lev
         assert float(a["distance"]) == pytest.approx(float(b["distance"]))
 
 
+def test_residues_that_do_not_fit_in_memory_are_peeled_again(write, dedup_rows):
+    """Nothing peels off these unrelated circuits, so each leaves a residue of some 50 KB."""
+    texts = [random_gates(Random(seed), 13, 500, generic_angle, ["u3", "cx"]) for seed in range(12)]
+    texts.append([Gate("x", (), (0,)), Gate("u3", (math.pi, 0, math.pi), (0,)), *texts[-1]])
+    original, *mutants = (write(program(13, gates)) for gates in texts)
+    roomy, tight = (dedup_rows(mutants, original=original, memory=memory) for memory in (256, 1))
+    assert [row["class"] for row in tight] == [*map(str, range(1, 12)), "11"]
+    for a, b in zip(roomy, tight, strict=True):
+        assert float(a["distance"]) == pytest.approx(float(b["distance"]), abs=1e-10)
+
+
 def test_distant_edits_to_a_wide_entangled_circuit(compare_texts):
     """No simulator holds what lies between the two, and the window between them is all of it."""
     middle = random_gates(Random(1), 40, 1500, generic_angle, ["u3", "cx"])

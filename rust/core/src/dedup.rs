@@ -11,8 +11,8 @@ use rayon::prelude::*;
 
 use crate::budget::{Attempt, Budget, Meter, Obstacle};
 use crate::canon::{Digest, Hash, Hasher};
-use crate::circuit::{Circuit, Op, Split};
-use crate::decide::{self, Bounds, Family, Member, check_original};
+use crate::circuit::{Circuit, Split};
+use crate::decide::{self, Bounds, Family, Member, Room, check_original};
 use crate::error::Result;
 use crate::group::{Link, Numbering, representatives};
 use crate::mutants::{Change, Mutant, SplitMutant};
@@ -98,7 +98,14 @@ impl Job<'_> {
         let split = template.circuit().split(&self.options);
         let hasher =
             Hasher::new((role != Role::Missing).then_some((&split, template.circuit().scheme)), self.options);
-        let base = Base { job: self, template, split: &split, hasher, role, kept_bytes: AtomicUsize::new(0) };
+        let base = Base {
+            job: self,
+            template,
+            split: &split,
+            hasher,
+            role,
+            room: Room::new(self.budget.bytes() / 2),
+        };
         let entries = program.mutants.entries();
         let read = entries.par_iter().with_max_len(PIECE_MUTANTS).map(|entry| base.row(entry));
         let (mut rows, members): (Vec<_>, Vec<_>) = read.unzip();
@@ -154,7 +161,7 @@ struct Base<'a> {
     hasher: Hasher<'a>,
     role: Role,
     /// The memory of the large edits that have been read so far.
-    kept_bytes: AtomicUsize,
+    room: Room,
 }
 
 impl Base<'_> {
@@ -183,17 +190,10 @@ impl Base<'_> {
         };
         (row.hash, row.change) = (Some(digest.hash), change);
         let member = (self.decides() && row.hash != self.hasher.original).then(|| {
-            let keep = self.has_room_for(&mutant);
+            let keep = self.room.takes(&mutant);
             Member::new(self.split, mutant, digest.exact_angles, keep)
         });
         (row, member)
-    }
-
-    /// Large edits are kept only while they fit the memory limit. The others are read again when they are needed.
-    fn has_room_for(&self, mutant: &SplitMutant) -> bool {
-        let bytes = mutant.edits.added() * size_of::<Op>();
-        Member::is_small(mutant)
-            || self.kept_bytes.fetch_add(bytes, Relaxed) + bytes <= self.job.budget.bytes() / 2
     }
 
     /// The bounds on each open mutant, and the links among them. `source` gives a mutant's entry and its hash.

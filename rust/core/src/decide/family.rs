@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -10,7 +11,7 @@ use super::bounds::Bounds;
 use super::problem::{Context, Pair, Problem, Relation};
 use super::window::Window;
 use crate::budget::{Attempt, Obstacle};
-use crate::circuit::{GateOp, Split, only_gates};
+use crate::circuit::{GateOp, Op, Split, only_gates};
 use crate::group::{Link, match_fingerprints};
 use crate::mutants::SplitMutant;
 use crate::options::Level;
@@ -100,6 +101,24 @@ impl Member {
     /// What it shares with just those members that are the same circuit, but for rounding.
     fn identity(&self) -> Option<(usize, u64)> {
         self.exact_angles.map(|angles| (self.group, angles))
+    }
+}
+
+/// The memory for the edits of a family's members. Those that find no room are read again when they are needed.
+pub struct Room {
+    bytes: usize,
+    asked_for: AtomicUsize,
+}
+
+impl Room {
+    pub fn new(bytes: usize) -> Self {
+        Self { bytes, asked_for: AtomicUsize::new(0) }
+    }
+
+    /// Whether a mutant's edits may be kept.
+    pub fn takes(&self, mutant: &SplitMutant) -> bool {
+        let bytes = mutant.edits.added() * size_of::<Op>();
+        Member::is_small(mutant) || self.asked_for.fetch_add(bytes, Relaxed) + bytes <= self.bytes
     }
 }
 

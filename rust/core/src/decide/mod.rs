@@ -34,7 +34,7 @@ pub(crate) use checkers::product_inputs::preparation;
 pub use compare::{Comparison, check_original, compare};
 pub use event::Event;
 pub use explanation::Explanation;
-pub(crate) use family::{Family, Member};
+pub(crate) use family::{Family, Member, Room};
 pub use layout::{Layout, Placement};
 pub use place::Place;
 pub(crate) use schedule::{context, decide_family};

@@ -1,6 +1,6 @@
 //! Gets the small edit back from mutants that were compiled on their own, so that they can share a sweep.
 //!
-//! Each is peeled against the original. Those that leave a narrow residue form a family of their own, whose original
+//! Each is peeled against the original. Those whose residue a sweep can take form a family of their own, whose original
 //! is the unrouted one, resynthesised for the simulators, and whose members put their residue into it.
 
 use rayon::prelude::*;
@@ -10,7 +10,7 @@ use crate::circuit::{GateOp, Op, Qubit, Split, only_gates};
 use crate::decide::checkers::peeling::{
     blocks, on_sites, readout_on_sites, readout_on_wires, resynthesis, simulates_from_zeros,
 };
-use crate::decide::family::{Family, Member};
+use crate::decide::family::{Family, Member, Room};
 use crate::decide::peeled::Compilations;
 use crate::decide::schedule::decide_family;
 use crate::decide::sweep::DENSE_QUBITS;
@@ -18,6 +18,9 @@ use crate::mutants::{Edit, SplitMutant};
 use crate::options::{Level, Measurements};
 use crate::peel::{Blocks, Effort, End, Resynthesis, identity};
 use crate::sim::sites_for;
+
+/// The share of the memory that residues may take. Any further ones are peeled again when they are needed.
+const RESIDUES_SHARE: f64 = 1.0 / 4.0;
 
 /// Up to this many small edits for each compiled mutant, peeling them too costs less than sweeping for them apart.
 /// At `outcome` there are several sweeps to save.
@@ -27,8 +30,13 @@ fn near_per_compiled(level: Level) -> usize {
 
 /// A mutant as an edit of the unrouted original, and a bound on how far that is from the mutant itself.
 struct Recovered {
-    member: usize,
     mutant: SplitMutant,
+    slack: f64,
+}
+
+/// The member that one of the new family stands for, and a bound on their distance.
+struct Source {
+    member: usize,
     slack: f64,
 }
 
@@ -79,25 +87,30 @@ pub fn check(family: &mut Family) {
 
 fn decide(family: &mut Family, chosen: &[usize]) {
     let Ok(first) = Original::new(family) else { return };
-    let recovered: Vec<_> = chosen.par_iter().filter_map(|member| recover(family, &first, *member)).collect();
-
     let body = on_sites(&first.blocks.circuit.gates, &first.sites).into_iter().map(Op::Gate).collect();
     let readout = readout_on_sites(&readout_on_wires(&first.blocks, &family.original.readout), &first.sites);
     let original = Split { qubits: family.qubits, body, readout, measures_last: false };
-    let member = |(group, one): (usize, &Recovered)| {
-        Member::new(&original, one.mutant.clone(), None, true).in_group(group)
+
+    let room = Room::new((family.context.meter.bytes * RESIDUES_SHARE) as usize);
+    let enrol = |(group, &member): (usize, &usize)| {
+        let Recovered { mutant, slack } = recover(family, &first, member)?;
+        let keep = room.takes(&mutant);
+        Some((Source { member, slack }, Member::new(&original, mutant, None, keep).in_group(group)))
     };
-    let members: Vec<_> = recovered.iter().enumerate().map(member).collect();
+    let (sources, members): (Vec<_>, Vec<_>) = chosen.par_iter().enumerate().filter_map(enrol).unzip();
+    let again = |index: usize| Some(recover(family, &first, sources[index].member)?.mutant);
     let mut smaller =
-        Family { is_recovered: true, ..Family::new(family.context, &original, &members, &|_| None) };
+        Family { is_recovered: true, ..Family::new(family.context, &original, &members, &again) };
     decide_family(&mut smaller);
-    for (one, bounds) in recovered.iter().zip(smaller.bounds) {
+
+    let Family { bounds, links, .. } = smaller;
+    for (source, bounds) in sources.iter().zip(bounds) {
         if let Ok(bounds) = bounds {
-            family.offer(one.member, bounds.with_slack(one.slack));
+            family.offer(source.member, bounds.with_slack(source.slack));
         }
     }
-    for (a, b, bound) in smaller.links {
-        let (a, b) = (&recovered[a], &recovered[b]);
+    for (a, b, bound) in links {
+        let (a, b) = (&sources[a], &sources[b]);
         family.links.push((a.member, b.member, bound + a.slack + b.slack));
     }
 }
@@ -124,7 +137,6 @@ fn recover(family: &Family, original: &Original, member: usize) -> Option<Recove
     let added = on_sites(&added.collect::<Vec<_>>(), &original.sites);
     let edits = Edit { at, removed: 0, added: added.into_iter().map(Op::Gate).collect() }.into();
     Some(Recovered {
-        member,
         mutant: SplitMutant { qubits: family.qubits, edits, readout: None },
         slack: residue.slack + original.slack,
     })

@@ -8,7 +8,7 @@ use super::checkers::{
     measurements, miter, padding, peeling, product_inputs, reduced, reductions, renamings, spectrum, state,
     table,
 };
-use super::family::{Aim, Family};
+use super::family::{Aim, Family, Member};
 use super::plan::Plan;
 use super::problem::{Context, Cut, Finding, Outcomes, Pair, Problem, are_parallel};
 use super::shared::{self, WHOLE_QUBITS};
@@ -198,6 +198,13 @@ fn for_static_pair<'a, 'p>(pair: &Pair<'p>, options: &Options) -> Plan<'a, Pair<
         directly(plan)
     } else if pair.qubits() <= narrow_qubits(options.level) {
         by_peeling(directly(plan))
+    } else if Member::is_small(&pair.mutant) {
+        // A few edits far apart are no compilation, but peeling may yet shorten what lies between them.
+        let mut plan = plan.briefly(reductions::to_window, BRIEF);
+        if options.level == Level::Outcome {
+            plan = plan.briefly(reductions::to_outcomes, BRIEF);
+        }
+        directly(by_peeling(plan))
     } else {
         directly(by_peeling(plan))
     };

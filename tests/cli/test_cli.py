@@ -97,6 +97,7 @@ def test_output_follows_links_and_keeps_permissions():
 
 
 @posix_only
+@pytest.mark.usefixtures("interruptible")
 def test_ctrl_c_leaves_the_old_results():
     os.mkfifo("slow.qasm")
     Path("out.csv").write_text("old")

@@ -30,6 +30,7 @@ def slow_to_read():
 
 @pytest.mark.parametrize("command", ["hash", "dedup"])
 @pytest.mark.parametrize("make", [slow_to_hash, slow_to_read])
+@pytest.mark.usefixtures("interruptible")
 def test_the_exit_code_is_130(write, command, make):
     name, text = make()
     arguments = [sys.executable, "-c", COMMAND, command, write(text, name)]

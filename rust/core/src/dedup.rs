@@ -160,7 +160,7 @@ struct Base<'a> {
     split: &'a Split<'a>,
     hasher: Hasher<'a>,
     role: Role,
-    /// The memory of the large edits that have been read so far.
+    /// Limits how many large edits stay in memory until they are decided.
     room: Room,
 }
 

@@ -40,6 +40,7 @@ pub fn blocks(qubits: usize, gates: &[GateOp], context: Context) -> Attempt<Bloc
     Ok(Blocks::new(qubits, gates, negligible(context.options.tolerance)))
 }
 
+/// With `only_small`, it passes where what is left of the two circuits is more than a small window.
 fn check<'a>(pair: &'a Pair, effort: Effort, only_small: bool, context: Context) -> Attempt<Answer<'a>> {
     let circuits = pair.circuits();
     let [Some(a), Some(b)] = circuits.map(|circuit| only_gates(circuit.body())) else {
@@ -120,14 +121,17 @@ pub fn simulates_from_zeros(options: &Options) -> bool {
     options.level != Level::Unitary && !options.is_scoped()
 }
 
+/// The same circuit in gates that are cheaper to simulate, with a bound on the error of the change.
 pub fn resynthesis(qubits: usize, gates: &[GateOp], context: Context) -> Attempt<Resynthesis> {
     Ok(Resynthesis::of(&blocks(qubits, gates, context)?, negligible(context.options.tolerance)))
 }
 
+/// The gates with each wire `w` renamed to `sites[w]`.
 pub fn on_sites(gates: &[GateOp], sites: &[Qubit]) -> Vec<GateOp> {
     gates.iter().map(|gate| gate.renamed(|wire| sites[usize::from(wire)])).collect()
 }
 
+/// The measurements with each wire `w` renamed to `sites[w]`.
 pub fn readout_on_sites(readout: &Readout, sites: &[Qubit]) -> Readout {
     readout.iter().map(|(bit, qubit)| (*bit, sites[usize::from(*qubit)])).collect()
 }

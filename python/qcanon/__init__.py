@@ -23,21 +23,21 @@ from qcanon.errors import QcanonError, QcanonWarning
 from qcanon.mutation.generation import mutate
 from qcanon.mutation.mutants import Mutants
 from qcanon.mutation.operators import Operator
-from qcanon.mutation.reporting.assembly import report
-from qcanon.mutation.reporting.findings import Report
-from qcanon.mutation.source.command import test
-from qcanon.mutation.source.findings import MutationRun, SourceMutant, Status
-from qcanon.mutation.suite.command import suite
-from qcanon.mutation.suite.findings import Suite
-from qcanon.mutation.suite.plans import Check, ProgramSuite, SuiteTest
 from qcanon.options import Level, Measurements, Method
+from qcanon.reporting.assembly import report
+from qcanon.reporting.findings import Report
 from qcanon.results.table import Results, Summary, Verification
+from qcanon.source.command import test
+from qcanon.source.findings import MutationRun, SourceMutant, Status
 from qcanon.studies.evaluation.figures import Evaluation
 from qcanon.studies.evaluation.scoring import evaluate
 from qcanon.studies.stability import Stability, stability
 from qcanon.studies.stochastic.decision import risk
 from qcanon.studies.stochastic.findings import Risk
 from qcanon.studies.stochastic.sampling import Arm, Samples, sample
+from qcanon.suite.command import suite
+from qcanon.suite.findings import Suite
+from qcanon.suite.plans import Check, ProgramSuite, SuiteTest
 from qcanon.verdicts import Proof, Verdict
 from qcanon.versions import __version__ as __version__
 

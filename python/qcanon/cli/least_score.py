@@ -7,7 +7,7 @@ from contextlib import suppress
 import click
 
 from qcanon.errors import QcanonError
-from qcanon.mutation.reporting.counts import Ratio
+from qcanon.reporting.counts import Ratio
 from qcanon.results.printing import percent
 
 _EXIT_UNDER = 1

@@ -10,7 +10,7 @@ from qcanon.cli.least_score import exit_if_under, fail_under_option
 from qcanon.cli.outputs import check_outputs
 from qcanon.equivalence.question import inputs_file
 from qcanon.errors import QcanonError
-from qcanon.mutation.reporting.assembly import DEFAULT_SURVIVORS, report
+from qcanon.reporting.assembly import DEFAULT_SURVIVORS, report
 from qcanon.results.kill_tables import files_in
 
 _PATH = click.Path(readable=False)

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import click
 
 from qcanon import _core
-from qcanon.mutation.suite.plans import DEFAULT_RISK, DEFAULT_SHOTS
 from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, Method, Word
+from qcanon.suite.plans import DEFAULT_RISK, DEFAULT_SHOTS
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 

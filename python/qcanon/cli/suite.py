@@ -15,9 +15,9 @@ from qcanon.cli.shared import (
     shots_and_risk_options,
 )
 from qcanon.equivalence.question import inputs_file
-from qcanon.mutation.suite.command import suite
-from qcanon.mutation.suite.findings import check_destination
 from qcanon.results.kill_tables import files_in
+from qcanon.suite.command import suite
+from qcanon.suite.findings import check_destination
 
 _PATH = click.Path(readable=False)
 

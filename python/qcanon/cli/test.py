@@ -18,11 +18,11 @@ from qcanon.cli.shared import (
     shots_and_risk_options,
 )
 from qcanon.errors import QcanonError
-from qcanon.mutation.source.command import DEFAULT_CACHE, replay, test
-from qcanon.mutation.source.findings import MutationRun
-from qcanon.mutation.suite.findings import check_destination
-from qcanon.mutation.suite.plans import check_shots_and_risk
 from qcanon.options import Level
+from qcanon.source.command import DEFAULT_CACHE, replay, test
+from qcanon.source.findings import MutationRun
+from qcanon.suite.findings import check_destination
+from qcanon.suite.plans import check_shots_and_risk
 
 _PATH = click.Path(readable=False)
 _PYTEST = "qcanon.pytest"

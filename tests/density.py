@@ -41,6 +41,14 @@ class Question(NamedTuple):
     kind: str
     named: tuple | None = None
     observe: tuple[int, ...] | None = None
+    performs: bool = False
+
+    def meaning(self, circuit):
+        """The steps that are run, and the map of final measurements, from one circuit alone."""
+        if self.performs or (self.level == "outcome" and self.observe is None):
+            return circuit.data, {}
+        body, readout = split(circuit)
+        return body, readout if self.observe is None else {}
 
     def input_qubits(self, width):
         return () if self.kind == "zero" else self.named or tuple(range(width))
@@ -258,12 +266,11 @@ def _at_best_phase(first, second):
 def distance(first, second, question) -> tuple[float, float]:
     """Bounds on the distance between two `QuantumCircuit`s of one width, with no free parameter."""
     circuits = first, second
-    bodies, readouts = zip(*map(split, circuits), strict=True)
-    is_pure = question.observe is None and not any(map(is_dynamic, bodies))
-    if question.observe is None and (question.level == "outcome" or readouts[0] != readouts[1]):
-        if is_pure and question.level != "outcome":
-            return math.inf, math.inf
-        bodies, is_pure = (first.data, second.data), False
+    bodies, readouts = zip(*map(question.meaning, circuits), strict=True)
+    if readouts[0] != readouts[1]:
+        return math.inf, math.inf
+    is_whole = question.observe is None and question.level != "outcome"
+    is_pure = is_whole and not any(map(is_dynamic, bodies))
     labels = question.labels(first.num_qubits)
     columns = np.array([Statevector.from_label(label).data for label in labels]).T
     both = zip(bodies, circuits, strict=True)

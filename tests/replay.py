@@ -70,13 +70,11 @@ def _evolved(state, circuit, steps, backwards=False):
     return state
 
 
-def _apart(circuits, start, observe):
-    bodies, readouts = zip(*map(split, circuits), strict=True)
+def _apart(circuits, start, question):
+    bodies, observe = [question.meaning(circuit)[0] for circuit in circuits], question.observe
     if observe is None and not any(map(is_dynamic, bodies)):
         ends = (_evolved(start, *one).data for one in zip(circuits, bodies, strict=True))
         return vector_distance(*ends)
-    if observe is None and readouts[0] != readouts[1]:
-        bodies = [circuit.data for circuit in circuits]
     a, b = (_final(*one, start, observe) for one in zip(circuits, bodies, strict=True))
     gaps = (
         (a[bits].data if bits in a else 0) - (b[bits].data if bits in b else 0)
@@ -112,6 +110,6 @@ def replay(witness, first, second, question, tolerance):
     if witness.undo:
         assert question.allows("+" * len(label))
         start = _evolved(start, circuits[0], split(circuits[0])[0][: witness.undo], backwards=True)
-    apart = _apart(circuits, start, question.observe)
+    apart = _apart(circuits, start, question)
     assert witness.distance == pytest.approx(apart, rel=1e-5, abs=tolerance / 4)
     assert apart > tolerance

@@ -43,11 +43,13 @@ class Measurements(Word):
     """What becomes of a circuit's final measurements."""
 
     KEEP = "keep"
-    """They stay as written."""
+    """They are taken off, and must be the same in both circuits. `outcome` carries them out."""
     IGNORE = "ignore"
     """They are dropped."""
     ALL = "all"
     """They are replaced by qubit i into bit i."""
+    PERFORM = "perform"
+    """They are carried out like any other measurement."""
 
 
 class Method(Word):

@@ -52,7 +52,9 @@ def ask(write):
             inputs = kind, named
         observe = some_qubits(width) if observes == "observed" else None
         options = {"level": level, "inputs": inputs, "observe": observe}
-        return Question(level, kind, named, observe), options
+        if performs := rng.random() < 0.25:
+            options["measurements"] = "perform"
+        return Question(level, kind, named, observe, performs), options
 
     return ask
 

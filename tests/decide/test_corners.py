@@ -121,7 +121,7 @@ def test_spare_wires_of_a_dynamic_circuit_may_end_anywhere():
 
 
 @pytest.mark.parametrize("relabel", [False, True])
-def test_relabelling_never_parts_dynamic_circuits(relabel):
+def test_other_final_measurements_are_distinct_unless_performed(relabel):
     first = QuantumCircuit(2, 1)
     first.h(0)
     first.reset(0)
@@ -131,4 +131,6 @@ def test_relabelling_never_parts_dynamic_circuits(relabel):
     second.s(0)
     first.measure(0, 0)
     second.measure(1, 0)
-    assert qcanon.compare(first, second, relabel=relabel).verdict == "equivalent"
+    for measurements, verdict in ("keep", "distinct"), ("perform", "equivalent"):
+        result = qcanon.compare(first, second, relabel=relabel, measurements=measurements)
+        assert result.verdict == verdict

@@ -51,7 +51,8 @@ def equivalence_options(command: _Command, default: Level = Level.STATE) -> _Com
     command = _choice(
         "--measurements",
         Measurements.KEEP,
-        "Keep the final measurements, drop them, or replace them by qubit i into bit i.",
+        "Final measurements must match (keep), are dropped (ignore), become qubit i into bit i "
+        "(all), or are carried out like any other (perform).",
     )(command)
     command = click.option(
         "--relabel", is_flag=True, help="Allow one renaming of the qubits (always on at outcome)."

@@ -61,7 +61,7 @@ def _measured(circuit: QuantumCircuit, measurements: Measurements) -> QuantumCir
     """Settles the final measurements first, since the transpiler drops phases before them."""
     from qiskit.circuit import ClassicalRegister
 
-    if measurements is Measurements.KEEP:
+    if measurements in (Measurements.KEEP, Measurements.PERFORM):
         return circuit
     kept, busy = [], set[Any]()
     for step in reversed(circuit.data):
@@ -95,7 +95,9 @@ def _digests(
     from qcanon.read.from_qiskit import convert
 
     # The final measurements are settled before transpiling.
-    options = equivalence._replace(measurements=Measurements.KEEP).for_core()
+    is_settled = equivalence.measurements in (Measurements.IGNORE, Measurements.ALL)
+    left = Measurements.KEEP if is_settled else equivalence.measurements
+    options = equivalence._replace(measurements=left).for_core()
     digests: dict[Method, Digest] = {}
     transpiled: dict[bool, tuple[QuantumCircuit, float]] = {}
     for method in methods:

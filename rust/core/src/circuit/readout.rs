@@ -24,7 +24,15 @@ pub struct Split<'a> {
 
 impl Circuit {
     /// Splits off the final measurements, and puts in their place what the options ask for.
+    ///
+    /// This is the one place that says which measurements are final, and it looks at no other circuit.
     pub fn split(&self, options: &Options) -> Split<'_> {
+        let qubits = self.qubits.max(options.scope.width());
+        // At `outcome` the final measurements are carried out in any case.
+        if options.measurements == Measurements::Perform && options.level != Level::Outcome {
+            let measures_last = !self.ops.iter().any(|op| matches!(op, Op::Measure(..)));
+            return Split { qubits, body: Cow::Borrowed(&self.ops), readout: Readout::new(), measures_last };
+        }
         let mut split = Split::as_written(self.qubits, &self.ops);
         // What follows a measurement may cancel, or be a swap that is written as three cx.
         if split.body.iter().any(|op| matches!(op, Op::Measure(..))) {
@@ -34,13 +42,13 @@ impl Circuit {
                 (split.body, split.readout) = (body.into_owned().into(), readout);
             }
         }
-        split.qubits = self.qubits.max(options.scope.width());
+        split.qubits = qubits;
         match (options.measurements, options.level) {
             (_, Level::Outcome) if options.scope.observe.is_some() => {
                 split.readout = (0..).zip(options.scope.observe.iter().flatten().copied()).collect();
             }
             _ if options.scope.observe.is_some() => split.readout.clear(),
-            (Measurements::Keep, _) => {}
+            (Measurements::Keep | Measurements::Perform, _) => {}
             (Measurements::All, Level::Outcome) => {
                 split.readout = (0..split.qubits).map(|qubit| (qubit as Bit, qubit as Qubit)).collect();
             }

@@ -91,7 +91,8 @@ impl Routing<'_> {
             && are_parallel(&a.readout, &b.readout)
             && a.readout.iter().zip(&b.readout).all(follows)
             && Pair::between(&a, &b).is_static();
-        let has_outcomes = options.measurements == Measurements::Keep && a.measures_something();
+        let has_outcomes = matches!(options.measurements, Measurements::Keep | Measurements::Perform)
+            && a.measures_something();
         let levels = [is_pinned.then_some(Level::State), has_outcomes.then_some(Level::Outcome)];
         levels.into_iter().flatten().find_map(|level| match level == options.level {
             true => found.clone().ok(),

@@ -124,7 +124,7 @@ fn for_pair<'a, 'p>(pair: &Pair<'p>, options: &Options) -> Plan<'a, Pair<'p>> {
         return plan.rely_on(renamings::check);
     }
     if options.level != Level::Outcome && pair.mutant.readout.is_some() {
-        return plan.rely_on(if pair.is_dynamic() { measurements::carried_out } else { measurements::check });
+        return plan.rely_on(measurements::check);
     }
     match pair.is_static() {
         true if !options.is_scoped() => for_static_pair(pair, options),

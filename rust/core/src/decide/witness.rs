@@ -92,7 +92,7 @@ pub fn find(
     }
     let mismatch = measurements::mismatch(&a.readout, &b.readout).filter(|_| options.level != Level::Outcome);
     checked(match mismatch {
-        Some((bit, qubits)) if !pair.is_dynamic() => Some(Witness::Measurements(bit, qubits)),
+        Some((bit, qubits)) => Some(Witness::Measurements(bit, qubits)),
         None if pair.is_static() && !options.is_scoped() => input_witness::find(circuits, peeled, context),
         _ => among_inputs(circuits, found, bits, context),
     })

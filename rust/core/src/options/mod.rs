@@ -60,6 +60,8 @@ pub enum Measurements {
     Ignore,
     /// They are replaced by qubit i into bit i.
     All,
+    /// They are carried out like any other, so that none is final.
+    Perform,
 }
 
 impl Word for Measurements {

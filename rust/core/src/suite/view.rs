@@ -26,7 +26,7 @@ impl View {
         }
         let (all, bits) = ((0..qubits as Qubit).collect(), early.iter().copied());
         match (options.level, options.measurements) {
-            (Level::Outcome, Measurements::Keep) => Self {
+            (Level::Outcome, Measurements::Keep | Measurements::Perform) => Self {
                 qubits: Vec::new(),
                 bits: early.union(last).copied().collect(),
                 keeps_measurements: true,

@@ -1,32 +1,15 @@
-//! At `unitary` and `state`, static circuits that do not measure the same qubits into the same bits are distinct. In a
-//! dynamic circuit an earlier measurement may do the work of a final one, so there all of them are carried out.
+//! At `unitary` and `state`, circuits that do not measure the same qubits into the same bits are distinct.
 
 use crate::budget::Attempt;
-use crate::circuit::{Bit, Op, Qubit, Readout, Split};
+use crate::circuit::{Bit, Qubit, Readout};
 use crate::decide::bounds::Bounds;
 use crate::decide::problem::{Answer, Context, Pair};
-use crate::mutants::Edited;
 use crate::verdict::Proof;
 
 pub fn check<'a>(pair: &'a Pair, _: Context) -> Attempt<Answer<'a>> {
     let [a, b] = pair.circuits();
     Ok(mismatch(a.readout, b.readout)
         .map_or(Answer::Pass, |_| Bounds::at_least(f64::INFINITY, Proof::Window).into()))
-}
-
-/// Compares the states after the final measurements.
-pub fn carried_out<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
-    let [a, b] = pair.circuits().map(with_all_carried_out);
-    context.decide_between(&a, &b).map(Answer::Found)
-}
-
-fn with_all_carried_out(circuit: Edited) -> Split<'static> {
-    let measurements = circuit.readout.iter().map(|(bit, qubit)| Op::Measure(*qubit, *bit));
-    Split::of(
-        circuit.qubits,
-        circuit.body().into_iter().cloned().chain(measurements).collect(),
-        Readout::new(),
-    )
 }
 
 /// A bit that the two do not measure from the same qubit, with the qubit that each does measure into it.

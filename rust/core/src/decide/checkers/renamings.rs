@@ -20,16 +20,13 @@ pub fn check<'a>(pair: &'a Pair, context: Context) -> Attempt<Answer<'a>> {
     let decide = |b: &Split, context: Context| Ok(context.decide_between(a, b)?.bounds);
     let is_equivalent = |bounds: Bounds| bounds.verdict(context.options.tolerance) == Verdict::Equivalent;
     let Some((names, free)) = forced_names(a, b, &context.options) else {
-        // No renaming makes the measurements agree. That settles static circuits, but for the others an earlier
-        // measurement may do the work of a final one.
-        let relation = if pair.is_dynamic() { Relation::AtMost } else { Relation::Equal };
-        return Ok(relation.carry(decide(b, as_named)?).into());
+        // No renaming makes the measurements agree.
+        return Ok(decide(b, as_named)?.into());
     };
     let count: f64 = (1..=free.len()).map(|k| k as f64).product();
     // Finding one renaming that is close enough does not show that it is the closest.
     let relation = if count > 1.0 { Relation::AtMost } else { Relation::Equal };
-    // Dynamic circuits may agree as they are named although their final measurements do not.
-    if (count > 1.0 || (pair.is_dynamic() && a.readout != b.readout))
+    if count > 1.0
         && let Ok(bounds) = decide(b, as_named)
         && is_equivalent(bounds)
     {

@@ -144,3 +144,17 @@ def test_command_prints_json(write):
     assert (found["circuit"], found["change"]) == ("c", pytest.approx(0.06))
     assert found["risk"] == pytest.approx({"1": 0.2, "3": 0.488}, abs=0.005)
     assert CliRunner().invoke(main, [*command, "few"]).exit_code == 2
+
+
+def test_no_figure_depends_on_a_name():
+    def figures(names):
+        rows = [
+            {"circuit": name, "family": name, "arm": arm, "value": 20 + seed * (k + step) % 11}
+            for k, name in enumerate(names)
+            for arm, step in (("old", 1), ("new", 3))
+            for seed in range(8)
+        ]
+        found = qcanon.risk(rows, baseline="old", candidate="new", threshold=0.02, runs=[3])
+        return [(one.risk, one.risk_interval) for one in found.circuits], found.suite
+
+    assert figures("abcde") == figures("zwyvx")

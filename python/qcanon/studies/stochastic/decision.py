@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -121,8 +120,8 @@ def _assess(
             runs_needed=1,
         )
 
-    # A circuit's figures must not depend on which others are in the table.
-    random = np.random.default_rng([seed, zlib.crc32(name.encode(errors="replace"))])
+    # A circuit's figures depend neither on its name nor on which others are in the table.
+    random = np.random.default_rng(seed)
     experiment = Experiment((baseline, candidate), question.threshold, question.statistic, random)
     low, high = change_interval(baseline, candidate)
     decided = not low <= question.threshold <= high
@@ -145,7 +144,8 @@ def _suite(circuits: Sequence[CircuitRisk], wanted: float, seed: int) -> SuiteRi
     families, codes = np.unique([str(circuit.family) for circuit in rated], return_inverse=True)
 
     def mean(values: Sequence[float]) -> Estimate:
-        totals = np.column_stack([np.bincount(codes, values), np.bincount(codes)]).astype(float)
+        # Sorted by their figures, the families are resampled alike whatever they are called.
+        totals = np.array(sorted(zip(np.bincount(codes, values), np.bincount(codes), strict=True)))
         interval = central_interval([part / size for part, size in resample_families(totals, seed)])
         return Estimate(sum(values) / len(values), None, interval)
 

@@ -23,7 +23,6 @@ from qcanon.cli.stdin import with_stdin
 from qcanon.cli.streams import binary_stdout, flush_stdout
 from qcanon.cli.transpiling import transpiler_options
 from qcanon.equivalence.dedup import dedup
-from qcanon.equivalence.question import inputs_file
 from qcanon.options import Method
 from qcanon.results.formats import writer_for
 from qcanon.results.output import atomic_write
@@ -114,8 +113,7 @@ def command(
 
     Exits 0 if every file was read, and 2, after writing all rows, if some were not.
     """
-    read = corpus if original is None else (*corpus, original)
-    check_outputs(output, unique, (*read, *inputs_file(options["inputs"])))
+    check_outputs(output, unique, corpus if original is None else (*corpus, original))
     writer_for(output)
     sources = with_stdin(*corpus, *([] if original is None else [original]))
     first = None if original is None else sources.pop()

@@ -12,6 +12,7 @@ from qcanon.cli.stdin import with_stdin
 from qcanon.mutation.generation import mutate
 from qcanon.mutation.operators import DEFAULT_ANGLES, DEFAULT_OPERATORS, MUSKIT_GATES, Operator
 from qcanon.mutation.qasm import angle_text
+from qcanon.read.files_read import recording
 
 _PATH = click.Path(readable=False)
 
@@ -61,6 +62,6 @@ def command(originals: tuple[str, ...], output: str, **options: Any) -> None:
     (Origin_programs/X.qasm, Mutated_programs/Mutants_X/). It is OpenQASM 2 where that can state a
     circuit, and otherwise OpenQASM 3.
     """
-    with progress_bar("Programs") as progress:
+    with recording(), progress_bar("Programs") as progress:
         mutants = mutate(with_stdin(*originals), output, progress=progress, **options)
     click.echo(mutants, err=True)

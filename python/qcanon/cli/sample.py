@@ -71,7 +71,7 @@ def command(
     needs only Qiskit. Exits 2, after writing all rows, if some runs failed.
     """
     output = STDOUT if output is None else output
-    check_outputs(output, None, circuits)
+    check_outputs(output)
     with progress_bar("Runs") as progress:
         samples = sample(circuits, progress=progress, **options)
     samples.write(binary_stdout() if output == STDOUT else output)

@@ -60,7 +60,7 @@ def command(
     Exits 2, after reporting on the rest, if a circuit could not be read or transpiled.
     """
     if output is not None:
-        check_outputs(output, None, corpus if original is None else (*corpus, original))
+        check_outputs(output)
     with progress_bar("Transpiling") as progress:
         result = stability(corpus, original=original, progress=progress, **options)
     if output is not None:

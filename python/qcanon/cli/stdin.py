@@ -6,6 +6,7 @@ import sys
 
 from qcanon.errors import QcanonError
 from qcanon.read import limits
+from qcanon.read.files_read import note
 from qcanon.read.sources import Piped
 
 _NAME = "<stdin>"
@@ -23,6 +24,8 @@ def with_stdin(*paths: str) -> list[str | Piped]:
 def _read() -> Piped:
     if sys.stdin is None:
         raise QcanonError("io", "is closed; pipe a circuit in", _NAME)
+    # It may have been redirected from a file.
+    note(["/dev/stdin"])
     content = bytearray()
     while piece := sys.stdin.buffer.read(1 << 20):
         content += piece

@@ -19,6 +19,7 @@ from qcanon.options import (
     Scope,
     check_resources,
 )
+from qcanon.read.files_read import recording
 from qcanon.read.sources import Source, Sources
 from qcanon.results.run import options_text
 from qcanon.results.table import Results
@@ -50,6 +51,7 @@ def _refuse_scope(scope: Scope, flag: str) -> None:
         raise QcanonError("option", message)
 
 
+@recording()
 def dedup(
     corpus: Sources,
     *,

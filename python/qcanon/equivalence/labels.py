@@ -11,6 +11,7 @@ import reprlib
 from collections.abc import Iterable
 
 from qcanon.errors import QcanonError
+from qcanon.read.files_read import note
 from qcanon.read.limits import FILE_BYTES
 from qcanon.read.text import open_text
 
@@ -68,6 +69,7 @@ def read_labels(path: str) -> set[str]:
         OSError: If the file cannot be read.
         QcanonError: If it has no label, a line is not one, or their lengths differ.
     """
+    note([path])
     with open(path, "rb") as file:
         content = file.read(FILE_BYTES.most + 1)
     if len(content) > FILE_BYTES.most:

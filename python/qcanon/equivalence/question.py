@@ -108,12 +108,6 @@ def _inputs_text(inputs: InputsLike) -> str:
     return _states(listed_labels(items))
 
 
-def inputs_file(inputs: str | None) -> list[str]:
-    """The file that the text of `--inputs` names, if it names one."""
-    word = (inputs or "zero").partition(":")[0].strip().lower()
-    return [] if inputs is None or word in ("zero", "states", *_SETS) else [inputs]
-
-
 def question(
     level: Level | str,
     relabel: bool,

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from qcanon import _core
 from qcanon.errors import QcanonError, QcanonWarning
+from qcanon.read.files_read import note
 from qcanon.read.readers import load_qiskit, read_foreign
 from qcanon.read.sources import (
     Generated,
@@ -93,7 +94,9 @@ class Inputs:
         if self.unwritten is not None:
             return self.unwritten._open()
         original = None if self.original is None else _for_core(self.original)
-        return _core.Corpus(list(map(_for_core, self.sources)), original, read_foreign)
+        corpus = _core.Corpus(list(map(_for_core, self.sources)), original, read_foreign)
+        note(corpus.files())
+        return corpus
 
     def reopen(self) -> _core.Corpus:
         """The corpus, for a worker. Whoever opened it first has heard its warnings."""

@@ -28,6 +28,7 @@ from qcanon.mutation.operators import (
 from qcanon.mutation.program import Program
 from qcanon.mutation.space import Space
 from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, check_resources
+from qcanon.read.files_read import announce, note, recording
 from qcanon.read.outlines import Outline, Outlines
 from qcanon.read.readers import read_foreign
 from qcanon.read.sources import Sources
@@ -65,13 +66,11 @@ def _angles(given: str | Iterable[float]) -> list[float]:
     return list(dict.fromkeys(angles))
 
 
-def _originals(sources: Sources, output: str | None) -> dict[str, tuple[str, Outline]]:
+def _originals(sources: Sources) -> dict[str, tuple[str, Outline]]:
     """Each original's path and circuit, by a name that is safe for a file."""
     outlines = Outlines(sources)
-    inputs = map(os.path.realpath, outlines.paths)
-    if output and os.path.isfile(output) and os.path.realpath(output) in inputs:
-        raise QcanonError("option", "is both an input and an output; write elsewhere", output)
     corpus = outlines.corpus
+    note(corpus.files())
     originals, taken = {}, dict[str, str]()
     for program, (_, original, _) in enumerate(corpus.programs()):
         members: Iterable[tuple[int | None, str]]
@@ -114,6 +113,7 @@ def _choose(
     return distinct_filter.select(space, every, space.size) if distinct_filter else Selection(every)
 
 
+@recording()
 def mutate(
     originals: Sources,
     output: str | os.PathLike[str] | None = None,
@@ -187,7 +187,8 @@ def mutate(
     distinct_filter = DistinctFilter(options, budget, memory, jobs or 0) if distinct else None
 
     output = None if output is None else os.fspath(output)
-    circuits = _originals(originals, output)
+    announce(output)
+    circuits = _originals(originals)
     written, possible, equivalent, duplicates, unknown = dict[str, int](), 0, 0, 0, 0
     families = []
     with nullcontext() if output is None else destination(output) as put:

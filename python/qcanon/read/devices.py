@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from qcanon.errors import QcanonError
+from qcanon.read.files_read import note
 from qcanon.read.text import decode
 
 _MOST_QUBITS = 16_384
@@ -20,6 +21,7 @@ def _heavy_hex_qubits(distance: int) -> int:
 
 
 def _read_edges(path: str) -> tuple[tuple[int, int], ...]:
+    note([path])
     try:
         text = re.sub(r"#[^\r\n]*", "", decode(Path(path).read_bytes()))
     except OSError as error:

@@ -36,7 +36,6 @@ class Outlines:
 
     Attributes:
         corpus: What there is to read.
-        paths: The sources that were given as paths.
     """
 
     def __init__(self, sources: Sources) -> None:
@@ -44,7 +43,6 @@ class Outlines:
         self._in_memory = {name: source for name, source in named if is_circuit(source)}
         # The corpus needs only the names of those in memory.
         inputs = [(name, b"") if is_circuit(one) else to_input(one, name) for name, one in named]
-        self.paths = [one for one in inputs if isinstance(one, str)]
         self.corpus = _core.Corpus(inputs, None, partial(read_foreign, on_device=True))
 
     def read(self, program: int, member: int | None, path: str) -> Outline:

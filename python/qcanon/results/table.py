@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from qcanon import _core
 from qcanon.errors import QcanonError
 from qcanon.options import Equivalence, Level, Scope
+from qcanon.read.files_read import files_read
 from qcanon.results import notebook
 from qcanon.results.formats import typed, write_table
 
@@ -125,6 +126,7 @@ class Results:
     ) -> None:
         self._table = table
         self._jobs = jobs
+        self._read = files_read()
         self._columns: dict[str, NDArray[Any]] = {}
         verification = None
         if "verified" in table.columns():
@@ -330,9 +332,10 @@ class Results:
         and any other CSV. A further `.gz` compresses it.
 
         Raises:
-            QcanonError: If the path cannot be written. What it held is then untouched.
+            QcanonError: If the path cannot be written, or the run read it. It is then untouched.
         """
         if isinstance(file, str | os.PathLike):
+            self._read.check(file)
             write_table(self._table, file, self._jobs)
         else:
             self._table.write_csv(file.write, self._jobs)

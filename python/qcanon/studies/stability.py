@@ -7,7 +7,7 @@ import io
 import itertools
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from qcanon import _core
@@ -21,6 +21,7 @@ from qcanon.options import (
     Method,
     check_resources,
 )
+from qcanon.read.files_read import FilesRead, files_read, recording
 from qcanon.read.sources import Source, Sources
 from qcanon.read.tables import escape
 from qcanon.results.output import atomic_write
@@ -97,6 +98,7 @@ class Stability:
     hash: Spread
     """Of the canonical hash of the transpiled circuits."""
     mutants: tuple[Matches, ...]
+    _read: FilesRead = field(default_factory=files_read, repr=False, compare=False)
 
     def flips(self) -> list[Matches]:
         """The mutants whose verdict, by either method, depends on the seed."""
@@ -129,6 +131,7 @@ class Stability:
             QcanonError: If the path cannot be written. What it held is then untouched.
         """
         if isinstance(file, str | os.PathLike):
+            self._read.check(file)
             with atomic_write(file) as opened:
                 return self.write(opened)
         text = io.StringIO()
@@ -191,6 +194,7 @@ def _matches(found: Survey, seeded: Sequence[Configuration]) -> list[Matches]:
     return mutants
 
 
+@recording()
 def stability(
     corpus: Sources,
     *,

@@ -1,6 +1,6 @@
 //! Corpora, and the reading of single circuits.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -95,6 +95,11 @@ pub fn text_path(text: &str) -> OsString {
     corpus::text_path(text).into()
 }
 
+#[pyfunction]
+pub fn included_files(path: PathBuf) -> Vec<OsString> {
+    corpus::included_files(&path).into_iter().map(PathBuf::into_os_string).collect()
+}
+
 #[pyclass(frozen, module = "qcanon._core")]
 pub struct Corpus {
     pub inner: corpus::Corpus,
@@ -124,8 +129,9 @@ impl Corpus {
     ) -> PyResult<Self> {
         let inputs = inputs.iter().map(to_input).collect::<PyResult<_>>()?;
         let original = original.as_ref().map(to_input).transpose()?;
-        let inner =
-            Watch::default().run(py, |host| corpus::Corpus::open(inputs, original, host))?.map_err(raise)?;
+        let inner = Watch { reader: Some(&reader), ..Watch::default() }
+            .run(py, |host| corpus::Corpus::open(inputs, original, host))?
+            .map_err(raise)?;
         Ok(Self { inner, reader })
     }
 
@@ -133,7 +139,7 @@ impl Corpus {
     fn of_edits(programs: Vec<ProgramTuple>, by_path: bool, reader: Py<PyAny>) -> PyResult<Self> {
         let programs =
             programs.into_iter().map(|program| to_program(program, by_path)).collect::<PyResult<_>>()?;
-        Ok(Self { inner: corpus::Corpus { programs }, reader })
+        Ok(Self { inner: corpus::Corpus { programs, files: Vec::new() }, reader })
     }
 
     fn __len__(&self) -> usize {
@@ -147,6 +153,10 @@ impl Corpus {
                 (&*program.name, program.original.as_ref().map(|entry| &*entry.path), program.mutants.count())
             })
             .collect()
+    }
+
+    fn files(&self) -> Vec<&OsStr> {
+        self.inner.files.iter().map(|path| path.as_os_str()).collect()
     }
 
     fn paths(&self, program: usize) -> PyResult<Vec<&str>> {
@@ -187,7 +197,7 @@ impl Corpus {
             Ok(Program { name: name.clone(), original: original.clone(), mutants })
         };
         let programs = parts.into_iter().map(part).collect::<PyResult<_>>()?;
-        Ok(Self { inner: corpus::Corpus { programs }, reader: self.reader.clone_ref(py) })
+        Ok(Self { inner: corpus::Corpus { programs, files: Vec::new() }, reader: self.reader.clone_ref(py) })
     }
 
     fn digests(&self, py: Python<'_>, program: usize) -> PyResult<Vec<Option<String>>> {

@@ -49,6 +49,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<table::Table>()?;
     module.add_function(wrap_pyfunction!(corpus::path_text, module)?)?;
     module.add_function(wrap_pyfunction!(corpus::text_path, module)?)?;
+    module.add_function(wrap_pyfunction!(corpus::included_files, module)?)?;
     module.add_function(wrap_pyfunction!(corpus::read, module)?)?;
     module.add_function(wrap_pyfunction!(run::read_only, module)?)?;
     module.add_function(wrap_pyfunction!(suite::suite, module)?)?;

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from qcanon.errors import QcanonError
+from qcanon.read.files_read import note
 from qcanon.read.tables.delimited import read_delimited
 from qcanon.read.tables.records import read_json_lines, read_parquet
 from qcanon.read.tables.table import Table
@@ -57,6 +58,7 @@ def read_lines(path: str | os.PathLike[str]) -> list[str]:
 
 
 def _content(path: str) -> bytes:
+    note([path])
     try:
         with open(path, "rb") as file:
             content = _bounded(path, file)

@@ -10,12 +10,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypedDict
 
 from qcanon.errors import QcanonError
 from qcanon.options import Word
+from qcanon.read.files_read import FilesRead, files_read, note, recording
 from qcanon.read.readers import load_qiskit
 from qcanon.read.sources import Source
 from qcanon.read.tables import escape
@@ -76,6 +77,7 @@ class Samples:
     """The rows of `sample`, by circuit, arm and seed. `risk` takes them as they are."""
 
     rows: tuple[Sample, ...]
+    _read: FilesRead = field(default_factory=files_read, init=False, repr=False, compare=False)
 
     def __iter__(self) -> Iterator[Sample]:
         return iter(self.rows)
@@ -86,6 +88,7 @@ class Samples:
     def write(self, file: str | os.PathLike[str] | BinaryIO) -> None:
         """Writes the rows as UTF-8 CSV, to a path (atomically) or to an open binary file."""
         if isinstance(file, str | os.PathLike):
+            self._read.check(file)
             with atomic_write(file) as opened:
                 return self.write(opened)
         text = io.StringIO()
@@ -98,6 +101,7 @@ class Samples:
         file.write(text.getvalue().encode(errors="backslashreplace"))
 
 
+@recording()
 def sample(
     circuits: Source | Iterable[Source] | Mapping[str, Source],
     *,
@@ -148,9 +152,11 @@ def sample(
             message = f"{fault}; the arm {arm.name} needs a Python interpreter with Qiskit"
             raise QcanonError("option", message, python)
 
+    named = _named(circuits)
+    note(source for source in named.values() if isinstance(source, str | os.PathLike))
     requests = {
         (name, arm): request
-        for name, source in _named(circuits).items()
+        for name, source in named.items()
         for arm, request in zip(
             arms, _requests(source, [p[1] for p in plans.values()]), strict=True
         )

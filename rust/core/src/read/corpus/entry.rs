@@ -1,6 +1,7 @@
 //! One circuit file, wherever it lies, and the way from it to a circuit.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -8,6 +9,7 @@ use std::sync::Arc;
 
 use super::escape::path_text;
 use super::includes::{self, IncludeFiles};
+use super::names::is_archive;
 use super::tar::Delta;
 use super::zip::{Member, Zip};
 use crate::circuit::{Circuit, Nested};
@@ -79,6 +81,36 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
     limits::FILE_BYTES.check(bytes.len()).map(|()| bytes)
 }
 
+/// Whether a text may include another file than the standard libraries.
+fn has_own_include(text: &[u8]) -> bool {
+    let text = decode(text);
+    let text = text.as_bytes();
+    let mut places =
+        memchr::memmem::find_iter(text, "include").map(|at| text[at + "include".len()..].trim_ascii_start());
+    places.any(|rest| !rest.starts_with(b"\"qelib1.inc\"") && !rest.starts_with(b"\"stdgates.inc\""))
+}
+
+/// The files that the OpenQASM file at `path` includes, directly or not. Any other file includes none.
+pub fn included_files(path: &Path) -> Vec<PathBuf> {
+    let found = RefCell::new(Vec::new());
+    let include = |name: &str| {
+        let Some(file) = includes::on_disk(path, name) else { return qasm::no_includes(name) };
+        found.borrow_mut().push(file.clone());
+        read_file(&file)
+    };
+    let label = path_text(path);
+    if is_archive(&label) || !path.is_file() {
+        return Vec::new();
+    }
+    if let Ok(bytes) = read_file(path)
+        && let (Format::Qasm2 | Format::Qasm3, text) = Format::detect(&label, &bytes)
+        && has_own_include(&text)
+    {
+        _ = qasm::parse(&text, &include);
+    }
+    found.into_inner()
+}
+
 impl Entry {
     /// The entry for a file on disk.
     pub fn file(path: PathBuf) -> Self {
@@ -101,13 +133,6 @@ impl Entry {
 
     /// A key of all that the circuit is read from, or `None` if that cannot be had.
     pub fn digest(&self, reader: Reader) -> Option<u128> {
-        let has_own_include = |text: &[u8]| {
-            let text = decode(text);
-            let text = text.as_bytes();
-            let mut places = memchr::memmem::find_iter(text, "include")
-                .map(|at| text[at + "include".len()..].trim_ascii_start());
-            places.any(|rest| !rest.starts_with(b"\"qelib1.inc\"") && !rest.starts_with(b"\"stdgates.inc\""))
-        };
         let bytes = match self.content() {
             Ok(bytes) if !has_own_include(&bytes) => bytes,
             _ => {
@@ -117,6 +142,15 @@ impl Entry {
             }
         };
         Some(twox_hash::XxHash3_128::oneshot(&bytes))
+    }
+
+    /// Whether two entries hold the same operations on the same wires, in whatever format and spelling. Two that cannot
+    /// be read are the same if their bytes are.
+    pub(super) fn holds_the_same(&self, other: &Self, reader: Reader) -> bool {
+        match (self.content(), other.content()) {
+            (Ok(own), Ok(others)) if own == others && !has_own_include(&own) => true,
+            _ => self.circuit(reader).is_ok_and(|own| Ok(own) == other.circuit(reader)),
+        }
     }
 
     /// The bytes of the file.

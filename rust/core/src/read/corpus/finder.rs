@@ -15,6 +15,8 @@ use crate::error::{Error, Result};
 #[derive(Default)]
 pub struct Finder {
     archives: HashMap<PathBuf, Result<Vec<Entry>>>,
+    /// The circuit files and archives that have been come across.
+    pub(super) files: Vec<PathBuf>,
 }
 
 /// The path as it stands or, if there is nothing there, the one that it is the escaped text of.
@@ -38,14 +40,17 @@ impl Finder {
     pub(super) fn named(&mut self, path: PathBuf) -> Entry {
         match self.member(&path) {
             Some(member) => member.unwrap_or_else(|error| Entry::broken(&path, error)),
-            None => Entry::named(path),
+            None => {
+                self.files.push(path.clone());
+                Entry::named(path)
+            }
         }
     }
 
     /// The file or the archive's member whose path has this text, if there is one.
     pub(super) fn existing(&mut self, text: &str) -> Option<Entry> {
         let path = text_path(text);
-        if path.is_file() { Some(Entry::file(path)) } else { self.member(&path)?.ok() }
+        if path.is_file() { Some(self.named(path)) } else { self.member(&path)?.ok() }
     }
 
     /// `None` unless the path leads into an archive.
@@ -53,8 +58,11 @@ impl Finder {
         let archive =
             path.ancestors().skip(1).find(|outer| is_archive(&path_text(outer)) && outer.is_file())?;
         let (text, start) = (path_text(path), path_text(archive).len() + 1);
-        let listed = self.archives.entry(archive.to_owned());
-        let entries = match listed.or_insert_with(|| Contents::of(archive).map(|contents| contents.entries)) {
+        let list = || {
+            self.files.push(archive.to_owned());
+            Contents::of(archive).map(|contents| contents.entries)
+        };
+        let entries = match self.archives.entry(archive.to_owned()).or_insert_with(list) {
             Ok(entries) => entries,
             Err(error) => return Some(Err(error.clone())),
         };

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::entry::{Entry, Place};
+use super::entry::{Entry, Place, Reader};
 use super::finder::Finder;
 use super::members::Members;
 use super::names::{last_separator, stem};
@@ -52,7 +52,7 @@ fn role(path: &str) -> Role<'_> {
 }
 
 /// Sorts entries into programs, by name. Circuits outside the layout make one program with no name or original.
-pub fn pair(entries: Vec<Entry>, finder: &mut Finder) -> Vec<Program> {
+pub fn pair(entries: Vec<Entry>, finder: &mut Finder, reader: Reader) -> Vec<Program> {
     let mut originals = BTreeMap::<String, Vec<(String, Entry)>>::new();
     let mut families = BTreeMap::<Option<(String, String)>, Vec<Entry>>::new();
     let folder = |entry: &Entry| last_separator(&entry.path).unwrap_or(0);
@@ -83,16 +83,17 @@ pub fn pair(entries: Vec<Entry>, finder: &mut Finder) -> Vec<Program> {
         let on_disk =
             mutants.iter().any(|one| matches!(one.place, Place::File(_) | Place::Zip(..) | Place::Tar(..)));
         let original = key.as_ref().map(|(name, root)| match originals.get(name) {
-            Some(candidates) => original_of(name, root, candidates),
-            None if on_disk => original_of(name, root, &not_given(name, root, finder)),
-            None => original_of(name, root, &[]),
+            Some(candidates) => original_of(name, root, candidates, reader),
+            None if on_disk => original_of(name, root, &not_given(name, root, finder), reader),
+            None => original_of(name, root, &[], reader),
         });
         let name = key.map(|(name, _)| name).unwrap_or_default();
-        match programs.last_mut() {
-            Some(last) if last.name == name && is_same(&last.original, &original) => {
-                last.mutants.extend(mutants)
-            }
-            _ => programs.push(Program { name, original, mutants: mutants.into() }),
+        let is_same = |program: &&mut Program| {
+            program.original.as_ref().zip(original.as_ref()).is_some_and(|(a, b)| a.holds_the_same(b, reader))
+        };
+        match programs.iter_mut().rev().take_while(|program| program.name == name).find(is_same) {
+            Some(namesake) => namesake.mutants.extend(mutants),
+            None => programs.push(Program { name, original, mutants: mutants.into() }),
         }
     }
     // Classes are numbered within a program, so two different originals must not share a name.
@@ -102,25 +103,21 @@ pub fn pair(entries: Vec<Entry>, finder: &mut Finder) -> Vec<Program> {
     programs
 }
 
-/// Whether two originals are one file, or copies of one.
-fn is_same(a: &Option<Entry>, b: &Option<Entry>) -> bool {
-    a.as_ref()
-        .zip(b.as_ref())
-        .is_some_and(|(a, b)| a.content().is_ok_and(|content| Ok(content) == b.content()))
-}
-
 /// The originals that lie where the layout puts them, for mutants that were named without theirs.
 fn not_given(name: &str, root: &str, finder: &mut Finder) -> Vec<(String, Entry)> {
     let paths = EXTENSIONS.iter().map(|extension| format!("{root}Origin_programs/{name}.{extension}"));
     paths.filter_map(|path| finder.existing(&path)).map(|entry| (root.to_owned(), entry)).collect()
 }
 
-/// The original under the same root or, failing that, the only one of its name.
-fn original_of(name: &str, root: &str, candidates: &[(String, Entry)]) -> Entry {
-    let near: Vec<_> = candidates.iter().filter(|(other, _)| other == root).collect();
-    let message = match (&near[..], candidates) {
-        ([(_, only)], _) | ([], [(_, only)]) => return only.clone(),
-        (_, []) => {
+/// The original under the same root or, failing that, any of its name. Several must all hold the same circuit.
+fn original_of(name: &str, root: &str, candidates: &[(String, Entry)], reader: Reader) -> Entry {
+    let has_near = candidates.iter().any(|(other, _)| other == root);
+    let nearest = candidates.iter().filter(|(other, _)| !has_near || other == root);
+    let message = match &nearest.map(|(_, entry)| entry).collect::<Vec<_>>()[..] {
+        [first, others @ ..] if others.iter().all(|other| first.holds_the_same(other, reader)) => {
+            return (*first).clone();
+        }
+        [] => {
             format!("Mutants_{name} has no original; add Origin_programs/{name}.qasm, or pass --original")
         }
         _ => format!(

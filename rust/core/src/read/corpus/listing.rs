@@ -16,15 +16,16 @@ pub fn list(path: PathBuf, finder: &mut Finder, host: Reader, entries: &mut Vec<
     interrupt::poll();
     let path = unescaped(path);
     if path.is_dir() {
-        list_folder(&path, host, entries);
+        list_folder(&path, finder, host, entries);
     } else if is_archive(&path_text(&path)) {
-        list_archive(&path, host, entries);
+        list_archive(&path, finder, host, entries);
     } else {
         entries.push(finder.named(path));
     }
 }
 
-fn list_archive(path: &Path, host: Reader, entries: &mut Vec<Entry>) {
+fn list_archive(path: &Path, finder: &mut Finder, host: Reader, entries: &mut Vec<Entry>) {
+    finder.files.push(path.to_owned());
     match Contents::of(path) {
         Ok(contents) => {
             contents.warnings.into_iter().for_each(|warning| host.warn(warning));
@@ -34,7 +35,7 @@ fn list_archive(path: &Path, host: Reader, entries: &mut Vec<Entry>) {
     }
 }
 
-fn list_folder(folder: &Path, host: Reader, entries: &mut Vec<Entry>) {
+fn list_folder(folder: &Path, finder: &mut Finder, host: Reader, entries: &mut Vec<Entry>) {
     let walk = walkdir::WalkDir::new(folder).follow_links(true).into_iter();
     for found in
         walk.filter_entry(|found| found.depth() == 0 || !is_litter(&found.file_name().to_string_lossy()))
@@ -44,9 +45,10 @@ fn list_folder(folder: &Path, host: Reader, entries: &mut Vec<Entry>) {
             Ok(found) if found.file_type().is_file() => {
                 let label = path_text(found.path());
                 if is_circuit(&label) {
+                    finder.files.push(found.path().to_owned());
                     entries.push(Entry::file(found.into_path()));
                 } else if is_archive(&label) {
-                    list_archive(found.path(), host, entries);
+                    list_archive(found.path(), finder, host, entries);
                 } else if is_other_archive(&label) {
                     host.warn(unopened(&label, "it is neither a zip nor a plain, gzip or zstd tar archive"));
                 }

@@ -17,7 +17,7 @@ mod zip;
 
 use std::path::{Path, PathBuf, absolute};
 
-pub use entry::{Entry, Host, Place, Reader};
+pub use entry::{Entry, Host, Place, Reader, included_files};
 pub use escape::{path_text, text_path};
 pub use finder::Finder;
 pub use layout::Program;
@@ -38,6 +38,8 @@ pub enum Input {
 pub struct Corpus {
     /// The programs.
     pub programs: Vec<Program>,
+    /// The circuit files and archives on disk that it was listed from.
+    pub files: Vec<PathBuf>,
 }
 
 impl Corpus {
@@ -58,7 +60,7 @@ impl Corpus {
         entries.dedup_by(|a, b| a.path == b.path);
         entries.append(&mut given);
         let programs = match original {
-            None => layout::pair(entries, &mut finder),
+            None => layout::pair(entries, &mut finder, host),
             Some(original) => {
                 entries.retain(|entry| !is_same_file(entry, &original));
                 vec![Program {
@@ -68,7 +70,7 @@ impl Corpus {
                 }]
             }
         };
-        let corpus = Self { programs };
+        let corpus = Self { programs, files: finder.files };
         if corpus.mutants() == 0 {
             return Err(Error::new(
                 Code::Corpus,

@@ -22,6 +22,7 @@ __all__ = [
     "compare",
     "dedup",
     "format_of",
+    "included_files",
     "normalised",
     "parse",
     "path_text",
@@ -139,6 +140,8 @@ class Corpus:
         """The number of mutants."""
     def programs(self) -> list[tuple[str, str | None, int]]:
         """Each program's name, its original's path if it has one, and its number of mutants."""
+    def files(self) -> list[str]:
+        """The circuit files and archives on disk that it was listed from."""
     def paths(self, program: int) -> list[str]: ...
     def content(self, program: int, mutant: int | None) -> bytes:
         """The bytes of a mutant's file, or with None of the original's."""
@@ -200,6 +203,9 @@ def parse(text: str, folder: str) -> Circuit:
 def path_text(path: str | PathLike[str]) -> str:
     """A path as the core's tables and errors hold it: with what is not UTF-8 escaped."""
 
+def included_files(path: str) -> list[str]:
+    """The files that an OpenQASM file includes, directly or not. Any other file includes none."""
+
 def text_path(text: str) -> str:
     """The inverse of `path_text`."""
 
@@ -236,11 +242,13 @@ def suite(
     program: int,
     targets: Sequence[tuple[int, bool]],
     options: Options,
-    goal: tuple[int, float, float],
+    goal: tuple[int, float, float, float],
+    rates: Callable[[list[tuple[str, list[int]]]], Sequence[float]] | None,
     budget: tuple[float, int],
     jobs: int,
 ) -> dict[str, Any]:
     """The tests that kill some mutants of a program, each given with whether it is proved distinct.
-    The result names them by their positions in that list. `goal` is the most shots of a test, and
-    the risks of a false alarm and of a miss. If the original cannot be simulated, the one key is
-    `obstacle`."""
+    The result names them by their positions in that list. `goal` is the most shots of a test, the
+    risks of a false alarm and of a miss, and how far a mutant's probabilities may be from those of
+    one that it stands for. `rates` gives the chance of an error at each of some operations. If the
+    original cannot be simulated, the one key is `obstacle`."""

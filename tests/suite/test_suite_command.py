@@ -51,8 +51,8 @@ def test_the_file_passes_on_the_original_and_fails_on_a_mutant(write, program, t
     nodes = list(ast.walk(ast.parse(file.read_text())))
     imported = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
     assert "qiskit" in imported and not any("qcanon" in module for module in imported)
-    assert "1 passed" in run_pytest(file).stdout
-    assert "1 failed" in run_pytest(file, QCANON_CIRCUIT=str(mutant)).stdout
+    assert "1 passed in" in run_pytest(file).stdout
+    assert "1 failed in" in run_pytest(file, QCANON_CIRCUIT=str(mutant)).stdout
 
 
 def test_an_original_that_qiskit_cannot_load_is_held_in_the_file(write, tmp_path):
@@ -60,7 +60,7 @@ def test_an_original_that_qiskit_cannot_load_is_held_in_the_file(write, tmp_path
     original, mutant = write(text, "1 class.qasm"), write(text + "x q[1];")
     qcanon.suite(mutant, tmp_path / "test_it.py", original=original)
     original.unlink()
-    assert "1 passed" in run_pytest(tmp_path / "test_it.py").stdout
+    assert "1 passed in" in run_pytest(tmp_path / "test_it.py").stdout
 
 
 def test_kills_leave_only_the_survivors(examples):
@@ -78,8 +78,8 @@ def test_other_final_measurements_are_asserted(program, tmp_path):
     original, mutant = program("measure q[0] -> c[0];"), program("measure q[1] -> c[0];")
     suite = qcanon.suite(mutant, tmp_path / "test_it.py", original=original)
     assert suite.programs[0].final_measurements == {0: 0} and suite.killed == 1
-    assert "1 passed" in run_pytest(tmp_path / "test_it.py").stdout
-    assert "1 failed" in run_pytest(tmp_path / "test_it.py", QCANON_CIRCUIT=str(mutant)).stdout
+    assert "1 passed in" in run_pytest(tmp_path / "test_it.py").stdout
+    assert "1 failed in" in run_pytest(tmp_path / "test_it.py", QCANON_CIRCUIT=str(mutant)).stdout
 
 
 def test_mutants_that_cannot_be_read_or_run_cost_only_themselves(program):
@@ -123,6 +123,33 @@ def test_only_a_generated_file_is_written_over(examples, write):
     assert own.read_text() == "def test_mine(): ...\n"
     generated = own.with_name("test_generated.py")
     assert [run(examples, "-o", generated).exit_code for _ in range(2)] == [0, 0]
+    text = generated.read_bytes()
+    generated.write_bytes(text.replace(b"\n", b"\r\n"))
+    assert run(examples, "-o", generated).exit_code == 0
+    for edited in (text + b"MINE = 1\n", text.replace(b"Any = None", b"Any = MINE"), text[:-70]):
+        generated.write_bytes(edited)
+        assert "was edited" in run(examples, "-o", generated).stderr
+        with pytest.raises(qcanon.QcanonError, match="was edited"):
+            qcanon.suite(examples).write(generated)
+        assert generated.read_bytes() == edited
+
+
+def test_peak_memory_follows_the_limit(program, tmp_path):
+    """A state of 17 qubits takes 2 MiB, and each basis that is tried has one."""
+    chain = "".join(f"cx q[{k}],q[{k + 1}];" for k in range(16))
+    mutants = [program(f"h q[0]; {chain} {gate} q[3];", 17) for gate in ("z", "s", "h", "x")]
+    measure = "import os, sys; print(os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0)[2][2])"
+
+    def peak(*arguments):
+        command = [sys.executable, "-m", "qcanon", *map(str, arguments)]
+        done = subprocess.run([sys.executable, "-c", measure, *command], capture_output=True)
+        *printed, size = done.stdout.decode().splitlines()
+        return printed, int(size) / (2**20 if sys.platform == "darwin" else 2**10)
+
+    original = program(f"h q[0]; {chain}", 17)
+    printed, used = peak("suite", *mutants, "--original", original, "-j", 1, "--memory", 32)
+    assert "kill 4 of 4" in " ".join(printed).replace("kills", "kill")
+    assert used - peak("hash", original)[1] < 2 * 32
 
 
 def test_an_undecided_mutant_that_no_test_shows_is_said_to_be_undecided(program):

@@ -1,13 +1,14 @@
 """False alarms and misses stay within the risk: by exact calculation, and on Qiskit's sampler."""
 
 import runpy
+from itertools import combinations, product
 from random import Random
 
 import numpy as np
 import pytest
 from qiskit import QuantumCircuit
 from qiskit.circuit import Parameter
-from qiskit.quantum_info import Statevector
+from qiskit.quantum_info import Pauli, Statevector
 from scipy.stats import binom
 
 import oracle
@@ -163,3 +164,58 @@ def test_a_slight_mutant_is_listed_with_shots_that_do_kill_it(program):
     needed = found.shots_needed[slight.stem]
     (found,) = qcanon.suite(slight, original=original, shots=needed).programs
     assert found.killed == {slight.stem} and needed / 2 < found.shots <= needed
+
+
+def can_be_killed(p, q, shots):
+    """By the best bound on one count, with all of the risk to itself."""
+    p, q = (p, q) if q > p else (1 - p, 1 - q)
+    return binom.cdf(binom.isf(RISK, shots, min(p, 1)), shots, min(q, 1)) <= RISK
+
+
+def test_no_fewer_tests_than_the_lower_bound_kill_as_much():
+    """On one qubit a test can only bound one count, so every suite can be tried."""
+    rng, proved = Random(3), set()
+    settings = list(product("01+-rl", map(Pauli, "XYZ")))
+
+    def rotated(circuit, most):
+        circuit = circuit.copy()
+        circuit.rv(*(rng.uniform(-most, most) for _ in range(3)), 0)
+        return circuit
+
+    def chances(circuit):
+        states = {label: Statevector.from_label(label).evolve(circuit) for label in "01+-rl"}
+        return [(1 + states[label].expectation_value(axis).real) / 2 for label, axis in settings]
+
+    for _ in range(25):
+        original = rotated(QuantumCircuit(1), 2)
+        mutants = {f"m{k}": rotated(original, 0.4) for k in range(8)}
+        options = {"level": "unitary", "risk": RISK, "shots": 300}
+        (found,) = qcanon.suite(mutants, original=original, **options).programs
+        killers = [
+            {at for at, pair in enumerate(pairs) if can_be_killed(*pair, 300)}
+            for pairs in (
+                zip(chances(original), chances(mutants[one]), strict=True) for one in found.killed
+            )
+        ]
+        for fewer in combinations(range(len(settings)), found.at_least - 1):
+            assert not all(one.intersection(fewer) for one in killers)
+        proved.add((found.smallest, len(found.tests) > 1))
+    assert {(True, True), (False, True)} <= proved
+
+
+def test_a_test_that_just_fits_the_shots_is_found(program):
+    original = program("ry(2) q[0];", 1)
+    mutants = [program(f"ry(2) q[0]; {edit} q[0];", 1) for edit in ("ry(-0.1)", "rz(0.7)")]
+    (roomy,) = qcanon.suite(mutants, original=original).programs[0].tests
+    (found,) = qcanon.suite(mutants, original=original, shots=roomy.shots + 100).programs
+    assert len(found.tests) == 1 and not found.unkilled
+
+
+def test_a_wide_tolerance_claims_no_kill_for_a_whole_class(program):
+    original = program("h q[0];", 1)
+    paths = [program(f"h q[0]; ry({angle}) q[0];", 1) for angle in (0.8, 0.6, 0.42, 0.98)]
+    (found,) = qcanon.suite(paths, original=original, tolerance=0.2, risk=RISK).programs
+    assert found.killed == {path.stem for path in paths}
+    for test in found.tests:
+        for path in (path for path in paths if path.stem in test.kills):
+            assert max(chances_of_failing(path, test, [0])) >= 1 - RISK

@@ -8,10 +8,9 @@ import click
 
 from qcanon.cli.least_score import exit_if_under, fail_under_option
 from qcanon.cli.outputs import check_outputs
-from qcanon.equivalence.question import inputs_file
+from qcanon.cli.shared import noise_option
 from qcanon.errors import QcanonError
 from qcanon.reporting.assembly import DEFAULT_SURVIVORS, report
-from qcanon.results.kill_tables import files_in
 
 _PATH = click.Path(readable=False)
 
@@ -36,6 +35,7 @@ _PATH = click.Path(readable=False)
     metavar="QUBITS",
     help="The qubits that they observe, likewise.  [default: as in the results]",
 )
+@noise_option
 @click.option("--survivors", default=DEFAULT_SURVIVORS, metavar="N", help="How many to list.")
 @click.option("-o", "--output", type=_PATH, help="Write the HTML here.  [default: only sum up]")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of words.")
@@ -49,6 +49,7 @@ def command(
     original: str | None,
     inputs: str | None,
     observe: str | None,
+    noise: str | None,
     survivors: int,
     output: str | None,
     as_json: bool,
@@ -59,7 +60,8 @@ def command(
     Prints a summary, and with -o writes one HTML file that needs no network: mutants by program,
     operator, gate and position, and the survivors worth a test with a way to kill each.
 
-    Exits 1 if the corrected score is under --fail-under, and 2 on an error.
+    Exits 1 if the corrected score is under --fail-under, and 2 on an error. With --noise, that is
+    the score among the mutants that the device can show.
     """
     if fail_under is not None and not kills:
         raise QcanonError("option", "--fail-under needs a score to test; give --kills")
@@ -67,9 +69,7 @@ def command(
     if piped and as_json:
         raise QcanonError("option", "--json and -o - both go to standard output; give -o a file")
     if output is not None:
-        tables = [file for one in kills for file in files_in(one)[0]]
-        read = (results, *tables, original, *inputs_file(inputs))
-        check_outputs(output, None, filter(None, read))
+        check_outputs(output)
     path = None if piped else output
     found = report(
         results,
@@ -79,6 +79,7 @@ def command(
         inputs=inputs,
         observe=observe,
         survivors=survivors,
+        noise=noise,
     )
     if piped:
         click.echo(found.html().encode(errors="replace"))
@@ -86,4 +87,4 @@ def command(
     for warning in found.warnings:
         click.echo(f"warning: {warning}", err=True)
     if found.score:
-        exit_if_under(ctx, found.score.corrected, fail_under)
+        exit_if_under(ctx, found.score.on_device or found.score.corrected, fail_under)

@@ -107,6 +107,16 @@ def shots_and_risk_options(command: _Command) -> _Command:
     )(command)
 
 
+def noise_option(command: _Command) -> _Command:
+    """Adds the option that says how noisy the device is."""
+    return click.option(
+        "--noise",
+        metavar="P1,P2,READOUT",
+        help="The highest chances of an error at a one-qubit gate, a wider gate and a measurement, "
+        "as in 0.001,0.01,0.02.  [default: none]",
+    )(command)
+
+
 def decision_options(command: _Command) -> _Command:
     """Adds the options that say how far to go for a verdict, without transpiling."""
     return click.option(

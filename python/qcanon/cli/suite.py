@@ -12,12 +12,11 @@ from qcanon.cli.shared import (
     budget_options,
     equivalence_options,
     inputs_and_observe_options,
+    noise_option,
     shots_and_risk_options,
 )
-from qcanon.equivalence.question import inputs_file
-from qcanon.results.kill_tables import files_in
 from qcanon.suite.command import suite
-from qcanon.suite.findings import check_destination
+from qcanon.suite.destination import check_destination
 
 _PATH = click.Path(readable=False)
 
@@ -26,6 +25,7 @@ _PATH = click.Path(readable=False)
 @click.argument("corpus", nargs=-1, required=True, type=_PATH)
 @click.option("--original", type=_PATH, help="The circuit of which all are mutants.")
 @shots_and_risk_options
+@noise_option
 @click.option(
     "--kills",
     type=_PATH,
@@ -53,11 +53,9 @@ def command(
 
     Exits 0, or 2 on an error.
     """
-    tables = [file for one in kills for file in files_in(one)[0]]
-    read = (*corpus, *tables, options["original"], *inputs_file(options["inputs"]))
     for path in output:
+        check_outputs(path)
         check_destination(path)
-        check_outputs(path, None, filter(None, read))
     with progress_bar("Classes") as progress:
         found = suite(corpus, kills=kills or None, progress=progress, **options)
     for path in output:

@@ -5,17 +5,23 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
+from itertools import chain
 
+from qcanon import _core
 from qcanon.equivalence.question import InputsLike, QubitsLike
 from qcanon.errors import QcanonError
+from qcanon.read.files_read import announce, note, recording
 from qcanon.read.sources import Source, read
 from qcanon.reporting import counts
 from qcanon.reporting import survivors as listing
+from qcanon.reporting.device import OnDevice, on_device
 from qcanon.reporting.findings import FalseKill, Report
 from qcanon.reporting.rows import Kind, Rows, read_rows, readable
 from qcanon.results.kill_tables import KillsLike
 from qcanon.results.kills import read_kills
 from qcanon.results.reading import TableSource
+from qcanon.suite.noise import NoiseLike, noise_of
 from qcanon.verdicts import Proof
 
 DEFAULT_SURVIVORS = 50
@@ -43,6 +49,14 @@ def _caveats(rows: Rows, total: counts.Tally) -> Iterator[str]:
         yield " ".join([lead, *_causes(rows)])
 
 
+def _circuit_files(rows: Rows) -> Iterator[str]:
+    """The circuits that the results name outside archives, any of which a report may read."""
+    is_folder = cache(os.path.isdir)
+    for path in chain(rows.table.texts("path"), set(rows.table.texts("original"))):
+        if path and is_folder(path.rpartition("/")[0] or "."):
+            yield _core.text_path(path)
+
+
 def _false_kills(rows: Rows, killed: list[bool | None]) -> dict[int, FalseKill]:
     programs, mutants, edits = map(rows.table.texts, FalseKill._fields)
     return {
@@ -52,6 +66,7 @@ def _false_kills(rows: Rows, killed: list[bool | None]) -> dict[int, FalseKill]:
     }
 
 
+@recording()
 def report(
     results: TableSource,
     output: str | os.PathLike[str] | None = None,
@@ -61,6 +76,7 @@ def report(
     inputs: InputsLike | None = None,
     observe: QubitsLike | None = None,
     survivors: int = DEFAULT_SURVIVORS,
+    noise: NoiseLike | None = None,
 ) -> Report:
     """Sums up a run of `dedup` for a tester, and corrects a mutation score.
 
@@ -78,6 +94,8 @@ def report(
         survivors: How many killable classes to list, and how many undecided ones. Each is drawn,
             and a killable one is compared with its original again within a fixed budget, if both
             files are still found; otherwise its advice rests on its distance.
+        noise: That of the device, as `suite` takes it. The mutants that it can hide are then left
+            out of one more score, and of the survivors. This needs their files.
 
     Raises:
         QcanonError: If a table or `original` cannot be read, the kills fit no mutant, the results
@@ -86,10 +104,15 @@ def report(
     if not 0 <= survivors <= MOST_SURVIVORS:
         message = f"the number of survivors is {survivors}; give 0 to {MOST_SURVIVORS}"
         raise QcanonError("option", message)
+    announce(output)
+    noise = noise_of(noise)
+    if isinstance(original, str | os.PathLike):
+        note([original])
     if original is not None:
         # The search for witnesses passes over what it cannot read, and would hide a mistyped path.
         read(original, "original")
     rows = read_rows(results, inputs, observe)
+    note(_circuit_files(rows))
     killed: list[bool | None] = [None] * len(rows.kinds)
     warnings: list[str] = []
     if kills is not None:
@@ -105,7 +128,24 @@ def report(
             "flaky, or see more than this level does."
         )
     by_class = counts.Ratio(len(dead), len(dead | alive))
-    left = sizes if kills is None else alive - dead
+
+    counted = [
+        row
+        for row, kind in enumerate(rows.kinds)
+        if kind is not Kind.EQUIVALENT and (kills is None or killed[row] is not None)
+    ]
+    device = OnDevice(set(), set()) if noise is None else on_device(rows, counted, original, noise)
+    shown = [row for row in counted if row not in device.hidden]
+    among_shown = counts.Ratio(sum(bool(killed[row]) for row in shown), len(shown))
+    score = counts.Score(total.raw, total.corrected, by_class, among_shown if noise else None)
+    if device.unjudged:
+        warnings.append(
+            f"Mutants that could not be judged under the noise: {len(device.unjudged):,}. "
+            "They count as ones that the device can show."
+        )
+
+    shown_classes = {rows.leaders[row] for row in shown}
+    left = [row for row in (sizes if kills is None else alive - dead) if row in shown_classes]
     surviving = [row for row in left if rows.kinds[row] is Kind.KILLABLE]
     undecided = [row for row in left if rows.kinds[row] is Kind.UNKNOWN]
     false_kills = _false_kills(rows, killed)
@@ -121,7 +161,7 @@ def report(
         by=counts.breakdowns(rows, killed),
         class_sizes=counts.class_sizes(sizes),
         distances=counts.distance_spread(rows),
-        score=None if kills is None else counts.Score(total.raw, total.corrected, by_class),
+        score=None if kills is None else score,
         false_kills=list(false_kills.values()),
         surviving=len(surviving),
         survivors=[
@@ -135,6 +175,8 @@ def report(
         undecided_survivors=[
             listing.undecided(rows, row, sizes[row], drawings.get(row, "")) for row in to_decide
         ],
+        noise=None if noise is None else str(noise),
+        hidden=len(device.hidden),
         false_kill_drawings={false_kills[row]: drawings.get(row, "") for row in to_doubt},
     )
     if output is not None:

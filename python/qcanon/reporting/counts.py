@@ -59,6 +59,8 @@ class Score:
     """Without the equivalent mutants, killed or not. Undecided and unreadable ones stay in."""
     by_class: Ratio
     """Also with each class counted once, and as killed if any member was."""
+    on_device: Ratio | None = None
+    """The corrected score without the mutants that the given noise can hide, killed or not."""
 
 
 @dataclass

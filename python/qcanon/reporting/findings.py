@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from qcanon.options import Level, Scope
+from qcanon.read.files_read import FilesRead, files_read
 from qcanon.reporting.counts import Ratio, Score, Tally
 from qcanon.reporting.pages import render
 from qcanon.reporting.rows import Kind
@@ -83,6 +84,11 @@ class Report:
     """The largest of those, each with its cause."""
     false_kill_drawings: Mapping[FalseKill, str] = field(default_factory=dict)
     """The edits of the first false kills, as safe markup."""
+    noise: str | None = None
+    """The device's rates of error in words, if they were given."""
+    hidden: int = 0
+    """The mutants whose difference that noise can hide. With kills, only tested ones count."""
+    _read: FilesRead = field(default_factory=files_read, repr=False, compare=False)
 
     @property
     def survived(self) -> int | None:
@@ -113,6 +119,8 @@ class Report:
             "corrected, without equivalents": self.score.corrected,
             "and with each class once": self.score.by_class,
         }
+        if self.score.on_device:
+            ratios["corrected, of what the device can show"] = self.score.on_device
         return [(name, percent(r.value), f"{r.killed:,} of {r.of:,}") for name, r in ratios.items()]
 
     def _remarks(self) -> list[str]:
@@ -126,6 +134,8 @@ class Report:
             program, mutant, _ = self.false_kills[0]
             count = len(self.false_kills)
             lines.append(f"Killed although equivalent: {count:,}, such as {program}/{mutant}.")
+        if self.noise:
+            lines.append(f"Mutants that errors up to {self.noise} can hide: {self.hidden:,}.")
         lines.append(f"Classes worth a {'new ' if self.score else ''}test: {self.surviving:,}.")
         return lines
 
@@ -186,7 +196,9 @@ class Report:
             "inputs": self.inputs,
             "observe": self.observe,
             "total": self.total.to_dict(scored),
-            "score": {n: r.to_dict() for n, r in vars(self.score).items()} if scored else None,
+            "score": {n: r.to_dict() for n, r in vars(self.score).items() if r} if scored else None,
+            "noise": self.noise,
+            "hidden": self.hidden,
             "survived": self.survived,
             "equivalent_survivors": self.equivalent_survivors,
             "surviving": self.surviving,
@@ -211,7 +223,8 @@ class Report:
         """Writes the page, atomically.
 
         Raises:
-            QcanonError: If the path cannot be written. What it held is then untouched.
+            QcanonError: If the path cannot be written, or the run read it. It is then untouched.
         """
+        self._read.check(path)
         with atomic_write(path) as file:
             file.write(self.html().encode(errors="replace"))

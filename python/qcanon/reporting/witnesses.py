@@ -22,6 +22,7 @@ from qcanon import _core
 from qcanon.equivalence.comparison import Comparison, MeasurementsWitness, OutcomeWitness
 from qcanon.errors import QcanonError, QcanonWarning
 from qcanon.options import DEFAULT_TOLERANCE, Equivalence, Level, Measurements, Method, Scope
+from qcanon.read.files_read import note
 from qcanon.read.readers import read_foreign
 from qcanon.read.sources import Source, to_input
 from qcanon.reporting.rows import Rows
@@ -77,11 +78,12 @@ def _pairs(
     paths: Iterable[str], folder: str, original: Source | None
 ) -> Iterator[tuple[str, _core.Circuit, _core.Circuit]]:
     """Each path that is found, as it stands or from `folder`, with its original and its circuit."""
-    wanted, inputs = dict[str, str](), dict[str, None]()
+    wanted, inputs, located = dict[str, str](), dict[str, None](), set[str]()
     for path, base in product(paths, ("", folder)):
         with suppress(OSError, ValueError):
             file = os.path.join(base, _core.text_path(path))
-            if path not in wanted.values() and (holders := _holders(file)):
+            if path not in located and (holders := _holders(file)):
+                located.add(path)
                 wanted[_core.path_text(os.path.abspath(file))] = path
                 inputs |= dict.fromkeys(map(os.path.abspath, holders))
     first = None if original is None else to_input(original, "original")
@@ -92,6 +94,7 @@ def _pairs(
             corpus = _core.Corpus(list(inputs), first, read_foreign)
     except QcanonError:
         return
+    note(corpus.files())
     for program, (_, origin, _) in enumerate(corpus.programs()):
         members = enumerate(corpus.paths(program) if origin else ())
         if found := [(member, wanted[path]) for member, path in members if path in wanted]:

@@ -12,31 +12,37 @@ from qcanon.equivalence.question import InputsLike, QubitsLike, question
 from qcanon.errors import QcanonError
 from qcanon.execution.inputs import Inputs
 from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, Method, check_resources
+from qcanon.read.files_read import announce, recording
 from qcanon.read.sources import Source, Sources
 from qcanon.results.kill_tables import KillsLike
 from qcanon.results.kills import read_kills
 from qcanon.results.reading import table_of
 from qcanon.results.table import Results
-from qcanon.suite.findings import Suite, check_destination
+from qcanon.suite.destination import check_destination
+from qcanon.suite.findings import Suite
+from qcanon.suite.noise import NoiseLike
 from qcanon.suite.origins import InCorpus
 from qcanon.suite.plans import DEFAULT_RISK, DEFAULT_SHOTS, Planner, ProgramSuite, Target
 from qcanon.verdicts import Verdict
 
 _MOST_ERRORS = 5
+# Above this tolerance the members of a class differ too much for one to stand for the others.
+_NEGLIGIBLE = 1e-6
 
 
 def _targets(
-    corpus: _core.Corpus, table: _core.Table, is_wanted: Sequence[bool]
+    corpus: _core.Corpus, table: _core.Table, is_wanted: Sequence[bool], by_class: bool
 ) -> Iterator[list[Target]]:
-    """For each program, the classes that have a wanted member and are not proved equivalent."""
+    """For each program, the wanted mutants that are not proved equivalent, by class or alone."""
     names, classes, verdicts = map(table.texts, ("mutant", "class", "verdict"))
     first_row = 0
     for _, _, count in corpus.programs():
         leaders, members = dict[str, int](), defaultdict[str, list[str]](list)
         for row in range(first_row, first_row + count):
             if verdicts[row] in (Verdict.DISTINCT, Verdict.UNKNOWN) and is_wanted[row]:
-                leaders.setdefault(classes[row], row - first_row)
-                members[classes[row]].append(names[row])
+                group = classes[row] if by_class else str(row)
+                leaders.setdefault(group, row - first_row)
+                members[group].append(names[row])
         yield [
             Target(leader, members[number], verdicts[first_row + leader] == Verdict.DISTINCT)
             for number, leader in leaders.items()
@@ -62,6 +68,7 @@ def _left_out(corpus: _core.Corpus, table: _core.Table) -> Iterator[str]:
         yield "\n  ".join([f"Mutants that could not be compared, left out: {errors:,}.", *causes])
 
 
+@recording()
 def suite(
     corpus: Sources,
     output: str | os.PathLike[str] | None = None,
@@ -70,6 +77,7 @@ def suite(
     shots: int = DEFAULT_SHOTS,
     risk: float = DEFAULT_RISK,
     kills: KillsLike | None = None,
+    noise: NoiseLike | None = None,
     level: Level | str = Level.STATE,
     relabel: bool = False,
     measurements: Measurements | str = Measurements.KEEP,
@@ -93,6 +101,8 @@ def suite(
         risk: The highest probability that any test fails on the originals, and that a mutant
             passes a test which is said to kill it.
         kills: What existing tests kill, as `report` takes it. Only survivors are then targeted.
+        noise: The highest chances of an error at a one-qubit gate, a wider gate and a readout, as
+            text or three numbers; or a Qiskit `Target` or backend. The risk then holds under them.
         progress: Called after each program with the number of classes done and their total.
 
     Raises:
@@ -102,9 +112,10 @@ def suite(
     start = time.perf_counter()
     equivalence = question(level, relabel, measurements, tolerance, inputs, observe)
     check_resources(budget, memory, jobs)
-    planner = Planner(equivalence, shots, risk, budget, memory, jobs)
+    planner = Planner(equivalence, shots, risk, budget, memory, jobs, noise)
     if output is not None:
         check_destination(output)
+        announce(output)
 
     opened = Inputs.of(corpus, original).open()
     options = equivalence.for_core()
@@ -113,10 +124,12 @@ def suite(
     if kills is not None:
         table.record(opened, "")
         results = Results(table, equivalence, True, 0.0, jobs or 0)
-        fates, doubts = read_kills(kills, table_of(results, "the corpus", ["verdict"], ("path",)))
-        warnings, is_wanted = warnings + doubts, [fate is False for fate in fates]
+        killed, doubts = read_kills(kills, table_of(results, "the corpus", ["verdict"], ("path",)))
+        warnings, is_wanted = warnings + doubts, [kill is False for kill in killed]
 
-    targets = list(_targets(opened, table, is_wanted))
+    # Equivalent mutants have different gates, and so different errors.
+    by_class = noise is None and tolerance <= _NEGLIGIBLE
+    targets = list(_targets(opened, table, is_wanted, by_class))
     sharing, done, total = sum(map(bool, targets)), 0, sum(map(len, targets))
     programs, origins = list[ProgramSuite](), list[InCorpus]()
     for index, (name, path, _) in enumerate(opened.programs()):

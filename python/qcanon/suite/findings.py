@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 import os
 from collections import Counter
@@ -9,15 +10,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from qcanon.errors import QcanonError
 from qcanon.options import Level, Scope
+from qcanon.read.files_read import FilesRead, files_read
 from qcanon.results import notebook
 from qcanon.results.output import atomic_write
+from qcanon.suite.destination import check_destination as check_destination
+from qcanon.suite.destination import sealed
+from qcanon.suite.noise import Noise, Rates
 from qcanon.suite.origins import Origin
 from qcanon.suite.plans import ProgramSuite
 
-MARK = "Written by qcanon."
-_MARKED_BYTES = 100
 _MOST_LISTED = 10
 _MOST_DOMINATORS = 5
 _COLUMNS = ("program", "input", "basis", "shots", "checks", "kills")
@@ -28,26 +30,16 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def check_destination(path: str | os.PathLike[str]) -> None:
-    """Refuses a path that names no kind of suite, and Python code that is not an earlier one."""
-    name = os.fspath(path)
-    if not name.lower().endswith((".json", ".py")):
-        raise QcanonError("option", "is no kind of suite; end it in .json or .py", name)
-    if name.lower().endswith(".py") and os.path.isfile(name):
-        with open(name, "rb") as file:
-            if (start := file.read(_MARKED_BYTES)) and MARK.encode() not in start:
-                raise QcanonError("option", "holds code of your own; write to another file", name)
-
-
 def _size(program: ProgramSuite) -> str:
     """How near it is to the smallest, in words."""
     if program.smallest:
         return "proved smallest"
     if program.tried_all:
-        return f"at least {program.at_least:,} are needed"
+        return f"and no fewer than {program.at_least:,} could do"
     if program.at_least_among_tried == len(program.tests):
         return f"the fewest of the {program.tried:,} that were tried"
-    return f"at least {program.at_least_among_tried:,} of the {program.tried:,} tried are needed"
+    fewest = program.at_least_among_tried
+    return f"and no fewer than {fewest:,} of the {program.tried:,} tried could do"
 
 
 def _cut(lines: Sequence[str], most: int) -> list[str]:
@@ -68,6 +60,7 @@ class Suite:
     seconds: float = field(compare=False)
     _origins: Sequence[Origin | None] = field(compare=False)
     """Where a test gets the circuit of each program that has tests."""
+    _read: FilesRead = field(default_factory=files_read, compare=False)
 
     @property
     def tests(self) -> int:
@@ -88,6 +81,11 @@ class Suite:
     def unkilled(self) -> int:
         """The number that they were to kill, and do not."""
         return sum(len(program.unkilled) for program in self.programs)
+
+    @property
+    def noise(self) -> Noise | None:
+        """The errors that the tests allow for."""
+        return next((one.noise for one in self.programs if one.noise is not None), None)
 
     def __repr__(self) -> str:
         return f"<Suite: {counted(self.tests, 'test')} kill {counted(self.killed, 'mutant')}>"
@@ -115,10 +113,20 @@ class Suite:
             yield f"Killable with more than {self.most_shots:,} shots: {len(needs):,}."
             lines = [f"{name} needs about {shots:,}" for shots, name in needs]
             yield from (f"  {line}" for line in _cut(lines, _MOST_LISTED))
+        hidden = sorted(
+            (-program.hidden[name].share, f"{program.program}/{name} {program.hidden[name]}")
+            for program in self.programs
+            for name in program.obstacles
+            if name in program.hidden
+        )
+        if hidden:
+            yield f"Killable in theory, but the noise can hide them: {len(hidden):,}."
+            yield from (f"  {line}" for line in _cut([line for _, line in hidden], _MOST_LISTED))
         blocked = [
             (cause, f"{program.program}/{name}")
             for program in self.programs
             for name, cause in program.obstacles.items()
+            if name not in program.hidden
         ]
         examples = dict(reversed(blocked))
         for cause, count in Counter(cause for cause, _ in blocked).most_common():
@@ -127,7 +135,10 @@ class Suite:
     def promise(self) -> str:
         """What the risk means, in a sentence."""
         risk = f"{100 * self.risk:.3g}%"
-        return f"The original fails, and each killed mutant passes, with at most a {risk} chance."
+        words = f"The original fails, and each killed mutant passes, with at most a {risk} chance."
+        return (
+            words if self.noise is None else f"{words}\nThat holds for errors up to {self.noise}."
+        )
 
     def summary(self) -> str:
         """The totals."""
@@ -172,6 +183,9 @@ class Suite:
             "observe": self.observe,
             "most_shots": self.most_shots,
             "risk": self.risk,
+            "noise": list(self.noise)
+            if isinstance(self.noise, Rates)
+            else self.noise and str(self.noise),
             "programs": [program.to_dict() for program in self.programs],
             "warnings": list(self.warnings),
         }
@@ -180,16 +194,30 @@ class Suite:
         """Writes JSON to a path that ends in `.json`, or pytest tests to one in `.py`, atomically.
 
         Raises:
-            QcanonError: If the path cannot be written. What it held is then untouched.
+            QcanonError: If the path cannot be written, the run read it, or it holds code that a
+                user wrote or edited. It is then untouched.
         """
+        self._read.check(path)
         check_destination(path)
-        if os.fspath(path).lower().endswith(".json"):
-            text = json.dumps(self.to_dict(), indent=1) + "\n"
-        else:
-            from qcanon.suite.writing import test_file
-
-            folder = os.path.dirname(os.path.realpath(path))
-            heading = f"{MARK} It needs only Qiskit and pytest.\n\n{self.summary()}"
-            text = test_file(heading, self.programs, self._origins, folder)
         with atomic_write(path) as file:
-            file.write(text.encode())
+            if os.fspath(path).lower().endswith(".json"):
+                json.dump(self.to_dict(), codecs.getwriter("ascii")(file), indent=1)
+                file.write(b"\n")
+            else:
+                file.write(
+                    sealed(self._test_file(os.path.dirname(os.path.realpath(path))).encode())
+                )
+
+    def _test_file(self, folder: str) -> str:
+        """The text of a pytest file in this folder. Tests that it has to skip get a warning."""
+        from qcanon.suite.writing import test_file
+
+        pairs = zip(self.programs, self._origins, strict=True)
+        tested = [(one, origin.recipe(folder)) for one, origin in pairs if one.tests and origin]
+        for program, recipe in tested:
+            warning = f"The tests of {program.program} are skipped, since {recipe.obstacle}."
+            if recipe.obstacle and warning not in self.warnings:
+                self.warnings.append(warning)
+        allowing = "\nThe bounds allow for no noise." * (self.noise is None)
+        heading = f"Written by qcanon. It needs only Qiskit and pytest.\n\n{self.summary()}"
+        return test_file(heading + allowing, tested)

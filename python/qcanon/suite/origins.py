@@ -37,15 +37,16 @@ class Origin(Protocol):
 
 
 def unrunnable(circuit: QuantumCircuit) -> Iterator[str]:
-    """The names of the operations that `runtime.branching` cannot carry out."""
+    """The names of the operations that `runtime.running` can carry out only on a sampler."""
     for step in circuit.data:
-        if step.name in ("if_else", "while_loop") and isinstance(step.operation.condition, tuple):
+        if step.is_control_flow():
             for block in step.operation.blocks:
                 yield from unrunnable(block)
-        elif step.name != "measure" and (
-            step.clbits or step.is_control_flow() or step.name in _FLOW
-        ):
+        elif step.name in _FLOW:
             yield step.name
+        elif step.name != "measure" and step.clbits:
+            definition = step.operation.definition
+            yield from [step.name] if definition is None else unrunnable(definition)
 
 
 class InCorpus(NamedTuple):
@@ -91,7 +92,7 @@ class InCorpus(NamedTuple):
         if loaded is None:
             return Recipe(self.name, [], bits, "Qiskit does not read this circuit rightly")
         if flow := next(unrunnable(loaded), None):
-            return Recipe(self.name, lines, bits, f"its {flow} needs a backend; put one in run()")
+            return Recipe(self.name, lines, bits, f"its {flow} needs a sampler of yours")
         return Recipe(self.name, lines, bits)
 
 

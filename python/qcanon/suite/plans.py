@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from decimal import ROUND_FLOOR, Context
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
 from qcanon import _core
 from qcanon.errors import QcanonError
 from qcanon.options import Equivalence, Level
+from qcanon.suite.noise import Device, Noise, NoiseLike, Rates, noise_of
+
+_Value = TypeVar("_Value")
 
 DEFAULT_SHOTS = 10_000
 DEFAULT_RISK = 0.01
 _MOST_SHOTS = 100_000_000
 _LEAST_RISK, _MOST_RISK = 1e-9, 0.5
 _NO_DIFFERENCE = "no test that was tried shows a difference"
+_HIDDEN = "the noise can hide its difference"
+_UNBOUNDED = "its errors have no bound: it has a while loop, or a gate that the device cannot run"
 _UNDECIDED = "it may be equivalent: it is undecided, and no test that was tried shows a difference"
 
 
@@ -28,7 +35,7 @@ class Check:
     odd: str | None
     """The set is all outcomes with an odd number of ones in the digits marked `*`."""
     probability: float
-    """That of the set, in the original."""
+    """That of the set, in the original and without noise."""
     least: int
     most: int
 
@@ -70,6 +77,34 @@ class View(NamedTuple):
     bits: tuple[int, ...] = ()
     keeps_measurements: bool = False
     """Whether the circuit's final measurements are carried out, or taken off."""
+    idle: tuple[int, ...] = ()
+    """Qubits that the original leaves alone, if mutants use many such. A last digit is 1 if any of
+    them has changed."""
+
+
+class Hidden(NamedTuple):
+    """What it would take to kill a mutant whose difference the noise can hide."""
+
+    share: float
+    """Of each rate of error."""
+    rates: Rates | None
+    """That share of the rates, unless they are a device's."""
+    shots: int
+
+    @classmethod
+    def at(cls, share: float, shots: float, noise: Noise | None) -> Hidden:
+        """With the share rounded down to two digits."""
+        share = float(Context(2, ROUND_FLOOR).create_decimal(share))
+        scaled = (
+            [float(f"{share * rate:.9g}") for rate in noise] if isinstance(noise, Rates) else []
+        )
+        return cls(share, Rates(*scaled) if scaled else None, math.ceil(shots))
+
+    def __str__(self) -> str:
+        rates = f"{100 * self.share:g}% of the rates"
+        if self.rates is not None:
+            rates = f"--noise {','.join(f'{rate:g}' for rate in self.rates)}"
+        return f"could be killed at {rates}, within {self.shots:,} shots"
 
 
 @dataclass(frozen=True)
@@ -88,13 +123,17 @@ class ProgramSuite:
     """How many choices of input and basis were tried."""
     tried_all: bool = True
     at_least_among_tried: int = 0
-    """No fewer of those kill the same mutants."""
+    """No fewer tests with those kill the same mutants, whatever their checks."""
     has_fewest_shots: bool = True
     """Whether no other choice of as many is estimated to take fewer shots."""
     view: View = field(default=View(), repr=False)
     final_measurements: Mapping[int, int] | None = field(default=None, repr=False)
     """The qubit of each bit, if the first test asserts them because a mutant has others."""
     is_dynamic: bool = field(default=False, repr=False)
+    noise: Noise | None = field(default=None, repr=False)
+    """The errors that the tests allow for."""
+    hidden: Mapping[str, Hidden] = field(default_factory=dict, repr=False)
+    """Those among the `obstacles` whose difference that noise can hide."""
 
     @property
     def killed(self) -> set[str]:
@@ -130,6 +169,7 @@ class ProgramSuite:
             "unkilled": self.unkilled,
             "shots_needed": dict(self.shots_needed),
             "obstacles": dict(self.obstacles),
+            "hidden": {name: one._asdict() for name, one in self.hidden.items()},
             "dominators": list(self.dominators),
             "smallest": self.smallest,
             "at_least": self.at_least,
@@ -138,6 +178,7 @@ class ProgramSuite:
             "has_fewest_shots": self.has_fewest_shots,
             "measured_qubits": list(self.view.qubits),
             "measured_bits": list(self.view.bits),
+            "idle_qubits": list(self.view.idle),
             "keeps_measurements": self.view.keeps_measurements,
             "final_measurements": None if readout is None else list(map(list, readout.items())),
         }
@@ -154,7 +195,7 @@ def check_shots_and_risk(shots: int, risk: float) -> None:
 
 
 class Target(NamedTuple):
-    """A class to kill."""
+    """Mutants to kill that are equivalent. Under noise they must have the same gates, too."""
 
     mutant: int
     """The number in the corpus of the member that stands for it."""
@@ -177,32 +218,48 @@ class Planner:
     budget: float
     memory: int
     jobs: int | None = None
+    noise: NoiseLike | None = None
 
     def __post_init__(self) -> None:
         check_shots_and_risk(self.shots, self.risk)
+        _ = self._noise
         if self.equivalence.relabel and self.equivalence.level is not Level.OUTCOME:
             message = "a test names the qubits that it measures; leave out --relabel"
             raise QcanonError("option", message)
+
+    @cached_property
+    def _noise(self) -> Noise | None:
+        return noise_of(self.noise)
+
+    def _untested(self, name: str, targets: Sequence[Target], cause: str) -> ProgramSuite:
+        names = (one for target in targets for one in target.names)
+        return ProgramSuite(name, obstacles=dict.fromkeys(names, cause), noise=self._noise)
 
     def plan(
         self, corpus: _core.Corpus, index: int, name: str, targets: Sequence[Target], programs: int
     ) -> ProgramSuite:
         """The tests of one of so many programs, which share the risk of a false alarm equally."""
         if not targets:
-            return ProgramSuite(name)
+            return ProgramSuite(name, noise=self._noise)
+        # Two members of a class each lie within the tolerance of a third.
+        slack = 2 * self.equivalence.tolerance * any(len(one.names) > 1 for one in targets)
+        if isinstance(self._noise, Device) and (
+            cause := self._noise.obstacle(corpus.circuit(index, None))
+        ):
+            return self._untested(name, targets, cause)
         found = _core.suite(
             corpus,
             index,
             [(target.mutant, target.is_distinct) for target in targets],
             self.equivalence.for_core(),
-            (self.shots, self.risk / programs, self.risk),
+            (self.shots, self.risk / programs, self.risk, slack),
+            None if self._noise is None else self._noise.chances,
             (self.budget, self.memory),
             self.jobs or 0,
         )
         if "obstacle" in found:
-            names = (one for target in targets for one in target.names)
-            return ProgramSuite(name, obstacles=dict.fromkeys(names, found["obstacle"]))
-        return _program_suite(name, found, targets)
+            return self._untested(name, targets, found["obstacle"])
+        return _program_suite(name, found, targets, self._noise)
 
 
 def _check(found: tuple[Any, ...], digits: int, shots: int) -> Check:
@@ -217,9 +274,16 @@ def _check(found: tuple[Any, ...], digits: int, shots: int) -> Check:
     return Check(tuple(f"{one:0{digits}b}" for one in outcomes), None, probability, least, most)
 
 
-def _program_suite(name: str, found: Mapping[str, Any], targets: Sequence[Target]) -> ProgramSuite:
-    view = View(tuple(found["qubits"]), tuple(found["bits"]), found["keeps_measurements"])
-    digits = len(view.qubits) + len(view.bits)
+def _program_suite(
+    name: str, found: Mapping[str, Any], targets: Sequence[Target], noise: Noise | None
+) -> ProgramSuite:
+    view = View(
+        tuple(found["qubits"]),
+        tuple(found["bits"]),
+        found["keeps_measurements"],
+        tuple(found["idle"]),
+    )
+    digits = len(view.qubits) + len(view.bits) + bool(view.idle)
     tests = (
         SuiteTest(
             input=test["input"],
@@ -231,16 +295,18 @@ def _program_suite(name: str, found: Mapping[str, Any], targets: Sequence[Target
         )
         for test in found["tests"]
     )
-    unkilled = [
-        (one, shots, cause or (_NO_DIFFERENCE if targets[at].is_distinct else _UNDECIDED))
-        for at, shots, cause in found["unkilled"]
-        for one in targets[at].names
-    ]
+
+    def by_name(pairs: Iterable[tuple[int, _Value]]) -> dict[str, _Value]:
+        return {one: value for at, value in pairs for one in targets[at].names}
+
+    causes = [(at, _HIDDEN if needs else _UNBOUNDED) for at, needs in found["hidden"]]
+    for at, cause in found["blocked"]:
+        causes.append((at, cause or (_NO_DIFFERENCE if targets[at].is_distinct else _UNDECIDED)))
     return ProgramSuite(
         program=name,
         tests=tuple(tests),
-        shots_needed={one: math.ceil(shots) for one, shots, _ in unkilled if shots},
-        obstacles={one: cause for one, shots, cause in unkilled if not shots},
+        shots_needed=by_name((at, math.ceil(shots)) for at, shots in found["slight"]),
+        obstacles=by_name(causes),
         dominators=tuple(targets[at].names[0] for at in sorted(found["dominators"])),
         tried=found["tried"],
         tried_all=found["tried_all"],
@@ -249,4 +315,8 @@ def _program_suite(name: str, found: Mapping[str, Any], targets: Sequence[Target
         view=view,
         final_measurements=None if found["readout"] is None else dict(found["readout"]),
         is_dynamic=found["is_dynamic"],
+        noise=noise,
+        hidden=by_name(
+            (at, Hidden.at(needs[0], needs[1], noise)) for at, needs in found["hidden"] if needs
+        ),
     )

@@ -7,53 +7,22 @@ or cut down to letters and digits.
 
 from __future__ import annotations
 
-import inspect
 import re
 import textwrap
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from qcanon.suite.origins import Origin, Recipe, literal
+from qcanon.suite.carrying import carried
+from qcanon.suite.origins import Recipe, literal
 from qcanon.suite.plans import Check, ProgramSuite, SuiteTest
-from qcanon.suite.runtime import branching, sampler, testing
 
 _WIDTH = 100
 _MOST_SPELLED = 32
 _MOST_BITMAP_DIGITS = 20
 _MOST_NAMED = 2
-# Each import, after the names that call for it.
-_IMPORTS = (
-    {
-        r"os\.environ": "import os",
-        r"\bCounter\[": "from collections import Counter",
-        r"\bMapping\[": "from collections.abc import Mapping, Sequence",
-        r"\bPath\(": "from pathlib import Path",
-        r"\[Any\]": "from typing import Any",
-    },
-    {
-        r"np\.": "import numpy as np",
-        r"@pytest": "import pytest",
-        r": Generator": "from numpy.random import Generator",
-        r": QuantumCircuit": "from qiskit import QuantumCircuit",
-        r"qasm3\.loads": "from qiskit import qasm3",
-        r", Clbit\)": "from qiskit.circuit import Clbit",
-        r"\bQubit\(": "from qiskit.circuit import Qubit",
-        r"StatevectorSampler\(": "from qiskit.primitives import StatevectorSampler",
-        r"\bOperator\(": "from qiskit.quantum_info import Operator, Statevector",
-    },
-)
 
 
 def _indented(lines: Sequence[str]) -> str:
     return "\n".join(f"    {line}".rstrip() for line in lines)
-
-
-def _imports(group: Mapping[str, str], code: str) -> str:
-    """Those that the code calls for, with one line for each module."""
-    lines: dict[str, str] = {}
-    for line in (line for use, line in group.items() if re.search(use, code)):
-        module, _, names = line.partition(" import ")
-        lines[module] = f"{lines[module]}, {names}" if module in lines else line
-    return "\n".join(lines.values())
 
 
 def _strings(text: str) -> list[str]:
@@ -86,7 +55,6 @@ class _File:
     def __init__(self) -> None:
         self.tests: list[str] = []
         self.sets: list[str] = []
-        self.helpers: dict[Callable[..., object], None] = {}
         self._names: set[str] = set()
 
     def _name(self, text: str) -> str:
@@ -100,10 +68,6 @@ class _File:
         self._names.add(name)
         return name
 
-    def _call(self, helper: Callable[..., object], argument: str) -> str:
-        self.helpers[helper] = None
-        return f"{helper.__name__}(counts, {argument})"
-
     def _set(self, text: str) -> str:
         name = f"SET_{len(self.sets) + 1}"
         self.sets.append("\n".join([f"{name} = (", *_strings(text), ")"]))
@@ -112,38 +76,43 @@ class _File:
     def _count(self, check: Check) -> str:
         outcomes, spelled = check.outcomes, " ".join(check.outcomes)
         if check.odd is not None:
-            return self._call(testing.odd, literal(check.odd))
+            return f"odd(counts, {literal(check.odd)})"
         if len(outcomes) == 1:
             return f"counts[{literal(spelled)}]"
         if len(spelled) <= _WIDTH // 2:
-            return self._call(testing.among, literal(spelled))
+            return f"among(counts, {literal(spelled)})"
         digits = len(outcomes[0])
         if len(outcomes) <= _MOST_SPELLED or digits > _MOST_BITMAP_DIGITS:
-            return self._call(testing.among, self._set(spelled))
-        bitmap = sum(1 << int(outcome, 2) for outcome in outcomes)
-        return self._call(testing.within, self._set(f"{bitmap:x}"))
+            return f"among(counts, {self._set(spelled)})"
+        bitmap = bytearray(-(-(2**digits) // 8))
+        for outcome in outcomes:
+            bitmap[int(outcome, 2) // 8] |= 1 << int(outcome, 2) % 8
+        return f"within(counts, {self._set(bitmap[::-1].hex())})"
 
-    def _sampling(self, program: ProgramSuite, test: SuiteTest, bits: int) -> Iterator[str]:
+    def _sampling(self, program: ProgramSuite, test: SuiteTest) -> Iterator[str]:
         """The arguments of `sample` after the circuit."""
         view, width = program.view, len(test.basis)
         yield f"start={literal(test.input)}"
         yield f"shots={test.shots}"
-        if not view.keeps_measurements:
-            seen = (test.basis[-1 - at] if at in view.qubits else "I" for at in range(width))
-            yield f"basis={literal(''.join(seen)[::-1])}"
-        if view.bits != tuple(range(bits if view.keeps_measurements else 0)):
-            yield f"bits={list(view.bits)}"
+        letters = dict.fromkeys(view.idle, "=") | {at: test.basis[-1 - at] for at in view.qubits}
+        if letters or not view.keeps_measurements:
+            yield f"basis={literal(''.join(letters.get(at, 'I') for at in range(width))[::-1])}"
+        if letters and view.keeps_measurements:
+            yield "perform=True"
+        if view.bits:
+            count = len(view.bits)
+            yield f"bits={f'range({count})' if view.bits[-1] == count - 1 else list(view.bits)}"
         if test.parameters:
             values = (f"{literal(name)}: {value}" for name, value in test.parameters.items())
             yield f"parameters={{{', '.join(values)}}}"
 
-    def _test(self, program: ProgramSuite, index: int, fixture: str, bits: int) -> Iterator[str]:
+    def _test(self, program: ProgramSuite, index: int, fixture: str) -> Iterator[str]:
         test = program.tests[index]
         yield _comment(program, index)
         if index == 0 and program.final_measurements is not None:
             yield f"assert split({fixture})[1] == {dict(program.final_measurements)}"
         if test.checks:
-            arguments = [fixture, *self._sampling(program, test, bits)]
+            arguments = [fixture, *self._sampling(program, test)]
             if len(call := f"counts = sample({', '.join(arguments)})") <= _WIDTH - 4:
                 yield call
             else:
@@ -157,35 +126,21 @@ class _File:
         """Writes a program's fixture and its tests."""
         name, lines = self._name(recipe.name), recipe.lines
         if recipe.obstacle is not None:
-            lines = [f"pytest.skip({literal(recipe.obstacle)})", *lines]
-        if any(line.startswith("return load(") for line in lines):
-            self.helpers |= {testing.load: None, testing.parse: None}
+            skip = f"pytest.skip({literal(recipe.obstacle)})"
+            lines = ["if not chosen_sampler():", f"    {skip}", *lines] if lines else [skip]
         fixture = f"{name}_circuit"
         self.tests.append(f"@pytest.fixture\ndef {fixture}():\n{_indented(lines)}")
         for index in range(len(program.tests)):
-            body = _indented(list(self._test(program, index, fixture, recipe.bits)))
+            body = _indented(list(self._test(program, index, fixture)))
             self.tests.append(f"def test_{name}_case{index + 1}({fixture}):\n{body}")
 
 
-def test_file(
-    heading: str, programs: Sequence[ProgramSuite], origins: Sequence[Origin | None], folder: str
-) -> str:
-    """The text of a file that is to be saved in `folder`."""
-    head = f'"""{heading}\n"""\n'
-    file = _File()
-    for program, origin in zip(programs, origins, strict=True):
-        if program.tests and origin is not None:
-            file.add(program, origin.recipe(folder))
-    if not file.tests:
-        return head
-
-    is_dynamic = any(program.is_dynamic for program in programs if program.tests)
-    running = (branching.run, branching.steps_of) if is_dynamic else (sampler.run,)
-    helpers = (testing.sample, *running, testing.split, *file.helpers)
-    copied = [inspect.getsource(helper).rstrip() for helper in helpers]
-    random = "# Give it a seed to make the tests repeatable.\nRANDOM = np.random.default_rng()"
-    needs = "\n".join([random, "@pytest", *copied])
-    imports = [_imports(group, needs) for group in _IMPORTS]
-    sets = ["\n".join(file.sets)] if file.sets else []
-    top = "\n\n".join([head.rstrip(), *imports, random])
-    return "\n\n\n".join([top, *file.tests, *copied, *sets]) + "\n"
+def test_file(heading: str, programs: Sequence[tuple[ProgramSuite, Recipe]]) -> str:
+    """The text of a file with the tests of these programs."""
+    head = heading.replace("\\", "\\\\").replace('"', '\\"')
+    head, file = f'"""{head}\n"""', _File()
+    for program, recipe in programs:
+        file.add(program, recipe)
+    imports, constants, functions = carried("\n".join(file.tests))
+    top = "\n\n".join(filter(None, [head, *imports, "\n".join(constants)]))
+    return "\n\n\n".join(filter(None, [top, *file.tests, *functions, "\n".join(file.sets)])) + "\n"

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use qcanon_core::Budget;
 use qcanon_core::read::corpus::Reader;
-use qcanon_core::suite::{Check, Event, Goal, Suite, Test, design};
+use qcanon_core::suite::{Check, Event, Goal, Noise, Suite, Survival, Test, design};
 use rayon::prelude::*;
 
 use crate::circuit::Options;
@@ -21,26 +21,35 @@ pub fn suite<'py>(
     program: usize,
     targets: Vec<(usize, bool)>,
     options: &Options,
-    goal: (u32, f64, f64),
+    goal: (u32, f64, f64, f64),
+    rates: Option<Bound<'py, PyAny>>,
     budget: (f64, usize),
     jobs: usize,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let goal = Goal { shots: goal.0, false_alarm: goal.1, miss: goal.2 };
+    let goal = Goal { shots: goal.0, false_alarm: goal.1, miss: goal.2, slack: goal.3 };
     let budget = Budget { work: budget.0, memory: budget.1 };
     let original = corpus.entry(program, None)?;
     let (mutants, is_distinct): (Vec<_>, Vec<_>) = targets.into_iter().unzip();
     let entries: Vec<_> =
         mutants.into_iter().map(|mutant| corpus.entry(program, Some(mutant))).collect::<PyResult<_>>()?;
-    let read_and_design = |reader: Reader| {
+    let read = |reader: Reader| -> qcanon_core::Result<_> {
         let template = original.template(reader)?;
         let mutants = entries.par_iter().map(|entry| entry.mutant(reader, &template));
-        let mutants: Vec<_> = mutants.collect::<qcanon_core::Result<_>>()?;
-        Ok(design(template.circuit(), &mutants, &is_distinct, options.get(), goal, budget))
+        Ok((template.circuit().clone(), mutants.collect::<qcanon_core::Result<Vec<_>>>()?))
     };
-    match (Watch { jobs, reader: Some(&corpus.reader), ..Watch::default() }).run(py, read_and_design)? {
-        Ok(Ok(suite)) => to_dict(py, suite, budget),
-        Ok(Err(obstacle)) => Ok(dict!(py, obstacle: obstacle.detail(budget))),
-        Err(error) => Err(raise(error)),
+    let watch = Watch { jobs, reader: Some(&corpus.reader), ..Watch::default() };
+    let (original, mutants) = watch.run(py, read)?.map_err(raise)?;
+    let noise_at = |rates: Bound<'py, PyAny>| -> PyResult<Noise> {
+        let operations = Vec::from_iter(Noise::operations(&original, &mutants));
+        let chances: Vec<f64> = rates.call1((operations.clone(),))?.extract()?;
+        Ok(Noise(operations.into_iter().zip(chances).collect()))
+    };
+    let noise = rates.map(noise_at).transpose()?;
+    match watch
+        .run(py, |_| design(&original, &mutants, &is_distinct, options.get(), goal, noise.as_ref(), budget))?
+    {
+        Ok(suite) => to_dict(py, suite, budget),
+        Err(obstacle) => Ok(dict!(py, obstacle: obstacle.detail(budget))),
     }
 }
 
@@ -60,14 +69,23 @@ fn to_dict(py: Python<'_>, suite: Suite, budget: Budget) -> PyResult<Bound<'_, P
             kills: kills,
         ))
     };
-    let unkilled = suite.unkilled.iter().map(|(mutant, shots)| {
-        (mutant, shots.ok().filter(|shots| shots.is_finite()), shots.err().map(|cause| cause.detail(budget)))
-    });
+    let (mut slight, mut hidden, mut blocked) = (Vec::new(), Vec::new(), Vec::new());
+    for (mutant, survival) in suite.unkilled {
+        match survival {
+            Survival::Slight(shots) => slight.push((mutant, shots)),
+            Survival::Hidden(needs) => hidden.push((mutant, needs)),
+            Survival::Unseen => blocked.push((mutant, None)),
+            Survival::Blocked(obstacle) => blocked.push((mutant, Some(obstacle.detail(budget)))),
+        }
+    }
     Ok(dict!(py,
-        unkilled: unkilled.collect::<Vec<_>>(),
+        slight: slight,
+        hidden: hidden,
+        blocked: blocked,
         tests: suite.tests.into_iter().map(test).collect::<PyResult<Vec<_>>>()?,
         qubits: suite.view.qubits,
         bits: suite.view.bits,
+        idle: suite.view.idle,
         keeps_measurements: suite.view.keeps_measurements,
         readout: suite.readout,
         is_dynamic: suite.is_dynamic,

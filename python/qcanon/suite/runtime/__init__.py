@@ -1,1 +1,1 @@
-"""The functions that a generated test file carries. They may use Qiskit, and nothing of qcanon."""
+"""The code that a generated test file carries. It may use Qiskit, and nothing else of qcanon."""

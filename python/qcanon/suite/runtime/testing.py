@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from qiskit import QuantumCircuit, qasm3
+from qiskit import QuantumCircuit, qasm3, qpy
 from qiskit.circuit import Qubit
 
-from qcanon.suite.runtime.sampler import run
+from qcanon.suite.runtime.running import run
+from qcanon.suite.runtime.splitting import split
 
+# Give it a seed to make the tests repeatable.
 RANDOM = np.random.default_rng()
 
 
@@ -21,7 +23,10 @@ def load(source: Path | str) -> QuantumCircuit:
 
 
 def parse(source: Path | str) -> QuantumCircuit:
-    """The circuit in an OpenQASM file or text."""
+    """The circuit in a QPY file, or in an OpenQASM file or text."""
+    if isinstance(source, Path) and source.suffix.lower() == ".qpy":
+        with source.open("rb") as file:
+            return qpy.load(file)[0]
     text = source.read_text("utf-8") if isinstance(source, Path) else source
     if "OPENQASM 3" in text:
         return qasm3.loads(text)
@@ -30,64 +35,53 @@ def parse(source: Path | str) -> QuantumCircuit:
     return QuantumCircuit.from_qasm_str(text)
 
 
-def split(circuit: QuantumCircuit) -> tuple[QuantumCircuit, dict[int, int]]:
-    """A circuit without its final measurements, and the qubit that each of their bits shows."""
-    kept, readout, used = [], {}, set()
-    # Where each qubit ends up, for as long as nothing but swaps is done to it.
-    ends: dict[Qubit, int | None] = {qubit: at for at, qubit in enumerate(circuit.qubits)}
-    for step in reversed(circuit.data):
-        end = ends[step.qubits[0]] if step.qubits else None
-        if step.name == "measure" and end is not None and step.clbits[0] not in used:
-            readout[circuit.find_bit(step.clbits[0]).index] = end
-        elif step.name == "swap":
-            ends[step.qubits[0]], ends[step.qubits[1]] = ends[step.qubits[1]], end
-            kept.append(step)
-        elif step.name not in ("barrier", "delay"):
-            ends.update(dict.fromkeys(step.qubits))
-            kept.append(step)
-        used.update(step.clbits)
-    body = circuit.copy_empty_like()
-    for step in reversed(kept):
-        body.append(step)
-    return body, readout
-
-
 def sample(
     circuit: QuantumCircuit,
     start: str,
     shots: int,
-    basis: str | None = None,
-    bits: Sequence[int] | None = None,
+    basis: str = "",
+    bits: Sequence[int] = (),
     parameters: Mapping[str, float] | None = None,
+    perform: bool = False,
 ) -> Counter[str]:
     """Runs a circuit from a product state, and counts its outcomes.
 
-    Without a basis, an outcome is the circuit's own `bits`, by default all. With one, its final
-    measurements are taken off, and an outcome is `bits` and then each qubit whose letter is not I.
+    Without a basis, an outcome is the circuit's own `bits`. With one, its final measurements are
+    taken off unless it is to `perform` them, and an outcome is `bits` and then each qubit whose
+    letter is X, Y or Z. If some have the letter =, a first digit says whether any of those changed.
     Every string has its highest qubit or bit first.
     """
-    values = {one: (parameters or {}).get(one.name, 0.0) for one in circuit.parameters}
-    body, readout = split(circuit.assign_parameters(values))
+    body, readout = split(circuit)
+    values = {one: (parameters or {}).get(one.name, 0.0) for one in body.parameters}
+    body = body.assign_parameters(values)
+    if perform:
+        for bit, qubit in readout.items():
+            body.measure(qubit, bit)
+    shown = {} if basis else readout
+    used = {body.find_bit(qubit).index for step in body.data for qubit in step.qubits}
+    start, basis = start[::-1], basis[::-1]
+    measured = [qubit for qubit, letter in enumerate(basis) if letter in "XYZ"]
+    watched = [qubit for qubit, letter in enumerate(basis) if letter == "=" and qubit in used]
+
     whole = body.copy_empty_like()
     whole.add_bits([Qubit() for _ in range(len(start) - body.num_qubits)])
-    gates = {"0": "", "1": "x", "+": "h", "-": "x h", "r": "h s", "l": "h sdg"}
-    for qubit, letter in enumerate(reversed(start)):
-        for gate in gates[letter].split():
+    preparing = {"1": "x", "+": "h", "-": "x h", "r": "h s", "l": "h sdg"}
+    for qubit in sorted(used.union(measured, shown.values()).intersection(range(len(start)))):
+        for gate in preparing.get(start[qubit], "").split():
             getattr(whole, gate)(qubit)
     for step in body.data:
         whole.append(step)
-    measured = [qubit for qubit, letter in enumerate(reversed(basis or "")) if letter != "I"]
-    for qubit, letter in enumerate(reversed(basis or "")):
-        for gate in {"X": ["h"], "Y": ["sdg", "h"]}.get(letter, []):
+    turning = dict.fromkeys("X+-", "h") | dict.fromkeys("Yrl", "sdg h")
+    for qubit in measured + watched:
+        for gate in turning.get((start if qubit in watched else basis)[qubit], "").split():
             getattr(whole, gate)(qubit)
 
-    if bits is None:
-        bits = range(0 if basis else circuit.num_clbits)
-    shown = {} if basis else readout
     counts: Counter[str] = Counter()
     for (early, qubits), n in run(whole, shots, RANDOM).items():
         digits = [qubits >> qubit & 1 for qubit in measured]
         digits += [qubits >> shown[bit] & 1 if bit in shown else early >> bit & 1 for bit in bits]
+        if "=" in basis:
+            digits.append(int(any(qubits >> at & 1 != (start[at] in "1-l") for at in watched)))
         counts["".join(map(str, reversed(digits)))] += n
     return counts
 

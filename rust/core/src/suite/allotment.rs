@@ -4,6 +4,7 @@
 //! alive, and raises each setting in turn to the shots that kill it. It is run on the given settings, then on those
 //! and one more, which finds good exchanges early, and at last on all.
 
+use super::asked::work_meter;
 use super::table::Row;
 use crate::budget::{Attempt, Meter};
 
@@ -27,7 +28,7 @@ pub fn fewest_shots(rows: &[Row], cover: &[usize], work: f64) -> (Allotment, boo
         *shots = shots.max(row.shots[*setting]);
     }
     best.retain(|(_, shots)| *shots > 0.0);
-    let mut search = Search { rows, best, meter: Meter { work: work * SHARE, bytes: 0.0 } };
+    let mut search = Search { rows, best, meter: work_meter(work * SHARE) };
     let is_proved = search.run(rows.first().map_or(0, |row| row.shots.len())).is_ok();
     search.best.sort_by_key(|(setting, _)| *setting);
     (search.best, is_proved)

@@ -1,9 +1,7 @@
 //! Turns a state so that measuring in Z shows what X or Y would have.
 //!
-//! X takes a Hadamard gate, and Y takes S† before it. On a dense vector all the S† gates are one table of phases, and
+//! X takes a Hadamard gate, and Y takes S† before it. On a dense vector all the S† gates are one pass over it, and
 //! all the Hadamard gates one transform.
-
-use std::sync::OnceLock;
 
 use super::kernels::walsh_hadamard;
 use crate::budget::{Attempt, Meter};
@@ -15,8 +13,6 @@ pub struct Basis {
     letters: Vec<u8>,
     /// For a vector that stays sparse.
     gates: Vec<PreparedGate>,
-    /// For each basis state, the phase that the S† gates give it, times the factor of the Hadamard gates.
-    phases: OnceLock<Vec<Complex>>,
 }
 
 impl Basis {
@@ -30,7 +26,7 @@ impl Basis {
             };
             gates.iter().map(move |gate| PreparedGate::new(&GateOp::new(*gate, &[qubit as Qubit], &[])))
         });
-        Self { letters: letters.to_vec(), gates: gates.collect(), phases: OnceLock::new() }
+        Self { letters: letters.to_vec(), gates: gates.collect() }
     }
 
     /// Whether it is Z on every qubit.
@@ -46,16 +42,12 @@ impl Basis {
 
     fn turned_dense(&self, amplitudes: &[Complex]) -> Vector {
         let turning = self.qubits(b"XY") as usize;
-        let phases = self.phases.get_or_init(|| {
-            let (ys, factor) = (self.qubits(b"Y") as usize, 0.5f64.powi(turning.count_ones() as i32).sqrt());
-            let phase = |index: usize| (-Complex::I).powu((index & ys).count_ones()) * factor;
-            (0..1 << self.letters.len()).map(phase).collect()
-        });
-        let mut turned = Vec::with_capacity(amplitudes.len());
-        // A mutant may have more qubits than there are letters.
-        for block in amplitudes.chunks(phases.len()) {
-            turned.extend(block.iter().zip(phases).map(|(amplitude, phase)| amplitude * phase));
-        }
+        let (ys, factor) = (self.qubits(b"Y") as usize, 0.5f64.powi(turning.count_ones() as i32).sqrt());
+        // Each S† that finds its qubit 1 is a quarter turn.
+        let phases = [0, 1, 2, 3].map(|turns| (-Complex::I).powu(turns) * factor);
+        let phase = |index: usize| phases[(index & ys).count_ones() as usize % 4];
+        let mut turned: Vec<_> =
+            amplitudes.iter().enumerate().map(|(index, one)| one * phase(index)).collect();
         walsh_hadamard(&mut turned, turning);
         Vector::Dense(turned)
     }
@@ -90,7 +82,7 @@ mod tests {
             let gates: Vec<_> = random_gates(&mut random, 8, count).iter().map(PreparedGate::new).collect();
             let mut vector = Vector::new(8);
             vector.apply_all(&gates, &mut meter).unwrap();
-            let letters: Vec<_> = (0..7 + count % 2).map(|_| b"XYZZ"[random.usize(..4)]).collect();
+            let letters: Vec<_> = (0..8).map(|_| b"XYZZ"[random.usize(..4)]).collect();
             let basis = Basis::new(&letters);
             let found = basis.turned(&vector, &mut meter).unwrap().into_dense(&meter).unwrap();
             vector.apply_all(&basis.gates, &mut meter).unwrap();

@@ -1,10 +1,11 @@
 //! The settings that are worth trying: all of them where they are few, and otherwise telling ones and a seeded sample.
 
+use super::asked::telling_inputs;
 use super::family::Family;
 use super::runs::{Ending, Run};
 use crate::budget::{Attempt, Obstacle};
+use crate::circuit::Qubit;
 use crate::circuit::matrix::{Complex, ZERO};
-use crate::decide::telling_inputs;
 use crate::options::{InputSet, LETTERS, Label};
 use crate::sim::Vector;
 
@@ -17,6 +18,9 @@ const MOST_SAMPLED: f64 = 256.0;
 /// The work that is planned for the table, and the most that one setting may take, in budgets.
 const PLANNED_WORK: f64 = 4.0;
 const MOST_WORK_OF_ONE: f64 = 64.0;
+/// The share of the memory for the table, and the bytes of an entry with its copy in a row.
+const TABLE_SHARE: f64 = 1.0 / 2.0;
+const ENTRY_BYTES: usize = 8;
 
 /// How a test runs its circuit.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,24 +34,26 @@ pub struct Setting {
 }
 
 /// Words that have a choice of letters in some places, and one fixed letter in the others.
-struct Words<'a> {
+struct Words {
     length: usize,
-    places: &'a [u16],
+    /// Each choice, as the places that it fills.
+    choices: Vec<Vec<Qubit>>,
     /// The first is the fixed one.
-    letters: &'a [u8],
+    letters: &'static [u8],
 }
 
-impl Words<'_> {
+impl Words {
     fn count(&self) -> f64 {
-        (self.letters.len() as f64).powi(self.places.len() as i32)
+        (self.letters.len() as f64).powi(self.choices.len() as i32)
     }
 
-    fn with(&self, mut choice: impl FnMut(usize) -> usize) -> Vec<u8> {
+    /// The word with the letters that `choose` gives, from the first place of each choice.
+    fn with(&self, mut choose: impl FnMut(Qubit) -> usize) -> Vec<u8> {
         let mut word = vec![self.letters[0]; self.length];
-        self.places
-            .iter()
-            .map(|place| usize::from(*place))
-            .for_each(|at| word[at] = self.letters[choice(at)]);
+        for places in &self.choices {
+            let letter = self.letters[choose(places[0])];
+            places.iter().for_each(|place| word[usize::from(*place)] = letter);
+        }
         word
     }
 
@@ -73,32 +79,40 @@ impl Words<'_> {
     }
 }
 
-/// The inputs as words, unless they are listed.
-fn input_words<'a>(inputs: &'a InputSet, length: usize) -> Option<Words<'a>> {
-    match inputs {
-        InputSet::Basis(places) => Some(Words { length, places, letters: b"01" }),
-        InputSet::Any(places) => Some(Words { length, places, letters: LETTERS }),
-        InputSet::Listed(_) => None,
-    }
+/// The inputs as words, unless they are listed. Idle wires start in 0, and all the spare ones alike.
+fn input_words(family: &Family) -> Option<Words> {
+    let (places, letters): (_, &[u8]) = match family.asked.inputs(family.original.qubits) {
+        InputSet::Basis(places) => (places, b"01"),
+        InputSet::Any(places) => (places, LETTERS),
+        InputSet::Listed(_) => return None,
+    };
+    let among = |wires: &[Qubit]| {
+        Vec::from_iter(wires.iter().copied().filter(|wire| places.binary_search(wire).is_ok()))
+    };
+    let choices = among(&family.shared).into_iter().map(|wire| vec![wire]).chain([among(&family.spare)]);
+    Some(Words {
+        length: family.width,
+        choices: choices.filter(|places| !places.is_empty()).collect(),
+        letters,
+    })
 }
 
-/// How many product states a test may start from.
+/// How many product states the tests choose from.
 pub fn input_count(family: &Family) -> f64 {
-    let inputs = family.options.inputs(family.original.qubits);
-    input_words(&inputs, family.original.qubits).map_or(inputs.count(), |words| words.count())
+    input_words(family)
+        .map_or_else(|| family.asked.inputs(family.original.qubits).count(), |words| words.count())
 }
 
 /// All the inputs, or `most` of them.
 fn inputs(family: &Family, most: usize, random: &mut fastrand::Rng) -> Vec<Label> {
-    let qubits = family.original.qubits;
-    let inputs = family.options.inputs(qubits);
-    match input_words(&inputs, qubits) {
+    let inputs = family.asked.inputs(family.original.qubits);
+    match input_words(family) {
         Some(words) if words.count() <= most as f64 => words.all(),
-        Some(words) => words.sample(telling_inputs(&inputs, qubits), most, random),
+        Some(words) => words.sample(telling_inputs(&inputs.on(&family.shared), family.width), most, random),
         None => {
             let mut indices = random.choose_multiple(0..inputs.count() as usize, most);
             indices.sort_unstable();
-            indices.into_iter().map(|index| inputs.label(index, qubits)).collect()
+            indices.into_iter().map(|index| inputs.label(index, family.width)).collect()
         }
     }
 }
@@ -125,11 +139,18 @@ fn clearest_axis(ending: &Ending, qubit: usize) -> usize {
 }
 
 /// All the bases, or `most` of them.
-fn bases(words: &Words, ending: &Ending, most: usize, random: &mut fastrand::Rng) -> Vec<Vec<u8>> {
+fn bases(
+    family: &Family,
+    words: &Words,
+    ending: &Ending,
+    most: usize,
+    random: &mut fastrand::Rng,
+) -> Vec<Vec<u8>> {
     if words.count() <= most as f64 {
         return words.all();
     }
-    let mut first = vec![words.with(|qubit| clearest_axis(ending, qubit))];
+    let mut first =
+        vec![words.with(|qubit| clearest_axis(ending, family.shared.partition_point(|wire| *wire < qubit)))];
     first.extend((0..words.letters.len()).map(|letter| words.with(|_| letter)));
     // With few bases to an input, the inputs take turns with the uniform ones.
     if most < first.len() {
@@ -150,27 +171,32 @@ fn work_of_one(family: &Family, ending: &Ending) -> f64 {
     } else {
         ops
     };
-    let looking = family.view.digits() * if family.has_bases() { 3 } else { 1 };
+    let looking = family.view.digits() * if family.turnable.is_empty() { 1 } else { 3 };
     family.mutants.len() as f64 * (gate * (running + looking) as f64 + 1000.0)
 }
 
 /// The settings to try first, and whether there are no others that could do better.
 pub fn settings(family: &Family) -> Attempt<(Vec<Setting>, bool)> {
-    let (mut random, qubits) = (fastrand::Rng::with_seed(0), family.original.qubits);
-    let trials = inputs(family, FEWEST_SETTINGS as usize, &mut random);
-    let endings = trials.iter().map(|input| Ok(Run::new(family, 0, input)?.ending));
-    let endings: Vec<_> = endings.collect::<Attempt<_>>()?;
-    let work = endings.iter().map(|ending| work_of_one(family, ending)).fold(1.0, f64::max);
-    if work > MOST_WORK_OF_ONE * family.budget.work {
+    let mut random = fastrand::Rng::with_seed(0);
+    let (mut work, mut is_reversible) = (1.0_f64, true);
+    for input in inputs(family, FEWEST_SETTINGS as usize, &mut random) {
+        let ending = Run::new(family, 0, &input)?.ending;
+        (work, is_reversible) =
+            (work.max(work_of_one(family, &ending)), is_reversible && is_classical(&ending));
+    }
+    if work > MOST_WORK_OF_ONE * family.asked.work() {
         return Err(Obstacle::Work);
     }
 
-    let is_reversible = endings.iter().all(is_classical);
-    let places = if family.has_bases() { &family.view.qubits[..] } else { &[] };
-    let words = Words { length: qubits, places, letters: b"ZXY" };
+    let places = &family.turnable;
+    let words = Words {
+        length: family.width,
+        choices: places.iter().map(|one| vec![*one]).collect(),
+        letters: b"ZXY",
+    };
     let basis_count = if is_reversible { 1.0 } else { words.count() };
-    let fitting = family.meter().bytes / (8 * family.mutants.len().max(1)) as f64;
-    let affordable = if is_reversible { MOST_SETTINGS } else { PLANNED_WORK * family.budget.work / work };
+    let fitting = family.asked.bytes() * TABLE_SHARE / (ENTRY_BYTES * family.mutants.len().max(1)) as f64;
+    let affordable = if is_reversible { MOST_SETTINGS } else { PLANNED_WORK * family.asked.work() / work };
     let mut room = affordable.min(fitting).min(MOST_SETTINGS) / family.bindings.len() as f64;
     if input_count(family) * basis_count > room {
         room = room.clamp(FEWEST_SETTINGS, MOST_SAMPLED);
@@ -181,13 +207,15 @@ pub fn settings(family: &Family) -> Attempt<(Vec<Setting>, bool)> {
 
     let mut settings = Vec::new();
     let mut has_all = inputs.len() as f64 == input_count(family) && family.bindings[0].is_empty();
+    // Spare wires are not given every input, nor measured in every basis.
+    has_all &= family.spare.is_empty() || (family.view.idle.is_empty() && input_count(family) == 1.0);
     for (binding, input) in
         (0..family.bindings.len()).flat_map(|k| inputs.iter().map(move |input| (k, input)))
     {
         let ending = if places.is_empty() { Ending::new() } else { Run::new(family, binding, input)?.ending };
         let most = if is_classical(&ending) { 1 } else { bases_each };
         has_all &= is_classical(&ending) || words.count() <= most as f64;
-        let bases = bases(&words, &ending, most, &mut random);
+        let bases = bases(family, &words, &ending, most, &mut random);
         settings.extend(bases.into_iter().map(|basis| Setting { binding, input: input.clone(), basis }));
     }
     Ok((settings, has_all))

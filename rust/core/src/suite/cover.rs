@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use fixedbitset::FixedBitSet;
 
-use super::table::Row;
+use super::asked::work_meter;
 use crate::budget::{Attempt, Meter};
 use crate::interrupt;
 
@@ -20,15 +20,9 @@ pub struct Cover {
     pub at_least: usize,
 }
 
-/// The mutants whose killers include no other's, and the killers of each, the fewest first. To cover them is to
-/// cover all.
-pub fn dominators(rows: &[Row]) -> (Vec<usize>, Vec<FixedBitSet>) {
-    let killers = |row: &Row| {
-        let mut killers = FixedBitSet::with_capacity(row.shots.len());
-        killers.extend((0..row.shots.len()).filter(|setting| row.shots[*setting].is_finite()));
-        (row.mutant, killers)
-    };
-    let mut all: Vec<_> = rows.iter().map(killers).collect();
+/// Of mutants that are given with their killers, those whose killers include no other's, the fewest first. To cover
+/// them is to cover all.
+pub fn dominators(mut all: Vec<(usize, FixedBitSet)>) -> (Vec<usize>, Vec<FixedBitSet>) {
     all.sort_by_cached_key(|(_, killers)| killers.count_ones(..));
     let mut kept: Vec<(usize, FixedBitSet)> = Vec::new();
     for (mutant, killers) in all {
@@ -47,7 +41,7 @@ pub fn smallest(killers: &[FixedBitSet], settings: usize, work: f64) -> Cover {
         killers.ones().for_each(|setting| kills[setting].insert(mutant));
     }
     let problem = Problem { killers, kills };
-    let (mut chosen, mut meter) = (problem.local_search(), Meter { work, bytes: 0.0 });
+    let (mut chosen, mut meter) = (problem.local_search(), work_meter(work));
     let (alive, allowed) = (full(killers.len()), full(settings));
     let mut at_least = 0;
     while at_least < chosen.len() {
@@ -190,6 +184,7 @@ impl Problem<'_> {
 
 #[cfg(test)]
 pub(super) mod tests {
+    use super::super::table::Row;
     use super::*;
 
     /// Rows in which each entry is finite with some probability, and one always is.
@@ -219,7 +214,7 @@ pub(super) mod tests {
         for mutants in 0..120 {
             let rows = random_rows(&mut random, mutants / 2, 11);
             let least = subsets(11).filter(|set| covers(&rows, set)).map(|set| set.len()).min().unwrap();
-            let (_, killers) = dominators(&rows);
+            let (_, killers) = dominators(rows.iter().map(Row::killers).collect());
             let (whole, cut_short) = (smallest(&killers, 11, 1e9), smallest(&killers, 11, 300.0));
             assert!(covers(&rows, &whole.chosen) && covers(&rows, &cut_short.chosen));
             assert_eq!((whole.chosen.len(), whole.at_least), (least, least));
@@ -228,8 +223,7 @@ pub(super) mod tests {
             // Branch and bound finds the cover by itself, too.
             let kills =
                 (0..11).map(|at| (0..killers.len()).filter(|one| killers[*one][at]).collect()).collect();
-            let (problem, mut meter) =
-                (Problem { killers: &killers, kills }, Meter { work: 1e9, bytes: 0.0 });
+            let (problem, mut meter) = (Problem { killers: &killers, kills }, work_meter(1e9));
             let found = problem.search(&full(killers.len()), full(11), least, &mut meter).unwrap();
             assert!(covers(&rows, &found.unwrap()));
         }

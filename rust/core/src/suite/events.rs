@@ -1,35 +1,22 @@
-//! The original's distribution in one setting, and the events by which a mutant's can be told from it.
+//! The events by which a mutant's distribution can be told from the original's.
 //!
 //! A test should be short to read, so the events are of a few plain kinds that serve many mutants each: a parity, one
 //! outcome, and the original's likeliest or possible outcomes. Only a mutant that escapes those gets a set of its own.
+//! Under noise, events on few digits are tried too, since fewer errors reach them.
 
 use std::sync::OnceLock;
 
-use super::basis::Basis;
-use super::family::{Family, Subject};
-use super::kernels::{most_telling, total, walsh_hadamard};
-use super::runs::Ending;
-use super::statistics::Risks;
-use crate::budget::Attempt;
-use crate::circuit::matrix::Complex;
-use crate::sim::Vector;
-use crate::sum::sum;
+use super::kernels::{most_telling, total};
+use super::noise::Exposure;
+use super::outcomes::{Distribution, Event, IMPOSSIBLE, Outcomes};
+use super::statistics::{Contrast, Risks};
 
-/// An outcome that is less likely than this is taken to be impossible.
-const IMPOSSIBLE: f64 = 1e-20;
 /// The probabilities that the sets of the likeliest outcomes add up to.
 const LIKELY: [f64; 3] = [0.5, 0.9, 0.99];
 /// A set of no more outcomes is as easy to read as a parity.
 const FEW_OUTCOMES: usize = 8;
-
-/// A set of outcomes. An outcome is a number whose binary digits a [`View`](super::View) explains.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Event {
-    /// Those that have an odd number of ones among these digits.
-    Odd(u128),
-    /// These, in rising order.
-    Among(Vec<u128>),
-}
+/// A set of more outcomes is a last resort.
+const MANY_OUTCOMES: usize = 1024;
 
 /// An event in brief. Most are only weighed, and never spelled out.
 #[derive(Clone, Copy)]
@@ -37,16 +24,22 @@ pub enum Choice {
     /// The outcomes that are likelier than this in the original.
     Above(f64),
     /// The parity of these digits.
-    Odd(usize),
+    Odd(u128),
     /// The outcome at this index of a [`Distribution`].
     Single(usize),
     /// The outcomes that are rarer in the mutant.
     Rarer,
+    /// The outcomes that a rule picks by their probabilities on these digits alone, in the original and the mutant.
+    On(usize, fn(f64, f64) -> bool),
 }
 
 #[inline(always)]
 fn is_rarer(expected: f64, found: f64) -> bool {
     found < expected * (1.0 - 1e-12)
+}
+
+fn is_possible(expected: f64, _: f64) -> bool {
+    expected > IMPOSSIBLE
 }
 
 /// The outcomes that are likelier than `floor` in the original.
@@ -56,201 +49,217 @@ struct LikelySet {
     probability: f64,
 }
 
-/// The probabilities of the outcomes that a [`Reference`] has. The rest of the probability lies elsewhere.
-pub struct Distribution {
-    chances: Vec<f64>,
-    odd: OnceLock<Vec<f64>>,
+/// The best of the events that have been weighed for one mutant.
+pub struct Best {
+    /// That which shows it soonest. Of several that are as good, the first is the easiest to read.
+    pub choice: Choice,
+    pub contrast: Contrast,
+    pub shots: f32,
+    /// That which stands the most noise.
+    pub clearest: Contrast,
 }
 
-impl Distribution {
-    /// For each set of digits, the probability that their parity is odd. It must have every outcome.
-    fn odd(&self) -> &[f64] {
-        self.odd.get_or_init(|| {
-            let mut means = self.chances.clone();
-            walsh_hadamard(&mut means, usize::MAX);
-            means.iter_mut().for_each(|mean| *mean = (1.0 - *mean) / 2.0);
-            means
-        })
-    }
-
-    /// How many numbers it may come to hold.
-    pub fn size(&self) -> usize {
-        2 * self.chances.len()
-    }
-}
-
-/// What the original shows in one setting.
-pub struct Reference<'a> {
-    family: &'a Family<'a>,
-    basis: Basis,
-    /// The outcomes that distributions have, in rising order. With none, they have them all.
-    listed: Option<Vec<u128>>,
-    pub expected: Distribution,
+/// The events of one setting.
+pub struct Events<'a> {
+    pub outcomes: Outcomes<'a>,
+    /// The possible outcomes, and then the likeliest ones.
     sets: Vec<LikelySet>,
+    /// For each set of digits, the weight of the original's errors that reach it.
+    weights: OnceLock<Vec<f64>>,
 }
 
-/// Calls `add` with the outcome and the probability of each amplitude.
-fn for_each_outcome(ending: &Ending, digits: &[u128], mut add: impl FnMut(u128, f64)) {
-    for (settled, vector) in ending {
-        match vector {
-            Vector::Sparse(terms, _) => {
-                for (index, amplitude) in terms {
-                    let ones = digits.iter().enumerate().filter(|(qubit, _)| index >> qubit & 1 == 1);
-                    add(ones.fold(*settled, |outcome, (_, mask)| outcome | mask), amplitude.norm_sqr());
-                }
-            }
-            Vector::Dense(amplitudes) => {
-                // Counting up to an index whose lowest 1 is qubit k flips the qubits up to k.
-                let flips =
-                    digits.iter().scan(0, |flips, mask| Some(*flips | mask).inspect(|all| *flips = *all));
-                let (flips, mut outcome): (Vec<_>, _) = (flips.chain([0]).collect(), *settled);
-                for (index, amplitude) in amplitudes.iter().enumerate() {
-                    add(outcome, amplitude.norm_sqr());
-                    outcome ^= flips[index.trailing_ones() as usize];
-                }
-            }
-        }
-    }
+fn likely_sets(chances: &[f64]) -> Vec<LikelySet> {
+    let mut falling = chances.to_vec();
+    falling.sort_unstable_by(|a, b| b.total_cmp(a));
+    let least_chance = |share: &f64| {
+        let mut total = 0.0;
+        // Outcomes that are equally likely stay together.
+        falling.iter().find(|p| (total += **p, total >= *share).1).map(|p| p * (1.0 - 1e-9))
+    };
+    let set = |floor: f64| LikelySet {
+        floor,
+        size: falling.partition_point(|p| *p > floor),
+        probability: total(chances, chances, |p, _| if p > floor { p } else { 0.0 }),
+    };
+    let floors = [IMPOSSIBLE].into_iter().chain(LIKELY.iter().rev().filter_map(least_chance));
+    let mut sets: Vec<_> = floors.map(set).collect();
+    sets.dedup_by_key(|set| set.size);
+    sets
 }
 
-impl<'a> Reference<'a> {
-    /// `basis` has a letter for each qubit.
-    pub fn new(family: &'a Family, original: &Subject, ending: &Ending, basis: &[u8]) -> Attempt<Self> {
-        let expected = Distribution { chances: Vec::new(), odd: OnceLock::new() };
-        let mut new = Self { family, basis: Basis::new(basis), listed: None, expected, sets: Vec::new() };
-        let ending = new.rotated(ending)?;
-        let amplitudes: usize = ending.iter().map(|(_, vector)| vector.size()).sum();
-        if (family.view.digits() as f64).exp2() > (FEW_OUTCOMES * amplitudes) as f64 {
-            let (digits, mut listed) =
-                (family.view.digits_of_qubits(original.qubits, &original.readout), vec![]);
-            for_each_outcome(&ending, &digits, |outcome, p| {
-                listed.extend((p > IMPOSSIBLE).then_some(outcome))
-            });
-            listed.sort_unstable();
-            listed.dedup();
-            new.listed = Some(listed);
+/// The events of one setting, as they are weighed for one mutant.
+struct Weighing<'a> {
+    events: &'a Events<'a>,
+    mutant: usize,
+    found: &'a Distribution,
+    risks: &'a Risks,
+    best: Best,
+}
+
+impl Weighing<'_> {
+    /// Weighs an event that has the probability `p` in the original and `q` in the mutant.
+    fn weigh(&mut self, choice: Choice, p: f64, q: f64) {
+        let contrast = self.events.contrast(self.mutant, self.events.digits(choice), [p, q]);
+        let shots = self.risks.shots(&contrast);
+        if shots < self.best.shots {
+            self.best = Best { choice, contrast, shots, ..self.best };
         }
-        new.expected = new.measured(original, &ending);
-        new.sets = new.likely_sets();
-        Ok(new)
-    }
-
-    fn rotated(&self, ending: &Ending) -> Attempt<Ending> {
-        let mut meter = self.family.meter();
-        ending
-            .iter()
-            .map(|(settled, vector)| Ok((*settled, self.basis.turned(vector, &mut meter)?)))
-            .collect()
-    }
-
-    fn index(&self, outcome: u128) -> Option<usize> {
-        self.listed.as_ref().map_or(Some(outcome as usize), |listed| listed.binary_search(&outcome).ok())
-    }
-
-    fn outcome(&self, index: usize) -> u128 {
-        self.listed.as_ref().map_or(index as u128, |listed| listed[index])
-    }
-
-    fn measured(&self, subject: &Subject, ending: &Ending) -> Distribution {
-        let view = &self.family.view;
-        let digits = view.digits_of_qubits(subject.qubits, &subject.readout);
-        let shows_qubits_in_order = self.listed.is_none()
-            && view.digits() == digits.len()
-            && digits.iter().enumerate().all(|(qubit, mask)| *mask == 1 << qubit);
-        let chances = match &ending[..] {
-            [(0, Vector::Dense(amplitudes))] if shows_qubits_in_order => {
-                amplitudes.iter().map(Complex::norm_sqr).collect()
-            }
-            _ => {
-                let mut chances =
-                    vec![0.0; self.listed.as_ref().map_or_else(|| 1 << view.digits(), Vec::len)];
-                for_each_outcome(ending, &digits, |outcome, p| {
-                    if let Some(index) = self.index(outcome) {
-                        chances[index] += p;
-                    }
-                });
-                chances
-            }
-        };
-        Distribution { chances, odd: OnceLock::new() }
-    }
-
-    /// What a circuit with this ending shows in the same setting.
-    pub fn distribution(&self, subject: &Subject, ending: &Ending) -> Attempt<Distribution> {
-        match self.basis.is_plain() {
-            true => Ok(self.measured(subject, ending)),
-            false => Ok(self.measured(subject, &self.rotated(ending)?)),
+        if contrast.clarity() > self.best.clearest.clarity() {
+            self.best.clearest = contrast;
         }
     }
 
-    /// The sets of the possible outcomes and then of the likeliest ones.
-    fn likely_sets(&self) -> Vec<LikelySet> {
-        let (chances, mut falling) = (&self.expected.chances, self.expected.chances.clone());
-        falling.sort_unstable_by(|a, b| b.total_cmp(a));
-        let least_chance = |share: &f64| {
-            let mut total = 0.0;
-            // Outcomes that are equally likely stay together.
-            falling.iter().find(|p| (total += **p, total >= *share).1).map(|p| p * (1.0 - 1e-9))
-        };
-        let set = |floor: f64| LikelySet {
-            floor,
-            size: falling.partition_point(|p| *p > floor),
-            probability: total(chances, chances, |p, _| if p > floor { p } else { 0.0 }),
-        };
-        let floors = [IMPOSSIBLE].into_iter().chain(LIKELY.iter().rev().filter_map(least_chance));
-        let mut sets: Vec<_> = floors.map(set).collect();
-        sets.dedup_by_key(|set| set.size);
-        sets
+    fn is_killed(&self) -> bool {
+        self.best.shots <= self.risks.most_shots
     }
 
-    /// The probability of one of its events.
-    pub fn chance(&self, event: &Event, distribution: &Distribution) -> f64 {
-        match event {
-            Event::Odd(digits) => distribution.odd()[*digits as usize],
-            Event::Among(outcomes) => {
-                sum(outcomes.iter().filter_map(|outcome| Some(distribution.chances[self.index(*outcome)?])))
+    fn likely_sets(&mut self, sizes: impl std::ops::RangeBounds<usize>) {
+        let (p, q) = (&self.events.outcomes.expected.chances, &self.found.chances);
+        for LikelySet { floor, probability, .. } in
+            self.events.sets.iter().filter(|set| sizes.contains(&set.size))
+        {
+            self.weigh(
+                Choice::Above(*floor),
+                *probability,
+                total(p, q, |p, q| if p > *floor { q } else { 0.0 }),
+            );
+        }
+    }
+
+    fn parity(&mut self, digits: u128) {
+        let (outcomes, event) = (&self.events.outcomes, Event::Odd(digits));
+        let [p, q] = [&outcomes.expected, self.found].map(|one| outcomes.chance(&event, one));
+        if p != q {
+            self.weigh(Choice::Odd(digits), p, q);
+        }
+    }
+
+    /// The parities that noise leaves the most of: at the given rates, and as the rates fall.
+    fn sheltered_parities(&mut self) {
+        let outcomes = &self.events.outcomes;
+        if !outcomes.has_all() {
+            let digits = outcomes.family.view.digits();
+            (0..digits).for_each(|digit| self.parity(1 << digit));
+            if !self.is_killed() {
+                (0..digits).for_each(|high| (0..high).for_each(|low| self.parity(1 << high | 1 << low)));
+            }
+            return;
+        }
+        let (p, q, weights) = (outcomes.expected.odd(), self.found.odd(), self.events.weights());
+        let scores: [fn(f64, f64) -> f64; 2] =
+            [|gap, weight| gap - weight, |gap, weight| gap / (weight + 1e-9)];
+        for score in scores {
+            let scored =
+                (1..p.len()).map(|digits| (digits, score((p[digits] - q[digits]).abs(), weights[digits])));
+            let best = scored.reduce(|best, next| if next.1 > best.1 + 1e-9 { next } else { best });
+            best.into_iter().for_each(|(digits, _)| self.parity(digits as u128));
+        }
+    }
+
+    fn subsets(&mut self) {
+        let expected = &self.events.outcomes.expected;
+        for digits in (1..expected.chances.len()).filter(|digits| digits.count_ones() > 1) {
+            let [p, q] = [expected, self.found].map(|one| one.marginal(digits));
+            for picks in [is_possible, is_rarer] {
+                let picked = || (0..=digits).filter(|outcome| picks(p[*outcome], q[*outcome]));
+                let [p, q] = [&p, &q].map(|chances| picked().map(|outcome| chances[outcome]).sum::<f64>());
+                // A smaller gap than that of the clearest event, under no less noise, is of no use.
+                let weight = self.events.weights()[digits];
+                if p - q > weight.min(weight * self.best.clearest.clarity()) / 2.0 {
+                    self.weigh(Choice::On(digits, picks), p, q);
+                }
             }
         }
     }
 
-    /// The kind of event that shows a mutant soonest, and the shots that it takes.
-    pub fn best_choice(&self, found: &Distribution, risks: &Risks) -> (Choice, f32) {
-        let (p, q) = (&self.expected.chances, &found.chances);
-        let likely = |are_few: bool| {
-            self.sets.iter().filter(move |set| (set.size <= FEW_OUTCOMES) == are_few).map(|set| {
-                let (floor, expected) = (set.floor, set.probability);
-                let chance = total(p, q, |p, q| if p > floor { q } else { 0.0 });
-                (Choice::Above(floor), risks.shots(expected, chance))
-            })
-        };
-        let telling = |choice: fn(usize) -> Choice, p: &[f64], q: &[f64]| {
+    fn all(mut self) -> Best {
+        let outcomes = &self.events.outcomes;
+        let (p, q) = (&outcomes.expected.chances, &self.found.chances);
+        self.likely_sets(..=FEW_OUTCOMES);
+        if outcomes.has_all() {
+            self.parity(most_telling(outcomes.expected.odd(), self.found.odd()) as u128);
+        }
+        if p.len() > 1 {
             let index = most_telling(p, q);
-            (choice(index), risks.shots(p[index], q[index]))
-        };
-        let parity = self.listed.is_none().then(|| telling(Choice::Odd, self.expected.odd(), found.odd()));
-        let single = (p.len() > 1).then(|| telling(Choice::Single, p, q));
-        // Of several that are as good, the first is the easiest to read.
-        let plain = likely(true).chain(parity).chain(single).chain(likely(false));
-        let best = plain.min_by(|a, b| a.1.total_cmp(&b.1)).expect("some outcome is possible");
-        if best.1 <= risks.most_shots || best.1.is_infinite() {
-            return best;
+            self.weigh(Choice::Single(index), p[index], q[index]);
         }
-        let expected = total(p, q, |p, q| if is_rarer(p, q) { p } else { 0.0 });
-        let shots = risks.shots(expected, total(p, q, |p, q| if is_rarer(p, q) { q } else { 0.0 }));
-        if shots < best.1 { (Choice::Rarer, shots) } else { best }
+        self.likely_sets(FEW_OUTCOMES + 1..=MANY_OUTCOMES);
+        if !self.is_killed() {
+            self.likely_sets(MANY_OUTCOMES + 1..);
+        }
+        if !self.best.clearest.shows_anything() {
+            return self.best;
+        }
+        if outcomes.is_noisy() {
+            self.sheltered_parities();
+        }
+        if outcomes.tries_subsets() {
+            self.subsets();
+        }
+        if !self.is_killed() {
+            let expected = total(p, q, |p, q| if is_rarer(p, q) { p } else { 0.0 });
+            self.weigh(Choice::Rarer, expected, total(p, q, |p, q| if is_rarer(p, q) { q } else { 0.0 }));
+        }
+        self.best
+    }
+}
+
+impl<'a> Events<'a> {
+    pub fn new(outcomes: Outcomes<'a>) -> Self {
+        Self { sets: likely_sets(&outcomes.expected.chances), outcomes, weights: OnceLock::new() }
+    }
+
+    /// The digits that an event depends on.
+    pub fn digits(&self, choice: Choice) -> u128 {
+        match choice {
+            Choice::Odd(digits) => digits,
+            Choice::On(digits, _) => digits as u128,
+            _ => self.outcomes.family.view.all_digits(),
+        }
+    }
+
+    /// The errors of one circuit that can reach these digits.
+    pub fn exposure(&self, subject: usize, digits: u128) -> Exposure {
+        let cones = self.outcomes.family.subjects[subject].cones.as_ref();
+        cones.map_or_else(Exposure::default, |cones| cones.exposure(self.outcomes.setting, digits))
+    }
+
+    fn weights(&self) -> &[f64] {
+        let weight = |digits| self.exposure(self.outcomes.family.unmutated(), digits as u128).weight();
+        self.weights.get_or_init(|| (0..self.outcomes.expected.chances.len()).map(weight).collect())
+    }
+
+    /// Of an event on these digits, which has these probabilities in the original and in a mutant.
+    pub fn contrast(&self, mutant: usize, digits: u128, chances: [f64; 2]) -> Contrast {
+        let subjects = [self.outcomes.family.unmutated(), mutant];
+        Contrast { chances, exposures: subjects.map(|subject| self.exposure(subject, digits)) }
+    }
+
+    /// The events that best show a mutant with this distribution.
+    pub fn best(&self, mutant: usize, found: &Distribution, risks: &Risks) -> Best {
+        let (choice, nothing) = (Choice::Rarer, Contrast::default());
+        let best = Best { choice, contrast: nothing, shots: f32::INFINITY, clearest: nothing };
+        Weighing { events: self, mutant, found, risks, best }.all()
     }
 
     /// Spells out the choice for a mutant.
     pub fn event(&self, choice: Choice, found: &Distribution) -> Event {
-        let (p, q) = (&self.expected.chances, &found.chances);
+        let (outcomes, expected) = (&self.outcomes, &self.outcomes.expected);
+        let (p, q) = (&expected.chances, &found.chances);
         let among = |has: &dyn Fn(usize) -> bool| {
-            Event::Among((0..p.len()).filter(|index| has(*index)).map(|index| self.outcome(index)).collect())
+            Event::Among(
+                (0..p.len()).filter(|index| has(*index)).map(|index| outcomes.outcome(index)).collect(),
+            )
         };
         match choice {
             Choice::Above(floor) => among(&|index| p[index] > floor),
-            Choice::Odd(digits) => Event::Odd(digits as u128),
-            Choice::Single(index) => Event::Among(vec![self.outcome(index)]),
+            Choice::Odd(digits) => Event::Odd(digits),
+            Choice::Single(index) => Event::Among(vec![outcomes.outcome(index)]),
             Choice::Rarer => among(&|index| is_rarer(p[index], q[index])),
+            Choice::On(digits, picks) => {
+                let [p, q] = [expected, found].map(|one| one.marginal(digits));
+                among(&|outcome| picks(p[outcome & digits], q[outcome & digits]))
+            }
         }
     }
 }

@@ -8,9 +8,11 @@
 //! 3. `cover` chooses the fewest settings that kill every mutant, and `allotment` those with the fewest shots.
 //! 4. `checks` writes each test's checks from exact binomial tails. What a test is said to kill rests on those alone.
 //!
+//! On a device, `noise` widens the probability of each event to a range, and all else stays the same.
 //! `docs/suite.md` describes the method for users.
 
 mod allotment;
+mod asked;
 mod basis;
 mod candidates;
 mod checks;
@@ -18,6 +20,8 @@ mod cover;
 mod events;
 mod family;
 mod kernels;
+mod noise;
+mod outcomes;
 mod runs;
 mod statistics;
 mod table;
@@ -26,17 +30,18 @@ mod witnesses;
 
 pub use candidates::Setting;
 pub use checks::{Check, Test};
-pub use events::Event;
+pub use noise::{Noise, Operation};
+pub use outcomes::Event;
 pub use view::View;
 
-use crate::budget::{Attempt, Budget};
+use crate::budget::{Attempt, Budget, Obstacle};
 use crate::circuit::{Circuit, Readout};
-use crate::decide::Binding;
 use crate::mutants::Mutant;
 use crate::options::Options;
+use asked::{Asked, Binding};
 use family::Family;
 use statistics::Risks;
-use table::Table;
+use table::{Row, Table};
 
 /// What a suite must achieve.
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +52,22 @@ pub struct Goal {
     pub false_alarm: f64,
     /// The highest probability with which a mutant may survive a test that is said to kill it.
     pub miss: f64,
+    /// How far a probability of a mutant may be from that of another for which it stands.
+    pub slack: f64,
+}
+
+/// Why no test kills a mutant.
+#[derive(Clone, Copy, Debug)]
+pub enum Survival {
+    /// It takes about this many shots.
+    Slight(f64),
+    /// The noise can hide its difference, however many shots there are. It would be killed at this share of the rates
+    /// within this many shots, unless its errors have no bound.
+    Hidden(Option<(f64, f64)>),
+    /// No setting that was tried shows a difference.
+    Unseen,
+    /// It could not be run, or its check could not be held.
+    Blocked(Obstacle),
 }
 
 /// The tests of one program. Mutants are named by their positions in the list that was given.
@@ -62,15 +83,15 @@ pub struct Suite {
     pub readout: Option<Readout>,
     /// Whether the original or a mutant measures before its end, resets or branches.
     pub is_dynamic: bool,
-    /// Each mutant that no test kills, with the shots that it needs, which are infinite if no setting shows it.
-    pub unkilled: Vec<(usize, Attempt<f64>)>,
+    /// The mutants that no test kills.
+    pub unkilled: Vec<(usize, Survival)>,
     /// Mutants such that settings which can kill them all can kill all the others.
     pub dominators: Vec<usize>,
     /// How many settings were tried.
     pub tried: usize,
     /// Whether those are all that there are.
     pub tried_all: bool,
-    /// No fewer of those settings kill the same mutants.
+    /// No fewer tests in those settings kill the same mutants, whatever their checks.
     pub at_least: usize,
     /// Whether no other choice of as many settings is estimated to take fewer shots.
     pub has_fewest_shots: bool,
@@ -86,11 +107,12 @@ pub fn design(
     is_distinct: &[bool],
     options: Options,
     goal: Goal,
+    noise: Option<&Noise>,
     budget: Budget,
 ) -> Attempt<Suite> {
-    let family = Family::new(original, mutants, options, budget)?;
+    let family = Family::new(original, mutants, Asked::new(options, budget), noise)?;
     // Each mutant brings at most one check, so this share of the false alarms is never too generous.
-    let risks = Risks::new(goal.false_alarm / mutants.len().max(1) as f64, goal, options.tolerance);
+    let risks = Risks::new(goal.false_alarm / mutants.len().max(1) as f64, goal);
     let (settings, tried_all) = candidates::settings(&family)?;
     let mut table = Table::new(&family, risks);
     table.add(settings)?;
@@ -99,7 +121,7 @@ pub fn design(
     }
 
     let rows = table.hardest_rows();
-    let (dominators, killers) = cover::dominators(&rows);
+    let (dominators, killers) = cover::dominators(rows.iter().map(Row::killers).collect());
     let cover = cover::smallest(&killers, table.settings.len(), budget.work);
     let (allotted, has_fewest_shots) = allotment::fewest_shots(&rows, &cover.chosen, budget.work);
     let tests = checks::tests(&table, &allotted, goal)?;
@@ -107,13 +129,23 @@ pub fn design(
     let mut is_killed = vec![false; mutants.len()];
     tests.iter().flat_map(|test| &test.kills).for_each(|mutant| is_killed[*mutant] = true);
     let unkilled = (0..mutants.len()).filter(|mutant| !is_killed[*mutant]);
+
+    // A better test may kill where the estimates do not, so only the kills that are possible at all give a bound.
+    let killed = (0..mutants.len()).filter(|mutant| is_killed[*mutant]);
+    let (_, possible) =
+        cover::dominators(killed.map(|mutant| (mutant, table.possible[mutant].clone())).collect());
+    let is_same_problem = possible.len() == killers.len() && possible.iter().all(|one| killers.contains(one));
+    let at_least = match is_same_problem {
+        true => cover.at_least,
+        false => cover::smallest(&possible, table.settings.len(), budget.work).at_least,
+    };
     Ok(Suite {
-        unkilled: unkilled.map(|mutant| (mutant, table.shots_needed(mutant))).collect(),
+        unkilled: unkilled.map(|mutant| (mutant, table.survival(mutant))).collect(),
         tests,
         dominators,
         tried: table.settings.len(),
-        tried_all,
-        at_least: cover.at_least,
+        tried_all: tried_all && table.is_whole,
+        at_least,
         has_fewest_shots,
         readout: family.asserted_readout(),
         is_dynamic: family.is_dynamic(),

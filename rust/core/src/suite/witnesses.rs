@@ -4,16 +4,15 @@
 //! matrices: a large entry Δ[i, j] says that some Pauli string which flips the qubits of i ⊕ j has different means, and
 //! one Walsh–Hadamard transform gives the means of all those strings.
 
+use super::asked::bound;
 use super::candidates::{Setting, input_count};
 use super::family::Family;
 use super::kernels::walsh_hadamard;
 use super::runs::{Ending, Run};
 use super::table::Table;
-use crate::budget::{Attempt, Budget};
+use crate::budget::Attempt;
 use crate::circuit::matrix::{Complex, ZERO};
-use crate::decide::{Witness, bound, compare};
 use crate::options::Label;
-use crate::verdict::Method;
 
 /// The most settings that are added.
 const MOST_WITNESSES: usize = 256;
@@ -21,20 +20,20 @@ const MOST_WITNESSES: usize = 256;
 const PATIENCE: usize = 32;
 /// How many rows of Δ are searched. For pure states, any one with some weight would do.
 const ROWS: usize = 8;
-/// The share of the budget for one comparison.
-const SHARE: f64 = 1.0 / 16.0;
 
 /// Adds settings for mutants that no setting so far kills within the shots, beginning with those that none shows.
 /// One that is neither shown nor proved distinct has no witness.
 pub fn add(table: &mut Table, is_distinct: &[bool]) {
     let has_hope = |mutant: &usize| {
-        table.obstacles[*mutant].is_none() && (is_distinct[*mutant] || table.least[*mutant].is_finite())
+        table.obstacles[*mutant].is_none() && (is_distinct[*mutant] || table.is_shown(*mutant))
     };
     let mut escaped: Vec<_> = (0..table.least.len()).filter(has_hope).collect();
-    escaped.sort_by_key(|mutant| (table.least[*mutant].is_finite(), table.least[*mutant] as u64));
+    let clarity = |mutant: &usize| table.clearest[*mutant].1.clarity();
+    escaped.sort_by(|a, b| clarity(b).total_cmp(&clarity(a)));
+    escaped.sort_by_key(|mutant| (table.is_shown(*mutant), table.least[*mutant] as u64));
     let (most, mut in_vain) = (table.settings.len() + MOST_WITNESSES, 0);
     for mutant in escaped {
-        let is_shown = table.least[mutant].is_finite();
+        let is_shown = table.is_shown(mutant);
         if table.can_kill(mutant) || (is_shown && in_vain >= PATIENCE) {
             continue;
         }
@@ -58,36 +57,36 @@ fn best_setting(table: &Table, mutant: usize) -> Option<(Setting, f32)> {
     let family = table.family;
     let entries =
         table.settings.iter().zip(&table.columns).map(|(setting, column)| (setting, column[mutant]));
-    let (best_so_far, _) = entries.min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let (quickest, _) = entries.min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let best_so_far = match table.least[mutant] {
+        f32::INFINITY => &table.settings[table.clearest[mutant].0],
+        _ => quickest,
+    };
     let binding = best_so_far.binding;
     let inputs = [best_so_far.input.clone()].into_iter().chain(witness_input(family, binding, mutant));
     let mut found = Vec::new();
     for input in inputs {
-        let bases = match family.has_bases() {
+        let bases = match !family.turnable.is_empty() {
             true => telling_bases(family, binding, &input, mutant).unwrap_or_default(),
             false => Vec::new(),
         };
         let bases = bases.into_iter().chain([vec![b'Z'; input.len()]]);
         let settings: Vec<_> = bases.map(|basis| Setting { binding, input: input.clone(), basis }).collect();
-        let (settings, entries) = table.block(&settings, &[mutant]).ok()?;
-        found.extend(settings.into_iter().zip(entries.into_iter().flatten().flatten()));
+        for (settings, entries) in table.blocks(&settings, &[mutant]).ok()? {
+            let entries = entries.into_iter().flatten().flat_map(|entries| entries.each);
+            found.extend(settings.into_iter().zip(entries.map(|(shots, _)| shots)));
+        }
     }
     found.into_iter().min_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 fn witness_input(family: &Family, binding: usize, mutant: usize) -> Option<Label> {
     (input_count(family) > 1.0).then_some(())?;
-    let (values, budget) =
-        (&family.bindings[binding], Budget { work: family.budget.work * SHARE, ..family.budget });
-    let (a, b) =
-        (bound(family.original, values), bound(&family.mutants[mutant].circuit(family.original), values));
-    let label =
-        match compare([&a, &b], None, family.options, Method::Full, budget).ok()?.explanation.witness? {
-            Witness::Input { label, undo: 0, .. } | Witness::Outcome { label: Some(label), .. } => label,
-            Witness::Outcome { label: None, .. } => "0".repeat(a.qubits),
-            _ => return None,
-        };
-    Some(label.bytes().rev().take(a.qubits).collect())
+    let circuits = [family.original, &family.mutants[mutant].circuit(family.original)];
+    let [a, b] = circuits.map(|circuit| bound(circuit, &family.bindings[binding]));
+    let mut label = family.asked.witness_input(&a, &b)?;
+    label.resize(family.width, b'0');
+    Some(label)
 }
 
 /// Δ, as the vectors of both endings, each with its settled digits and its sign.
@@ -104,12 +103,13 @@ fn largest(values: impl Iterator<Item = (usize, f64)>) -> usize {
 impl Difference {
     fn new(family: &Family, endings: [Ending; 2]) -> Attempt<Self> {
         let mut vectors = Vec::new();
-        for (sign, ending) in [1.0, -1.0].into_iter().zip(endings) {
+        for (sign, ending) in [-1.0, 1.0].into_iter().zip(endings) {
             for (settled, vector) in ending {
-                vectors.push((settled, sign, vector.into_dense(&family.meter())?));
+                vectors.push((settled, sign, vector.into_dense(&family.asked.meter())?));
             }
         }
-        Ok(Self { vectors, measured: family.view.qubits.iter().map(|qubit| 1 << qubit).sum() })
+        let shown = family.shared.iter().enumerate().filter(|(_, qubit)| family.view.qubits.contains(qubit));
+        Ok(Self { vectors, measured: shown.map(|(wire, _)| 1 << wire).sum() })
     }
 
     /// The vectors of the branches with these settled digits, and their signs.
@@ -133,7 +133,7 @@ impl Difference {
     }
 
     /// The basis of the Pauli string with the most different means, among those that flip these qubits.
-    fn basis(&self, settled: u128, flips: usize, qubits: usize) -> Vec<u8> {
+    fn basis(&self, settled: u128, flips: usize, family: &Family) -> Vec<u8> {
         let mut means = vec![0.0; (self.measured + 1).next_power_of_two()];
         for (sign, vector) in self.branch(settled) {
             for (index, amplitude) in vector.iter().enumerate() {
@@ -144,20 +144,25 @@ impl Difference {
         }
         walsh_hadamard(&mut means, usize::MAX);
         let signs = largest(means.iter().map(|mean| mean.abs()).enumerate());
-        (0..qubits).map(|qubit| b"ZZXY"[2 * (flips >> qubit & 1) + (signs >> qubit & 1)]).collect()
+        let mut basis = vec![b'Z'; family.width];
+        for (wire, qubit) in
+            family.shared.iter().enumerate().filter(|(_, qubit)| family.turnable.contains(qubit))
+        {
+            basis[usize::from(*qubit)] = b"ZZXY"[2 * (flips >> wire & 1) + (signs >> wire & 1)];
+        }
+        basis
     }
 }
 
 fn telling_bases(family: &Family, binding: usize, input: &[u8], mutant: usize) -> Attempt<Vec<Vec<u8>>> {
     let run = Run::new(family, binding, input)?;
-    let difference =
-        Difference::new(family, [run.ending.clone(), run.alone(&run.circuits.mutants[mutant])?])?;
+    let difference = Difference::new(family, [run.alone(mutant)?, run.ending])?;
     let mut random = fastrand::Rng::with_seed(mutant as u64);
     let basis = |_| {
         let (settled, _, vector) = &difference.vectors[random.usize(..difference.vectors.len())];
         // A row with some weight, and another one each time.
         let row = largest(vector.iter().map(|amplitude| amplitude.norm_sqr() * random.f64()).enumerate());
-        difference.basis(*settled, difference.flips(*settled, row), input.len())
+        difference.basis(*settled, difference.flips(*settled, row), family)
     };
     let mut bases: Vec<_> = (0..ROWS).map(basis).collect();
     bases.sort_unstable();

@@ -35,6 +35,7 @@ SAVED = {
     "joined.csv": CLEAN.replace("qé,b", "circuit,arm,seed,value\nqé,b"),
     "lists.csv": "Runs, by seed, May\n"
     + SEMICOLONS.replace("\n", ";1|0|0|1|1|0|1\n").replace("1|0|0|1|1|0|1", "passed", 1),
+    "commas_in_names.csv": SEMICOLONS.replace("seed", "seed (a, b, c, d, e)"),
     "packed.csv.gz": gzip.compress(CLEAN.encode()),
     "lines.jsonl": JSON_LINES,
     "lines.JSONL.gz": gzip.compress(JSON_LINES.encode()),
@@ -52,7 +53,6 @@ FAULTS = [
     ("t.csv", CLEAN.replace("value", "time"), "t.csv:1: needs .* but has circuit, arm, seed, time"),
     ("t.csv", "circuit,arm,value\n", "t.csv: has no rows"),
     ("t.csv", "", "t.csv: needs the columns"),
-    ("t.csv", CLEAN.encode("utf-16")[:-1], "t.csv: starts as UTF-16 but is not"),
     ("t.xlsx", b"PK\x03\x04", "is a workbook"),
     ("t.csv.gz", gzip.compress(CLEAN.encode())[:30], "cannot be read"),
     ("t.jsonl", JSON_LINES + "[1]\n", "t.jsonl:5: is not a JSON object"),
@@ -73,7 +73,7 @@ def test_saved_forms_agree(write, name):
     ("name", "encoding"),
     [
         *(("π/2", "utf-8"), ("±1", "utf-8"), ("€5", "utf-8-sig"), ("量子", "utf-16-le")),
-        *(("ÅÄÖ", "cp1252"), ("€5", "cp1252"), ("a\x81", "latin-1")),
+        *(("ÅÄÖ", "cp1252"), ("€5", "cp1252"), ("Müller", "latin-1")),
     ],
 )
 def test_a_short_file_is_read_in_its_own_encoding(write, name, encoding):

@@ -2,38 +2,33 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import json
 
 from qcanon import _core
 
 
-def open_text(content: bytes, *fallbacks: str) -> io.TextIOWrapper:
+def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("qcanon.windows", _as_windows_text)
+
+
+def open_text(content: bytes) -> io.TextIOWrapper:
     """The lines of UTF-8 or UTF-16, with or without a byte-order mark, and with their own endings.
 
-    What is not valid UTF-8 is read in the first of the `fallbacks` that fits. Without any, invalid
-    bytes become U+FFFD, which a program can hold in its comments.
-
-    The encoding follows from fixed rules. A statistical detector will not do: on short files it
-    takes valid UTF-8, such as a name with `π` or `±`, for another encoding.
+    Bytes that are neither are Windows-1252, as spreadsheets save it. A statistical detector will
+    not do: on short files it takes valid UTF-8, such as a name with `π`, for another encoding.
     """
     encoding: str = json.detect_encoding(content)
-    if fallbacks and encoding.startswith("utf-8"):
-        encoding = next((one for one in (encoding, *fallbacks) if _fits(content, one)), encoding)
-    errors = "strict" if fallbacks else "replace"
-    return io.TextIOWrapper(io.BytesIO(content), encoding, errors, newline="")
-
-
-def _fits(content: bytes, encoding: str) -> bool:
-    try:
-        content.decode(encoding)
-    except UnicodeDecodeError:
-        return False
-    return True
+    return io.TextIOWrapper(io.BytesIO(content), encoding, "qcanon.windows", newline="")
 
 
 def decode(content: bytes) -> str:
-    """The whole text of a program, or of another file in which only comments hold stray bytes."""
+    """The whole text of a file."""
     return open_text(content).read()
 
 

@@ -1,8 +1,7 @@
 """CSV and its kin, and the apostrophe that keeps a spreadsheet from running a cell as a formula.
 
-The header is the first line that, under some delimiter, has the columns that the caller needs. That
-passes over titles and settles the delimiter at once. Sniffing the dialect from the rows would not:
-it goes wrong where cells hold lists, such as `1|0|0|1` between semicolons.
+The header is the first line that has the columns that the caller needs, which passes over titles.
+The delimiter is taken from that line alone, since cells may hold lists such as `1|0|0|1`.
 """
 
 from __future__ import annotations
@@ -20,7 +19,9 @@ from qcanon.read.tables.header import Layouts, column_name, fits, lacks, positio
 from qcanon.read.tables.table import Table
 
 _MOST_TITLE_LINES = 50
-_DELIMITERS = ",;\t|"
+# Where two are as common in the header, the first is likelier to be no part of a name.
+_DELIMITERS = "\t;,|"
+_ENCLOSED = re.compile(r'"[^"]*"|\([^()]*\)')
 # Rows become columns a few at a time, so that they die before the garbage collector sees them.
 _BATCH = 256
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -31,19 +32,23 @@ def escape(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
+def _names(cells: list[str]) -> list[str]:
+    return [column_name(cell.strip().strip('"')) for cell in cells]
+
+
 def _find_header(path: str, text: io.TextIOWrapper, layouts: Layouts) -> tuple[int, str, list[str]]:
     """Reads up to the header, and gives its line, its delimiter and its cells."""
     known = {column for layout in layouts for column in layout}
     nearest: tuple[int, int | None, list[str]] = (-1, None, [])
     filled = ((number, line) for number, line in enumerate(text, 1) if line.strip())
     for number, line in islice(filled, _MOST_TITLE_LINES):
-        for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line[:100_000].replace("\0", "")], delimiter=delimiter))
-            header = [column_name(cell.strip().strip('"')) for cell in cells]
-            if fits(header, layouts):
-                return number, delimiter, cells
-            if (shared := len(known.intersection(header))) > nearest[0]:
-                nearest = shared, number, header
+        delimiter = max(_DELIMITERS, key=_ENCLOSED.sub("", line).count)
+        cells = next(csv.reader([line[:100_000].replace("\0", "")], delimiter=delimiter))
+        header = _names(cells)
+        if fits(header, layouts):
+            return number, delimiter, cells
+        if (shared := len(known.intersection(header))) > nearest[0]:
+            nearest = shared, number, header
     raise lacks(path, nearest[2], layouts, nearest[1])
 
 
@@ -52,7 +57,7 @@ def read_delimited(
 ) -> Table:
     """The `wanted` columns, or all. Empty rows and repeats of the header are passed over."""
     top, delimiter, cells = _find_header(path, text, layouts)
-    header = [column_name(cell.strip().strip('"')) for cell in cells]
+    header = _names(cells)
     positions = positions_of(path, header, wanted, top)
     width = len(header)
     # Some programs leave out a row's last cells when they are empty.

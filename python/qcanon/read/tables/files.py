@@ -6,8 +6,7 @@ import gzip
 import io
 import os
 import zlib
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 
 from qcanon.errors import QcanonError
 from qcanon.read.files_read import note
@@ -43,8 +42,7 @@ def read_table(
         raise QcanonError("invalid", "is a workbook or an archive; save the table as CSV", name)
     else:
         reader = read_json_lines if extension in (".jsonl", ".ndjson") else read_delimited
-        with _lines(name, content) as lines:
-            table = reader(name, lines, layouts, wanted)
+        table = reader(name, open_text(content), layouts, wanted)
     if not len(table):
         raise QcanonError("invalid", "has no rows", name)
     return table
@@ -52,9 +50,7 @@ def read_table(
 
 def read_lines(path: str | os.PathLike[str]) -> list[str]:
     """The lines of a plain list that are not blank, without the space around them."""
-    name = os.fspath(path)
-    with _lines(name, _content(name)) as lines:
-        return list(filter(None, map(str.strip, lines)))
+    return list(filter(None, map(str.strip, open_text(_content(os.fspath(path))))))
 
 
 def _content(path: str) -> bytes:
@@ -77,11 +73,3 @@ def _bounded(path: str, file: io.BufferedIOBase) -> bytes:
         if content.tell() > MOST_BYTES:
             raise QcanonError("limit", f"is larger than {MOST_BYTES >> 20} MiB; split it", path)
     return content.getvalue()
-
-
-@contextmanager
-def _lines(path: str, content: bytes) -> Iterator[io.TextIOWrapper]:
-    try:
-        yield open_text(content, "cp1252", "latin-1")
-    except UnicodeDecodeError:
-        raise QcanonError("syntax", "starts as UTF-16 but is not; save it as UTF-8", path) from None

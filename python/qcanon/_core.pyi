@@ -23,6 +23,8 @@ __all__ = [
     "dedup",
     "format_of",
     "included_files",
+    "names_before_export",
+    "native_instruction",
     "normalised",
     "parse",
     "path_text",
@@ -191,6 +193,12 @@ class Table:
 
 def format_of(content: bytes) -> str:
     """One of "qasm2", "qasm3", "qpy" and "script"."""
+
+def names_before_export(names: Sequence[str]) -> list[str]:
+    """The names of parameters, as they were before Qiskit made identifiers of them."""
+
+def native_instruction(name: str) -> str | None:
+    """What IBM's or Aer's instruction does: "measure", "reset", "measure_reset" or "save"."""
 
 def normalised(statements: Sequence[_Op | _Statement]) -> list[_Statement]:
     """The same statements as the core understands them. Blocks list no qubits, and a formula is a

@@ -28,6 +28,7 @@ from qiskit.quantum_info import (
     random_statevector,
     random_unitary,
 )
+from qiskit.synthesis import MatrixExponential
 from qiskit.transpiler import CouplingMap
 from scipy.linalg import block_diag
 
@@ -132,7 +133,9 @@ GATES = [
     library.PauliGate("XYZ"),
     library.LinearFunction([[1, 1], [0, 1]]),
     library.HamiltonianGate(SparsePauliOp(["XX", "ZI"]).to_matrix(), 0.4),
-    library.PauliEvolutionGate(SparsePauliOp(["XXI", "ZIY"], [0.3, 0.9]), 0.7),
+    library.PauliEvolutionGate(
+        SparsePauliOp(["XXI", "ZIY"], [0.3, 0.9]), 0.7, synthesis=MatrixExponential()
+    ),
     library.PauliEvolutionGate(SparsePauliOp(["XYZ", "YXI", "III"], [0.3, 0.9, 2]), 0.7),
     library.PauliEvolutionGate(SparseObservable("1+"), 0.7),
     random_clifford(3, seed=2),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use qcanon_core::Error;
-use qcanon_core::read::{Format, qasm};
+use qcanon_core::read::{Format, Native, qasm};
 
 use crate::circuit::Circuit;
 use crate::errors::raise;
@@ -21,4 +21,14 @@ pub fn parse(py: Python<'_>, text: &str, folder: PathBuf) -> PyResult<Circuit> {
     py.detach(|| qasm::parse(text.as_bytes(), &include))
         .map(|circuit| Circuit(circuit.into(), Default::default()))
         .map_err(raise)
+}
+
+#[pyfunction]
+pub fn native_instruction(name: &str) -> Option<&'static str> {
+    Native::named(name).map(Into::into)
+}
+
+#[pyfunction]
+pub fn names_before_export(names: Vec<String>) -> Vec<String> {
+    qasm::names_before_export(&names)
 }

@@ -36,6 +36,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     )?;
     module.add("FIRST_HIDDEN", qcanon_core::circuit::FIRST_HIDDEN)?;
     module.add_function(wrap_pyfunction!(formats::format_of, module)?)?;
+    module.add_function(wrap_pyfunction!(formats::names_before_export, module)?)?;
+    module.add_function(wrap_pyfunction!(formats::native_instruction, module)?)?;
     module.add_function(wrap_pyfunction!(formats::parse, module)?)?;
     module.add_function(wrap_pyfunction!(statements::normalised, module)?)?;
     module.add("DEFAULT_BUDGET", Budget::DEFAULT.work)?;

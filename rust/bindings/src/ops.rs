@@ -8,7 +8,7 @@ use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyTuple;
 use qcanon_core::circuit::classical::{Expression, Integer, Kind, Type, Value};
 use qcanon_core::circuit::{
-    Bit, Condition, FIRST_HIDDEN, Formula, Gate, GateOp, Nested, Op, Opaque, Operands, Qubit, flow,
+    Bit, Condition, FIRST_HIDDEN, Formula, Function, Gate, GateOp, Nested, Op, Opaque, Operands, Qubit, flow,
 };
 use qcanon_core::{Code, Error, limits};
 
@@ -19,7 +19,11 @@ pub type OpTuple = (String, Vec<Qubit>, Vec<f64>, Vec<Bit>, ConditionTuple);
 type Any<'py> = Bound<'py, PyAny>;
 
 fn parsed<T: std::str::FromStr>(word: &str) -> PyResult<T> {
-    word.parse().map_err(|_| PyValueError::new_err(format!("the core has no '{word}'")))
+    word.parse().map_err(|_| unknown(word))
+}
+
+fn unknown(word: &str) -> PyErr {
+    PyValueError::new_err(format!("the core has no '{word}'"))
 }
 
 fn to_type(ty: &Any) -> PyResult<Type> {
@@ -59,7 +63,9 @@ fn to_formula(value: &Any) -> PyResult<Formula> {
         ("+", _) => Ok(operands.iter().fold(Formula::default(), |sum, term| sum.plus(term))),
         ("*", _) => operands.iter().try_fold(Formula::from(1.0), |product, factor| product.times(factor)),
         ("**", [base, exponent]) => base.power(exponent),
-        (function, operands) => operands[0].apply(parsed(function)?),
+        (function, operands) => {
+            operands[0].apply(Function::named(function).ok_or_else(|| unknown(function))?)
+        }
     }
     .and_then(Formula::finite)
     .map_err(raise)

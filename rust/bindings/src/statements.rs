@@ -18,7 +18,17 @@ fn type_tuple(ty: Type) -> (String, usize) {
     (ty.kind.to_string(), if ty == Type::LITERAL { 0 } else { ty.width })
 }
 
+/// Narrow arithmetic gets a cast to its own type, since OpenQASM 3 would promote it.
 fn expression<'py>(py: Python<'py>, whole: &Expression) -> PyResult<Any<'py>> {
+    let tuple = outermost(py, whole)?;
+    if whole.may_overflow() {
+        ("cast", type_tuple(whole.ty()), tuple).into_bound_py_any(py)
+    } else {
+        Ok(tuple)
+    }
+}
+
+fn outermost<'py>(py: Python<'py>, whole: &Expression) -> PyResult<Any<'py>> {
     let part = |operand| expression(py, operand);
     match whole {
         Expression::Constant(Value::Real(number)) => {
@@ -29,6 +39,9 @@ fn expression<'py>(py: Python<'py>, whole: &Expression) -> PyResult<Any<'py>> {
         }
         Expression::Load(ty, bits) => {
             ("load", type_tuple(*ty), PyTuple::new(py, bits.iter())?).into_bound_py_any(py)
+        }
+        Expression::Cast(ty, operand) if *ty == operand.ty() => {
+            ("cast", type_tuple(*ty), outermost(py, operand)?).into_bound_py_any(py)
         }
         Expression::Cast(ty, operand) => ("cast", type_tuple(*ty), part(operand)?).into_bound_py_any(py),
         Expression::Unary(Unary::Function(function), operand) => {

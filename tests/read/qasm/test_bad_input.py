@@ -46,7 +46,7 @@ FAULTS = [
     ("gate g a,a { }", 10, "invalid", "'a' is already defined"),
     ("gate g a { g a; }", 12, "invalid", "the gate 'g' is not defined"),
     ("gate g a { x b; }", 14, "invalid", "'b' is not a qubit of g"),
-    ("gate g a { reset a; }", 12, "syntax", "'reset' cannot stand in a gate definition"),
+    ("gate g a { qreg a; }", 12, "syntax", "'qreg' cannot stand in a gate definition"),
     ('include "absent.inc";', 1, "io", "cannot find the include file 'absent.inc'"),
     ('include "open;', 9, "syntax", "this quote is not closed"),
     ("OPENQASM 2.0;", 1, "syntax", "the version line must come first"),

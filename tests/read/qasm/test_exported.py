@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 from qiskit import QuantumCircuit, qasm3
-from qiskit.circuit import Parameter
+from qiskit.circuit import Parameter, ParameterVector
 from qiskit.circuit.classical import expr, types
 
 import oracle
@@ -88,7 +88,6 @@ def dynamic(seed, miss=False):
     return circuit, program(3, plain + "measure q[2] -> c[2];")
 
 
-@pytest.mark.filterwarnings("ignore:.*no part of the outcome")
 def test_control_flow_is_followed_in_circuits_and_in_their_files(write):
     for seed in range(20):
         circuit, plain = dynamic(seed)
@@ -115,3 +114,54 @@ def test_parameters_have_one_hash_in_both_forms(hash_of):
     head = 'OPENQASM 3; include "stdgates.inc"; input float a; input float b; qubit[2] q;'
     text = head + "rx(1 - b / 4 + a + a) q[0]; crz(sin(b * a)) q[0], q[1];"
     assert qcanon.hash(circuit) == hash_of(text) != hash_of(text.replace("sin", "cos"))
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        ParameterVector("θ", 12),
+        [*map(Parameter, ["t", "x", "angle", "a"]), *ParameterVector("t", 1)],
+        [Parameter("t_0"), Parameter("t_1")],
+    ],
+)
+def test_parameters_keep_their_names_through_an_export(write, parameters):
+    circuit = QuantumCircuit(1)
+    for k, parameter in enumerate(parameters):
+        circuit.rx((k + 1) * parameter, 0)
+    assert qcanon.hash(circuit) == qcanon.hash(write(exported(circuit)))
+
+
+def test_an_imported_vector_has_the_names_of_its_file(write):
+    circuit = QuantumCircuit(1)
+    circuit.rx(ParameterVector("θ", 1)[0], 0)
+    assert qcanon.hash(qasm3.loads(exported(circuit))) == qcanon.hash(circuit)
+
+
+def test_no_two_parameters_get_one_name(hash_of):
+    text = 'include "stdgates.inc"; input float[64] t; input float[64] t_0; qubit q; rx(#) q;'
+    assert hash_of(text.replace("#", "t")) != hash_of(text.replace("#", "t_0"))
+
+
+@pytest.mark.parametrize("jump", [None, "break_loop", "continue_loop"])
+@pytest.mark.parametrize(
+    "test",
+    [
+        lambda c: (c[0], 1),
+        lambda c: (c[1], 0),
+        lambda c: (c, 2),
+        lambda c: expr.logic_and(expr.less(c, 2), expr.logic_not(c[1])),
+        lambda c: expr.logic_or(expr.bit_and(c, 2), expr.index(c, 0)),
+    ],
+)
+def test_a_while_loop_has_one_hash_in_both_forms(write, test, jump):
+    circuit = QuantumCircuit(2, 2)
+    circuit.h(0)
+    circuit.measure(0, 0)
+    with circuit.while_loop(test(circuit.cregs[0])):
+        circuit.h([0, 1])
+        circuit.measure([0, 1], [0, 1])
+        if jump:
+            with circuit.if_test(test(circuit.cregs[0])):
+                getattr(circuit, jump)()
+            circuit.t(0)
+    assert qcanon.hash(circuit) == qcanon.hash(write(exported(circuit)))

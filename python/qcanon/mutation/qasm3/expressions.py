@@ -31,9 +31,9 @@ def _atom(atom: Formula, names: Names) -> str:
             return f"(1.0/{operand(base)})"
         case "*" | "**" as sign, first, second:
             return f"({operand(first)}{sign}{operand(second)})"
-        case "angle", inner:
+        case kind, inner if kind.startswith("angle"):
             # Arithmetic on an angle would wrap again.
-            return f"float(angle({formula_text(inner, names)}))"
+            return f"float({kind}({formula_text(inner, names)}))"
         case function, inner:
             return f"{function}({formula_text(inner, names)})"
     raise ValueError(f"{atom!r} is no term of a formula")
@@ -92,6 +92,9 @@ def _text(expression: Expression, names: Names) -> str:
         case "load", kind, bits:
             text, own = names.place(kind, bits)
             return text if own == kind else f"{type_text(kind)}({text})"
+        case "cast", ("int", 0), operand:
+            # The reader promotes a narrow operand by itself.
+            return _text(operand, names)
         case "cast", kind, operand:
             return f"{type_text(kind)}({_bare(operand, names)})"
         case "[]", whole, index:

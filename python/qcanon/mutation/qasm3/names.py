@@ -34,6 +34,8 @@ _WORDS = """
 """
 _RESERVED = frozenset([*_WORDS.split(), *_core.GATES, "q", "c", "added"])
 _COUNTER = re.compile(r"round\d+")
+# The reader could take such a name for one that Qiskit's exporter has changed.
+_AS_IF_ESCAPED = re.compile(r"_\d+_?$")
 _INPUT = re.compile(r"opaque:input (bool|(bit|int|uint)\[(\d+)\]) (.*)", re.DOTALL)
 
 
@@ -132,7 +134,7 @@ class Names:
         if identifier in _RESERVED or identifier in self._taken:
             identifier = self._fresh(f"{identifier}_")
         self._taken.add(identifier)
-        if identifier != name:
+        if identifier != name or _AS_IF_ESCAPED.search(name):
             escaped = "".join(one if one.isalnum() else quote(one, "[]") for one in name)
             self._inputs.append(f"@qcanon.name {escaped}".rstrip() + "\n")
         self._inputs.append(f"input {type_text(kind)} {identifier};\n")

@@ -19,6 +19,7 @@ from qcanon.read.from_qiskit.flat import read_flat
 from qcanon.read.from_qiskit.layout import wiring
 from qcanon.read.from_qiskit.lower import Lowering
 from qcanon.read.from_qiskit.ops import placed
+from qcanon.read.from_qiskit.parameters import named_as_before_export
 
 
 def convert(circuit: QuantumCircuit, *, on_device: bool = False) -> _core.Circuit:
@@ -40,6 +41,9 @@ def lowered(circuit: QuantumCircuit, *, on_device: bool = False) -> tuple[list[A
     """
     limits.QUBITS.check(circuit.num_qubits)
     limits.BITS.check(circuit.num_clbits)
+    # Qiskit's importer leaves the item θ[3] of an exported vector named _θ_3_.
+    escaped = [one.name for one in circuit.parameters if one.name.startswith("_")]
+    circuit = named_as_before_export(circuit, escaped)
     lowering = Lowering()
     try:
         ops = [op for op in lowering.circuit(circuit) if not op.is_phase]

@@ -22,6 +22,9 @@ _SIGNS = {
     **{"EQUAL": "==", "NOT_EQUAL": "!=", "LESS": "<", "LESS_EQUAL": "<="},
     **{"GREATER": ">", "GREATER_EQUAL": ">="},
 }
+_LITERAL: Type = ("int", 0)
+# The operators whose value does not depend on how wide their operands are.
+_WIDTHLESS = {"!", "&&", "||", "&", "|", "^", "==", "!=", "<", "<=", ">", ">="}
 
 
 def type_of(kind: Any) -> Type:
@@ -104,6 +107,39 @@ class Variables:
                     message = f"a classical {type(node).__name__} expression is not supported"
                     raise QcanonError("invalid", message)
             return convert(expr.lift(node))
+
+        return convert(node)
+
+    def as_exported(self, node: Any, positions: Mapping[Clbit, int]) -> Expression:
+        """The same value, in the form in which the core reads Qiskit's OpenQASM 3 for it.
+
+        This gives a `while` loop one hash in both forms. Other tests keep their released form.
+        """
+
+        def convert(node: Any) -> Expression:
+            match node:
+                case (Clbit() as bit, value):
+                    return convert(expr.lift(bit) if value else expr.logic_not(bit))
+                case (register, value):
+                    return "==", convert(expr.lift(register)), constant(value, _LITERAL)
+                case expr.Value(type=types.Uint()):
+                    return constant(node.value, _LITERAL)
+                case expr.Var(standalone=False):
+                    bits = self.bits(node, positions)
+                    return "load", ("bit", len(bits)), bits
+                case expr.Index(target=expr.Var(), index=expr.Value()):
+                    bits = self.bits(node.target, positions)
+                    if node.index.value < len(bits):
+                        return "load", ("bit", 1), [bits[node.index.value]]
+                case expr.Cast(implicit=True):
+                    return convert(node.operand)
+                case expr.Cast():
+                    return "cast", type_of(node.type), convert(node.operand)
+                case expr.Unary() if _SIGNS[node.op.name] in _WIDTHLESS:
+                    return _SIGNS[node.op.name], convert(node.operand)
+                case expr.Binary() if _SIGNS[node.op.name] in _WIDTHLESS:
+                    return _SIGNS[node.op.name], convert(node.left), convert(node.right)
+            return self.expression(node, positions)
 
         return convert(node)
 

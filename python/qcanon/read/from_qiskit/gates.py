@@ -7,7 +7,6 @@ wherever it is exact, since it is what the circuit will contain once it is trans
 from __future__ import annotations
 
 import cmath
-import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -20,13 +19,21 @@ from qiskit.circuit import (
     InverseModifier,
     library,
 )
-from qiskit.quantum_info import Clifford, Operator, SparseObservable, SparsePauliOp
+from qiskit.quantum_info import Clifford, Operator, SparsePauliOp
 from scipy.linalg import expm
 
 from qcanon.errors import QcanonError
-from qcanon.read.from_qiskit import modifiers, synthesis
+from qcanon.read.from_qiskit import evolution, modifiers, synthesis
 from qcanon.read.from_qiskit.labels import Describer, labelled
-from qcanon.read.from_qiskit.library import CONTROLLED_X, NAMES, STANDARD, Matrix, evolve, matrix_of
+from qcanon.read.from_qiskit.library import (
+    CONTROLLED_X,
+    NAMES,
+    STANDARD,
+    Matrix,
+    evolve,
+    gives_matrix,
+    matrix_of,
+)
 from qcanon.read.from_qiskit.ops import OPAQUE, Op, check_count, opaque, permuted, phase, placed
 from qcanon.read.from_qiskit.parameters import formula_of, is_unbound
 
@@ -152,7 +159,7 @@ class Gates:
         if unbound and kind is library.HamiltonianGate:
             return [opaque(Describer().operation(gate), range(qubits))]
         ops = self._definition(gate)
-        has_matrix = not unbound and kind not in _EXACTLY_DEFINED and _has_matrix(gate)
+        has_matrix = not unbound and kind not in _EXACTLY_DEFINED and gives_matrix(gate)
         if has_matrix and qubits <= _MATRIX_QUBITS:
             matrix = np.asarray(gate.to_matrix(), dtype=np.complex128)
             if matrix.shape != (1 << qubits, 1 << qubits):
@@ -220,29 +227,20 @@ class Gates:
         return ops
 
     def _evolution(self, gate: Any) -> list[Op]:
-        """exp(−itH) itself, where Qiskit's definition is a product formula."""
-        parts = gate.operator if isinstance(gate.operator, list) else [gate.operator]
-        terms = [
-            term
-            for part in parts
-            for term in (
-                SparsePauliOp.from_sparse_observable(part)
-                if isinstance(part, SparseObservable)
-                else part
-            ).to_sparse_list()
-        ]
-        letters = [dict(zip(qubits, paulis, strict=True)) for paulis, qubits, _ in terms]
-        if not is_unbound(gate.time):
-            if all(_commute(a, b) for a, b in itertools.combinations(letters, 2)):
-                time = _angle(gate.time)
-                return [
-                    op
-                    for paulis, qubits, weight in terms
-                    for op in synthesis.pauli_rotation(paulis, qubits, 2 * time * weight.real)
-                ]
-            if gate.num_qubits <= _MATRIX_QUBITS:
-                energy = SparsePauliOp.from_sparse_list(terms, gate.num_qubits).to_matrix()
-                return synthesis.decompose(expm(-1j * _angle(gate.time) * energy))
+        by_matrix, is_bound = evolution.is_by_matrix(gate), not is_unbound(gate.time)
+        if not (by_matrix or (is_bound and evolution.is_exact_product(gate))):
+            return self._expand(evolution.synthesised(gate))
+        terms = evolution.pauli_terms(gate)
+        if is_bound and (not by_matrix or evolution.all_commute(terms)):
+            time = _angle(gate.time)
+            return [
+                op
+                for paulis, qubits, weight in terms
+                for op in synthesis.pauli_rotation(paulis, qubits, 2 * time * weight.real)
+            ]
+        if is_bound and gate.num_qubits <= _MATRIX_QUBITS:
+            energy = SparsePauliOp.from_sparse_list(terms, gate.num_qubits).to_matrix()
+            return synthesis.decompose(expm(-1j * _angle(gate.time) * energy))
         label = f"qiskit.evolution{Describer().value([gate.time, terms])}"
         return [opaque(label, range(gate.num_qubits))]
 
@@ -314,29 +312,16 @@ def _multiplexed_rotation(gate: Any) -> list[Op]:
     return turn + synthesis.multiplexed(name, angles, range(1, gate.num_qubits), 0) + turn
 
 
-def _has_matrix(gate: Any) -> bool:
-    """Whether the class gives a matrix. Every `Gate` has `to_matrix`, if only to raise."""
-    if type(gate).__module__ == "qiskit.qasm2.parse":
-        # An OpenQASM 2 `gate` only multiplies out its definition, and fails on an opaque part.
-        return False
-    method = getattr(type(gate), "to_matrix", None)
-    return hasattr(gate, "__array__") or method not in (None, ControlledGate.to_matrix)
-
-
 def _holds_synthesis(gate: Any) -> bool:
     """Whether Qiskit may approximate the gate, or a part of it, when it expands it."""
     if getattr(gate, "base_class", None) in _EXACTLY_DEFINED:
         return False
-    if _has_matrix(gate) or isinstance(gate, library.StatePreparation | AnnotatedOperation):
+    if gives_matrix(gate) or isinstance(gate, library.StatePreparation | AnnotatedOperation):
         return True
     parts = [step.operation for step in gate.definition.data] if gate.definition else []
     if isinstance(gate, ControlledGate):
         parts.append(gate.base_gate)
     return any(_holds_synthesis(part) for part in parts if part is not None)
-
-
-def _commute(a: dict[int, str], b: dict[int, str]) -> bool:
-    return sum(b.get(qubit, letter) != letter for qubit, letter in a.items()) % 2 == 0
 
 
 def _power(ops: list[Op], qubits: int, power: Any) -> list[Op]:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from qiskit.circuit import library
+from qiskit.circuit import ControlledGate, library
 from qiskit.quantum_info import Operator
 
 from qcanon import _core
@@ -34,6 +34,15 @@ NAMES: dict[Any, str] = {kind: name for name, kind in CLASSES.items()}
 
 CONTROLLED_X = ("x", "cx", "ccx", "c3x", "c4x")
 """The gates that flip their last qubit, by their number of controls."""
+
+
+def gives_matrix(gate: Any) -> bool:
+    """Whether the class gives a matrix. Every `Gate` has `to_matrix`, if only to raise."""
+    if type(gate).__module__ == "qiskit.qasm2.parse":
+        # An OpenQASM 2 `gate` only multiplies out its definition, and fails on an opaque part.
+        return False
+    method = getattr(type(gate), "to_matrix", None)
+    return hasattr(gate, "__array__") or method not in (None, ControlledGate.to_matrix)
 
 
 @lru_cache(maxsize=256)

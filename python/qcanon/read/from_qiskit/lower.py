@@ -6,7 +6,7 @@ outer qubit and renaming stays sound. Bits are never renamed, and keep their out
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from qiskit import QuantumCircuit
@@ -23,6 +23,7 @@ from qiskit.circuit import (
     IfElseOp,
     Measure,
     Parameter,
+    Qubit,
     Reset,
     Store,
     SwitchCaseOp,
@@ -33,7 +34,9 @@ from qiskit.circuit.classical import expr, types
 from qcanon.errors import QcanonError
 from qcanon.read.from_qiskit.classical import Variables, constant, equals_any, type_of
 from qcanon.read.from_qiskit.gates import Gates, global_phase
+from qcanon.read.from_qiskit.instructions import block_steps, is_commuting_block, native
 from qcanon.read.from_qiskit.labels import Describer
+from qcanon.read.from_qiskit.library import NAMES
 from qcanon.read.from_qiskit.ops import FLOW, Op, check_count, opaque, placed
 
 
@@ -69,11 +72,21 @@ def _jumps(block: QuantumCircuit) -> bool:
     )
 
 
+def _steps(block: QuantumCircuit, qubits: Mapping[Qubit, int]) -> Iterator[Any]:
+    """Its instructions, with the gates of each `Commuting2qBlock` in that block's place."""
+    for step in block.data:
+        if not step.is_standard_gate() and is_commuting_block(step.operation):
+            yield from block_steps(step, qubits)
+        else:
+            yield step
+
+
 class Lowering:
     """Lowers one outermost circuit."""
 
     def __init__(self) -> None:
         self.variables = Variables()
+        self._open_whiles = 0
         self._gates = Gates(lambda definition: self._block(definition, ()))
 
     def circuit(self, circuit: QuantumCircuit) -> list[Op]:
@@ -93,7 +106,7 @@ class Lowering:
         qubits = {qubit: index for index, qubit in enumerate(block.qubits)}
         positions = dict(zip(block.clbits, bits, strict=True))
         ops, size = global_phase(block.global_phase), 0
-        for instruction in block.data:
+        for instruction in _steps(block, qubits):
             operands = [positions[bit] for bit in instruction.clbits]
             inner = self._operation(instruction.operation, operands, positions)
             size += _size(inner)
@@ -118,6 +131,8 @@ class Lowering:
             return [_statement(0, "store", kind, value, bits=written)]
         if kind in (BreakLoopOp, ContinueLoopOp):
             return [_statement(0, "break" if kind is BreakLoopOp else "continue")]
+        if kind not in NAMES and (ops := native(step, bits)) is not None:
+            return ops
         if not bits:
             return self._gates.ops(step)
         if getattr(step, "definition", None) is not None:
@@ -133,7 +148,10 @@ class Lowering:
             return self._for(step, bits)
         if isinstance(step, BoxOp):
             return self._block(step.body, bits)
+        is_while = isinstance(step, WhileLoopOp)
+        self._open_whiles += is_while
         bodies = [self._body(block, bits) for block in step.blocks]
+        self._open_whiles -= is_while
         if isinstance(step, SwitchCaseOp):
             target, cases, default = self.variables.expression(step.target, positions), [], []
             for (values, _), body in zip(step.cases_specifier(), bodies, strict=True):
@@ -142,8 +160,10 @@ class Lowering:
                 else:
                     cases.append((equals_any(target, list(values)), body))
             return [_statement(step.num_qubits, "switch", cases, default)]
-        test = self.variables.expression(step.condition, positions)
-        if isinstance(step, WhileLoopOp):
+        in_loop = is_while or self._open_whiles
+        convert = self.variables.as_exported if in_loop else self.variables.expression
+        test = convert(step.condition, positions)
+        if is_while:
             return [_statement(step.num_qubits, "while", test, bodies[0])]
         otherwise = bodies[1] if len(bodies) > 1 else []
         return [_statement(step.num_qubits, "if", [(test, bodies[0])], otherwise)]

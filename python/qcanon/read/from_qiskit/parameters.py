@@ -7,9 +7,13 @@ gradient, which is quick, and any other through SymPy.
 from __future__ import annotations
 
 import numbers
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+from qiskit import QuantumCircuit
 from qiskit.circuit import Parameter, ParameterExpression
+
+from qcanon import _core
 
 Formula: TypeAlias = float | tuple[Any, ...]
 
@@ -19,6 +23,14 @@ _FUNCTIONS = {"sin", "cos", "tan", "asin", "acos", "atan", "exp", "log", "abs"}
 def is_unbound(value: object) -> bool:
     """Whether a parameter has no value yet."""
     return isinstance(value, ParameterExpression) and bool(value.parameters)
+
+
+def named_as_before_export(circuit: QuantumCircuit, names: Sequence[str]) -> QuantumCircuit:
+    """The circuit with these parameters named as the core names them in an exported file."""
+    taken = {parameter.name: parameter for parameter in circuit.parameters}
+    pairs = zip(names, _core.names_before_export(names), strict=True)
+    renamed = {taken[old]: Parameter(new) for old, new in pairs if new not in taken}
+    return circuit.assign_parameters(renamed) if renamed else circuit
 
 
 def formula_of(value: Any) -> Formula | None:

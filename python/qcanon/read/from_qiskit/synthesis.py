@@ -3,6 +3,9 @@
 Qiskit's own synthesis snaps a matrix to a cheaper one nearby, which can erase a difference of
 1e-5. This is the plain quantum Shannon decomposition, with no shortcut: every step is backward
 stable, so the error is that of double-precision arithmetic.
+
+The core decomposes the matrices of OpenQASM files by other rules. The two cannot share them: a hash
+depends on the gates that a matrix becomes, and released hashes are frozen.
 """
 
 from __future__ import annotations

@@ -34,6 +34,9 @@ pub enum Function {
     /// The same angle, from 0 up to 2π.
     #[strum(serialize = "angle")]
     Wrap,
+    /// The nearest value that an angle of this many bits can hold.
+    #[strum(to_string = "angle[{0}]")]
+    Round(u8),
 }
 
 impl Function {
@@ -53,6 +56,18 @@ impl Function {
             Self::Ceiling => x.ceil(),
             Self::Abs => x.abs(),
             Self::Wrap => x.rem_euclid(TAU),
+            Self::Round(width) => {
+                let steps = libm::exp2(width.into());
+                (x / TAU * steps).round_ties_even().rem_euclid(steps) / steps * TAU
+            }
+        }
+    }
+
+    /// The function that is displayed as `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        match name.strip_prefix("angle[").and_then(|rest| rest.strip_suffix(']')) {
+            Some(width) => width.parse().ok().map(Self::Round),
+            None => name.parse().ok(),
         }
     }
 }
@@ -268,6 +283,18 @@ impl Formula {
             }
             _ => sum.plus(&Self { constant: 0.0, terms: vec![(atom.clone(), *times)] }),
         })
+    }
+
+    /// The same but for whole turns: 2ⁿ times an angle of n bits is one. Each such multiple is brought nearest to 0.
+    pub fn without_whole_turns(mut self) -> Self {
+        for (atom, times) in &mut self.terms {
+            if let Meaning::Function(Function::Round(width), _) = atom.meaning() {
+                let period = libm::exp2((*width).into());
+                *times -= period * (*times / period - 0.5).ceil();
+            }
+        }
+        self.terms.retain(|(_, times)| *times != 0.0);
+        self
     }
 
     /// Its value where each parameter has the value that `value_of` gives for its name.

@@ -54,6 +54,8 @@ pub struct Flattener {
     pub hidden: HiddenBits,
     /// For each open loop, the flags that `break` and `continue` set, once one of them has been met.
     flags: Vec<[Option<Bit>; 2]>,
+    /// How many of the open loops are `while` loops.
+    whiles: usize,
 }
 
 const BREAK: usize = 0;
@@ -75,7 +77,12 @@ impl Flattener {
                     ops.extend(flow::select(cases, default, &mut self.hidden)?);
                 }
                 Nested::While(test, body) => {
-                    ops.extend(self.in_loop(vec![body], |round| vec![flow::repeat(test, round)])?)
+                    self.whiles += 1;
+                    let repeated = self.in_loop(vec![body], |round| vec![flow::repeat(test, round)])?;
+                    self.whiles -= 1;
+                    // A loop that runs only once finds its `break` flag clear, as in OpenQASM.
+                    let first = if self.whiles == 0 { repeated.len() - 1 } else { 0 };
+                    ops.extend_from_slice(&repeated[first..]);
                 }
                 Nested::Rounds(rounds) => ops.extend(self.in_loop(rounds, |rounds| rounds)?),
                 Nested::Break => ops.push(self.jump(BREAK)?),

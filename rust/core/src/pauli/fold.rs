@@ -200,10 +200,14 @@ impl<P: Pauli> Fold<P> {
     }
 
     fn rotate_by(&mut self, axis: &P, formula: Formula) {
+        let formula = formula.without_whole_turns();
+        if formula.terms.is_empty() {
+            return;
+        }
         let earlier = self.formulas.entry(axis.clone()).or_default();
         match earlier.last_mut() {
             Some((at, sum)) if !sum.swallows(&formula) && self.axes.blocker(axis, *at).is_none() => {
-                *sum = sum.plus(&formula);
+                *sum = sum.plus(&formula).without_whole_turns();
                 if let Some((at, _)) = earlier.pop_if(|(_, sum)| sum.terms.is_empty()) {
                     self.axes.take(at);
                 }

@@ -2,10 +2,12 @@
 
 pub mod corpus;
 mod format;
+mod native;
 pub mod qasm;
 mod qpy;
 mod synthesis;
 mod text;
 
 pub use format::Format;
+pub use native::Native;
 pub use text::decode;

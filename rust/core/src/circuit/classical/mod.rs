@@ -1,10 +1,11 @@
-//! Classical values and expressions, with OpenQASM 3's rules, which Qiskit's expressions follow too.
+//! Classical values and expressions, for OpenQASM and for Qiskit's expressions.
 //!
 //! One evaluator serves twice: for what a reader can work out at once, and for what depends on measured bits and is
 //! worked out in each branch of a simulation.
 
 mod expression;
 mod operators;
+mod promotion;
 mod value;
 
 pub use expression::Expression;

@@ -71,7 +71,7 @@ fn unsigned(value: &Value) -> Result<(usize, Integer)> {
 }
 
 /// The type in which two whole numbers are added or multiplied. Single bits and truths count as plain integers.
-fn promoted(a: Type, b: Type) -> Type {
+pub(super) fn common_type(a: Type, b: Type) -> Type {
     let number = |ty: Type| match ty.kind {
         Kind::Bool | Kind::Bit if ty.width == 1 => Type::LITERAL,
         Kind::Bit => Type { kind: Kind::Uint, ..ty },
@@ -93,7 +93,7 @@ impl Unary {
         match (self, value) {
             (Self::Not, _) => Ok(Value::truth(!value.is_true())),
             (Self::Negate, Value::Real(number)) => Ok(Value::Real(-number)),
-            (Self::Negate, Value::Whole(ty, number)) => Value::wrapped(promoted(*ty, *ty), -number),
+            (Self::Negate, Value::Whole(ty, number)) => Value::wrapped(common_type(*ty, *ty), -number),
             (Self::Complement, _) => pattern(value).and_then(|(ty, number)| Value::wrapped(ty, !number)),
             (Self::Popcount, _) => Ok(Value::literal(unsigned(value)?.1.into_parts().1.count_ones())),
             (Self::Function(function), _) => Value::real(function.apply(value.to_f64())),
@@ -131,7 +131,7 @@ impl Binary {
             _ if a.ty().kind == Kind::Float || b.ty().kind == Kind::Float => {
                 self.on_reals(a.to_f64(), b.to_f64())
             }
-            _ => self.on_integers(promoted(a.ty(), b.ty()), a.integer()?, b.integer()?),
+            _ => self.on_integers(common_type(a.ty(), b.ty()), a.integer()?, b.integer()?),
         }
     }
 

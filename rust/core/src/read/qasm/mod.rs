@@ -14,6 +14,7 @@ mod version;
 pub use files::{Includes, Surroundings, no_includes};
 pub use lines::Lines;
 pub use resume::Template;
+pub use v3::names_before_export;
 pub(super) use version::is_version_3;
 
 use crate::circuit::{Circuit, Nested};

@@ -1,11 +1,14 @@
 //! The statements that add operations: gate calls, `measure`, `reset`, `barrier` and `if`.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::classical;
 use super::expr::Expr;
 use super::scope::{ANY, Callee, Register, Scope, built_in, not_finite};
+use crate::circuit::flow::HiddenBits;
 use crate::circuit::{Bit, Condition, Op, Qubit, repeated};
 use crate::error::{Code, Result, counted};
 use crate::limits;
@@ -17,9 +20,17 @@ pub struct Output {
     pub ops: Vec<Op>,
     /// What they cost to expand, which is held to [`limits::OPERATIONS`].
     pub cost: usize,
+    pub hidden: HiddenBits,
+    /// Whether there is an assignment, which scheme `c1` does not cover.
+    pub needs_c2: bool,
 }
 
 impl Output {
+    /// Whether it is all in the language's own operations.
+    pub fn is_plain(&self) -> bool {
+        !self.needs_c2 && self.hidden.count == 0
+    }
+
     pub fn charge(&mut self, cost: usize) -> Result<()> {
         self.cost = self.cost.saturating_add(cost);
         limits::OPERATIONS.check(self.cost)
@@ -50,13 +61,12 @@ pub fn statement(
 ) -> Result<()> {
     match word {
         b"if" => conditional(scanner, scope, output),
-        b"barrier" => operands(scanner, scope).map(drop),
         _ => operation(scanner, scope, word, start, output),
     }
     .map_err(|error| scanner.locate(error, start))
 }
 
-fn operation(
+pub fn operation(
     scanner: &mut Scanner,
     scope: &Scope,
     word: &[u8],
@@ -84,6 +94,11 @@ fn operation(
             output.charge(rounds)?;
             output.ops.extend((0..rounds).map(|k| Op::Reset(qubit.nth(k) as Qubit)));
         }
+        b"barrier" => _ = operands(scanner, scope)?,
+        _ if matches!(scanner.peek(), Some(b'[' | b'=')) => {
+            scanner.at = start;
+            classical::assignment(scanner, scope, output)?;
+        }
         _ => call(scanner, scope, word, start, output)?,
     }
     Ok(())
@@ -94,12 +109,12 @@ fn call(scanner: &mut Scanner, scope: &Scope, name: &[u8], start: usize, output:
     let mut angles = SmallVec::<[f64; 4]>::new();
     parenthesised(scanner, |scanner| {
         let at = scanner.start();
-        angles
-            .push(Expr::parse(scanner, None)?.evaluate(&[]).ok_or_else(|| scanner.locate(not_finite(), at))?);
+        let angle = Expr::argument(scanner, None, callee.ignores_angles)?;
+        angles.push(angle.evaluate(&[]).ok_or_else(|| scanner.locate(not_finite(), at))?);
         Ok(())
     })?;
     let operands = operands(scanner, scope)?;
-    check_counts(scanner, callee, name, start, angles.len(), operands.len())?;
+    check_counts(scanner, &callee, name, start, angles.len(), operands.len())?;
     let mut sizes = operands.iter().filter_map(|operand| operand.whole);
     let rounds = sizes.next().unwrap_or(1);
     if let Some(other) = sizes.find(|size| *size != rounds) {
@@ -122,8 +137,9 @@ pub fn find_callee<'s>(
     scope: &'s Scope,
     name: &[u8],
     start: usize,
-) -> Result<&'s Arc<Callee>> {
-    scope.callee(name).ok_or_else(|| {
+) -> Result<Cow<'s, Arc<Callee>>> {
+    let found = scope.callee(name).map(Cow::Borrowed).or_else(|| scope.controlled(name).map(Cow::Owned));
+    found.ok_or_else(|| {
         let advice = match built_in(name) {
             Some(_) => "add include \"qelib1.inc\"; before it",
             None => "check its spelling, or declare it with 'gate' or 'opaque'",
@@ -230,14 +246,28 @@ fn operand(scanner: &mut Scanner, scope: &Scope, quantum: bool) -> Result<Operan
     Ok(Operand { first: first + index, whole: None })
 }
 
-fn conditional(scanner: &mut Scanner, scope: &Scope, output: &mut Output) -> Result<()> {
+/// The bits and the digits of a test such as `(c==3)`, which is the language's own, if one operation follows it.
+fn comparison<'a>(scanner: &mut Scanner<'a>, scope: &Scope) -> Result<Option<(Operand, &'a [u8])>> {
     scanner.expect("(")?;
+    if !scanner.at_name() {
+        return Ok(None);
+    }
     // pytket also tests single bits.
     let tested = operand(scanner, scope, false)?;
+    if scanner.sees("=") && !scanner.sees("==") {
+        return Err(scanner.unexpected("'=='"));
+    }
+    let digits = scanner.eat("==").then(|| scanner.digits().ok()).flatten();
+    Ok(digits.filter(|_| scanner.eat(")") && !scanner.sees("{")).map(|digits| (tested, digits)))
+}
+
+fn conditional(scanner: &mut Scanner, scope: &Scope, output: &mut Output) -> Result<()> {
+    let opening = scanner.at;
+    let Some((tested, digits)) = comparison(scanner, scope)? else {
+        scanner.at = opening;
+        return classical::branch(scanner, scope, output);
+    };
     let size = tested.whole.unwrap_or(1);
-    scanner.expect("==")?;
-    let digits = scanner.digits()?;
-    scanner.expect(")")?;
     let value = binary(digits, size);
     let (start, before) = (scanner.start(), output.ops.len());
     let word = scanner.name("a gate, 'measure' or 'reset'")?;

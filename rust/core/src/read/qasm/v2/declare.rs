@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::apply::{check_counts, check_distinct, find_callee, list, parenthesised};
+use super::apply::{Output, check_counts, check_distinct, find_callee, list, parenthesised};
 use super::expr::{Expr, Formals};
 use super::scope::{Call, Callee, Meaning, Register, Scope, built_in};
 use crate::circuit::Qubit;
 use crate::error::{Code, Result};
 use crate::limits;
+use crate::read::Native;
 use crate::read::qasm::lex::{Scanner, show};
 
 const KEYWORDS: [&str; 11] =
@@ -26,12 +27,19 @@ fn new_name<'a>(scanner: &mut Scanner<'a>, is_taken: impl Fn(&[u8]) -> bool) -> 
     Err(scanner.error(Code::Invalid, start, format!("'{}' {fault}; choose another name", show(name))))
 }
 
-pub fn register(scanner: &mut Scanner, scope: &mut Scope, quantum: bool) -> Result<()> {
+pub fn register(scanner: &mut Scanner, scope: &mut Scope, output: &mut Output, quantum: bool) -> Result<()> {
     let name = new_name(scanner, |name| scope.is_taken(name))?;
     scanner.expect("[")?;
     let size = scanner.integer()?;
     scanner.expect("]")?;
     scanner.expect(";")?;
+    // pytket works out its conditions in registers of its own, which are no part of the outcome.
+    if !quantum && size > 0 && name.starts_with(b"tk_SCRATCH_BIT") {
+        limits::BITS.check(size)?;
+        let first = output.hidden.several(size)?[0] as usize;
+        scope.registers.insert(name.into(), Register { quantum, first, size });
+        return Ok(());
+    }
     let (count, limit) =
         if quantum { (&mut scope.qubits, limits::QUBITS) } else { (&mut scope.bits, limits::BITS) };
     limit.check(count.saturating_add(size))?;
@@ -73,9 +81,12 @@ fn signature<'a>(scanner: &mut Scanner<'a>, scope: &Scope, close: &str) -> Resul
 pub fn opaque(scanner: &mut Scanner, scope: &mut Scope) -> Result<()> {
     let Signature { name, angles, qubits } = signature(scanner, scope, ";")?;
     // Qiskit's exporter declares `delay` in this way, and its loader takes such a line for the built-in gate.
-    let callee = match built_in(name) {
-        Some(callee) if (callee.angles, callee.qubits) == (angles.len(), qubits.len()) => callee.clone(),
-        _ => Callee::leaf(angles.len(), qubits.len(), Meaning::Opaque(show(name).into_owned())),
+    let leaf = |meaning| Callee::leaf(angles.len(), qubits.len(), meaning);
+    let callee = match (built_in(name), Native::named(&show(name))) {
+        (Some(callee), _) if (callee.angles, callee.qubits) == (angles.len(), qubits.len()) => callee.clone(),
+        (_, Some(Native::Reset)) if (angles.len(), qubits.len()) == (0, 1) => leaf(Meaning::Reset),
+        (_, Some(Native::Save)) => leaf(Meaning::Body(Vec::new())),
+        _ => leaf(Meaning::Opaque(show(name).into_owned())),
     };
     scope.defined.insert(name.into(), callee);
     Ok(())
@@ -96,7 +107,8 @@ pub fn gate(scanner: &mut Scanner, scope: &mut Scope) -> Result<()> {
         let arithmetic = call.angles.iter().map(Expr::length).sum::<usize>() / 32;
         (cost.saturating_add(call.callee.cost)).saturating_add(arithmetic)
     });
-    let callee = Callee { angles, qubits, cost, depth, meaning: Meaning::Body(calls) };
+    let ignores_angles = !calls.iter().flat_map(|call| &call.angles).any(Expr::has_parameter);
+    let callee = Callee { angles, qubits, cost, depth, ignores_angles, meaning: Meaning::Body(calls) };
     scope.defined.insert(signature.name.into(), Arc::new(callee));
     Ok(())
 }
@@ -105,14 +117,16 @@ pub fn gate(scanner: &mut Scanner, scope: &mut Scope) -> Result<()> {
 fn call(scanner: &mut Scanner, scope: &Scope, signature: &Signature) -> Result<Option<Call>> {
     let start = scanner.start();
     let name = scanner.name("a gate or '}'")?;
-    if name != b"barrier" && KEYWORDS.iter().any(|keyword| keyword.as_bytes() == name) {
+    // Qiskit's `initialize` has resets in its body.
+    if !matches!(name, b"barrier" | b"reset") && KEYWORDS.iter().any(|keyword| keyword.as_bytes() == name) {
         let message =
             format!("'{}' cannot stand in a gate definition; is a '}}' missing before it?", show(name));
         return Err(scanner.error(Code::Syntax, start, message));
     }
     let (mut angles, mut qubits) = (Vec::new(), Vec::new());
     parenthesised(scanner, |scanner| {
-        Expr::parse(scanner, Some(&signature.angles)).map(|expr| angles.push(expr))
+        let is_ignored = scope.callee(name).is_some_and(|callee| callee.ignores_angles);
+        Expr::argument(scanner, Some(&signature.angles), is_ignored).map(|expr| angles.push(expr))
     })?;
     list(scanner, ";", |scanner| {
         let at = scanner.start();
@@ -131,7 +145,10 @@ fn call(scanner: &mut Scanner, scope: &Scope, signature: &Signature) -> Result<O
     if name == b"barrier" {
         return Ok(None);
     }
-    let callee = find_callee(scanner, scope, name, start)?.clone();
+    let callee = match name {
+        b"reset" => Callee::leaf(0, 1, Meaning::Reset),
+        _ => find_callee(scanner, scope, name, start)?.into_owned(),
+    };
     check_counts(scanner, &callee, name, start, angles.len(), qubits.len())?;
     check_distinct(
         scanner,

@@ -40,7 +40,27 @@ pub fn function(name: &[u8]) -> Option<fn(f64) -> f64> {
 }
 
 impl Expr {
-    pub fn parse(scanner: &mut Scanner, formals: Option<&Formals>) -> Result<Self> {
+    /// An argument of a gate. One that the gate ignores need be no real number: Qiskit writes the amplitudes or the
+    /// labels of `initialize` there, such as `0.8j` or `+`.
+    pub fn argument(scanner: &mut Scanner, formals: Option<&Formals>, is_ignored: bool) -> Result<Self> {
+        let start = scanner.start();
+        Self::parse(scanner, formals).or_else(|error| {
+            let rest = &scanner.text[start..];
+            let text = &rest[..rest.iter().position(|byte| b",();\n".contains(byte)).unwrap_or(0)];
+            if !matches!(text, [.., b'j'] | [b'+' | b'-' | b'r' | b'l']) || !is_ignored {
+                return Err(error);
+            }
+            scanner.at = start + text.len();
+            Ok(Self([Token::Number(0.0)].into_iter().collect()))
+        })
+    }
+
+    /// Whether it names a parameter.
+    pub fn has_parameter(&self) -> bool {
+        self.0.iter().any(|token| matches!(token, Token::Parameter(_)))
+    }
+
+    fn parse(scanner: &mut Scanner, formals: Option<&Formals>) -> Result<Self> {
         let mut expr = Self::default();
         expr.operators(scanner, formals, 0, 0)?;
         Ok(expr)

@@ -37,6 +37,8 @@ pub struct Callee {
     pub cost: usize,
     /// How many definitions lie within one another here.
     pub depth: usize,
+    /// Whether it is a definition that makes no use of its arguments.
+    pub ignores_angles: bool,
     pub meaning: Meaning,
 }
 
@@ -44,7 +46,9 @@ pub enum Meaning {
     Library(Gate),
     Opaque(String),
     Body(Vec<Call>),
-    Toolchain(&'static v3::Meaning),
+    Reset,
+    /// A gate of another toolchain, under this many more controls.
+    Toolchain(v3::Meaning, usize),
 }
 
 /// A statement in the body of a definition.
@@ -57,7 +61,26 @@ pub struct Call {
 
 impl Callee {
     pub fn leaf(angles: usize, qubits: usize, meaning: Meaning) -> Arc<Self> {
-        Arc::new(Self { angles, qubits, cost: 1 + (angles + qubits) / 10, depth: 0, meaning })
+        Arc::new(Self {
+            angles,
+            qubits,
+            cost: 1 + (angles + qubits) / 10,
+            depth: 0,
+            ignores_angles: false,
+            meaning,
+        })
+    }
+
+    fn of_toolchain(meaning: v3::Meaning, controls: usize) -> Arc<Self> {
+        let (angles, qubits) = meaning.shape();
+        Arc::new(Self {
+            angles,
+            qubits: qubits.map_or(ANY, |own| own + controls),
+            cost: 4 + 8 * controls * controls,
+            depth: 0,
+            ignores_angles: false,
+            meaning: Meaning::Toolchain(meaning, controls),
+        })
     }
 
     /// Appends what one application comes to.
@@ -69,8 +92,9 @@ impl Callee {
                 let label = with_angles(name, angles);
                 ops.push(Op::Opaque(Arc::new(Opaque { label, qubits: qubits.to_vec(), bits: Vec::new() })));
             }
-            Meaning::Toolchain(meaning) => {
-                ops.extend(v3::expand(meaning, angles, qubits)?);
+            Meaning::Reset => ops.push(Op::Reset(qubits[0])),
+            Meaning::Toolchain(meaning, controls) => {
+                ops.extend(v3::expand(meaning, *controls, angles, qubits)?);
                 limits::OPERATIONS.check(ops.len())?;
             }
             Meaning::Body(calls) => {
@@ -108,20 +132,14 @@ static BUILT_IN: LazyLock<HashMap<&[u8], BuiltIn>> = LazyLock::new(|| {
 
 type Callees = HashMap<&'static [u8], Arc<Callee>>;
 
-fn toolchain(library: &'static HashMap<smol_str::SmolStr, v3::Meaning>) -> Callees {
-    let callee = |meaning: &'static v3::Meaning| {
-        let (angles, qubits) = meaning.shape();
-        Arc::new(Callee {
-            angles,
-            qubits: qubits.unwrap_or(ANY),
-            cost: 4,
-            depth: 0,
-            meaning: Meaning::Toolchain(meaning),
-        })
-    };
-    library.iter().map(|(name, meaning)| (name.as_bytes(), callee(meaning))).collect()
+fn toolchain(library: &'static v3::Library) -> Callees {
+    library
+        .iter()
+        .map(|(name, meaning)| (name.as_bytes(), Callee::of_toolchain(meaning.clone(), 0)))
+        .collect()
 }
 
+static QIBO: LazyLock<Callees> = LazyLock::new(|| toolchain(&v3::QIBO));
 static QUANTINUUM: LazyLock<Callees> = LazyLock::new(|| toolchain(&v3::QUANTINUUM));
 static BESIDE_QELIB1: LazyLock<Callees> = LazyLock::new(|| toolchain(&v3::BESIDE_QELIB1));
 
@@ -134,6 +152,8 @@ pub fn built_in(name: &[u8]) -> Option<&'static Arc<Callee>> {
 pub struct Scope {
     pub has_qelib1: bool,
     pub has_hqslib1: bool,
+    /// Whether the file opens with Qibo's signature.
+    pub is_qibo: bool,
     pub qubits: usize,
     pub bits: usize,
     pub registers: HashMap<Box<[u8]>, Register>,
@@ -149,11 +169,36 @@ impl Scope {
             && let Some(callee) = QUANTINUUM.get(name)
         {
             return Some(callee);
+        } else if self.is_qibo
+            && let Some(callee) = QIBO.get(name)
+        {
+            return Some(callee);
         }
         match BUILT_IN.get(name) {
             Some((callee, needs_qelib1)) => (self.has_qelib1 || !needs_qelib1).then_some(callee),
             None => BESIDE_QELIB1.get(name).filter(|_| self.has_qelib1 && !self.has_hqslib1),
         }
+    }
+
+    /// A gate with a `c` before its name for each control, as MQT Core writes it.
+    pub fn controlled(&self, name: &[u8]) -> Option<Arc<Callee>> {
+        let controls = name.iter().take_while(|letter| **letter == b'c').count();
+        if !self.has_qelib1 || !(1..=limits::QUBITS.most).contains(&controls) {
+            return None;
+        }
+        let rest = std::str::from_utf8(&name[controls..]).ok()?;
+        if self.defined.contains_key(rest.as_bytes()) {
+            return None;
+        }
+        let (meaning, controls) = match rest {
+            // A phase under one control is a phase gate.
+            "gphase" => (v3::controllable("p")?, controls - 1),
+            _ if rest.starts_with(|first: char| first.is_ascii_digit()) => {
+                (v3::controllable(&format!("c{rest}"))?, controls - 1)
+            }
+            _ => (v3::controllable(rest)?, controls),
+        };
+        Some(Callee::of_toolchain(meaning, controls))
     }
 
     /// Whether a declaration of this name would clash with an earlier one.

@@ -1,7 +1,7 @@
 //! Operators and casts on operands that may be parameters or durations.
 //!
-//! A parameter is a real number in a formula. A formula can say that an angle wraps, but not that it is rounded to its
-//! width, so whatever would round a narrow angle is refused.
+//! A parameter is a real number in a formula. A formula can say that an angle wraps, and that a number is rounded to a
+//! narrow angle. It cannot say how the quotient of such an angle is cut, so that is refused.
 
 use super::state::{Operand, invalid};
 use crate::circuit::classical::{Binary, Expression, Kind, Type, Unary, Value};
@@ -16,16 +16,22 @@ pub fn cast(operand: Operand, to: Type) -> Result<Operand> {
         Operand::Symbolic(formula, from) if to == from || to == Type::FLOAT => {
             Ok(Operand::Symbolic(formula, to))
         }
-        Operand::Symbolic(formula, from) if to.kind == Kind::Angle => {
-            symbolic(widened(formula, from, to)?, to)
+        Operand::Symbolic(formula, from) if to.kind == Kind::Angle && rounds(from, to) => {
+            Ok(Operand::Symbolic(in_angle(formula, from, to)?, to))
         }
-        operand => operand.classical()?.cast(to).map(Operand::Classical),
+        Operand::Symbolic(formula, _) if to.kind == Kind::Angle => symbolic(formula, to),
+        operand => operand.classical()?.narrowed(to).map(Operand::Classical),
     }
 }
 
-/// A formula that goes into an angle of the type `to`, if that does not round it.
-fn widened(formula: Formula, from: Type, to: Type) -> Result<Formula> {
-    if from.kind == Kind::Angle && from.width <= to.width { Ok(formula) } else { unrounded(formula, to) }
+/// Whether a value loses digits in an angle of the type `to`.
+fn rounds(from: Type, to: Type) -> bool {
+    to.width < EXACT_ANGLE_BITS && (from.kind != Kind::Angle || from.width > to.width)
+}
+
+/// A formula as an angle of the type `to` holds it, but for whole turns.
+pub fn in_angle(formula: Formula, from: Type, to: Type) -> Result<Formula> {
+    if rounds(from, to) { formula.apply(Function::Round(to.width as u8)) } else { Ok(formula) }
 }
 
 fn unrounded(formula: Formula, ty: Type) -> Result<Formula> {
@@ -49,14 +55,16 @@ pub fn unary(operator: Unary, operand: Operand) -> Result<Operand> {
         (Unary::Function(function), Operand::Symbolic(formula, _)) => {
             symbolic(formula.apply(function)?, Type::FLOAT)
         }
-        (_, operand) => operand.classical()?.unary(operator).map(Operand::Classical),
+        (_, operand) => operand.classical()?.promoted_unary(operator).map(Operand::Classical),
     }
 }
 
 pub fn binary(left: Operand, operator: Binary, right: Operand) -> Result<Operand> {
     use Binary::*;
     match (left, right) {
-        (Operand::Classical(a), Operand::Classical(b)) => a.binary(operator, b).map(Operand::Classical),
+        (Operand::Classical(a), Operand::Classical(b)) => {
+            a.promoted_binary(operator, b).map(Operand::Classical)
+        }
         (Operand::Duration, _) | (_, Operand::Duration)
             if matches!(operator, Add | Subtract | Multiply | Divide) =>
         {
@@ -98,7 +106,7 @@ fn with_parameter(left: Operand, operator: Binary, right: Operand) -> Result<Ope
 /// A term of a sum of angles. The sum is wrapped, so its terms need not be.
 fn as_angle(operand: Operand, ty: Type) -> Result<Formula> {
     match operand {
-        Operand::Symbolic(formula, from) => widened(formula, from, ty),
+        Operand::Symbolic(formula, from) => in_angle(formula, from, ty),
         known if ty.width < EXACT_ANGLE_BITS => as_formula(&cast(known, ty)?).map(|(formula, _)| formula),
         known => as_formula(&known).map(|(formula, _)| formula),
     }
@@ -109,17 +117,6 @@ fn as_formula(operand: &Operand) -> Result<(Formula, Type)> {
         Operand::Symbolic(formula, ty) => Ok((formula.clone(), *ty)),
         Operand::Classical(Expression::Constant(value)) => Ok((Formula::from(value.to_f64()), value.ty())),
         other => Err(other.is_not("a number that is known before the circuit runs")),
-    }
-}
-
-/// Whether these are whole numbers as written, of which the second does not divide the first.
-pub fn leaves_remainder(dividend: &Operand, divisor: &Operand) -> bool {
-    match (dividend, divisor) {
-        (
-            Operand::Classical(Expression::Constant(Value::Whole(Type::LITERAL, a))),
-            Operand::Classical(Expression::Constant(Value::Whole(Type::LITERAL, b))),
-        ) => !b.is_zero() && !(a % b).is_zero(),
-        _ => false,
     }
 }
 

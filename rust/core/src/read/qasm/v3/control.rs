@@ -5,7 +5,7 @@
 
 use super::state::{Body, Defined, Epoch, Exit, Interpreter, Operand, Routine, Symbol, invalid};
 use super::syntax::{Action, Block, Jump, Name, Selector, Statement, Term, TypeName, walk};
-use super::variables::converted;
+use super::variables::{converted, zero};
 use crate::circuit::classical::{Binary, Expression, Kind, Type, Value};
 use crate::circuit::{Op, flow};
 use crate::error::{Result, counted};
@@ -16,11 +16,18 @@ pub type Ending = Option<Jump>;
 
 impl Interpreter<'_> {
     pub fn execute(&mut self, statement: &Statement) -> Result<Ending> {
-        self.act(&statement.action).inspect_err(|_| {
-            if self.body_file == self.file {
-                self.failed_at.get_or_insert(statement.at);
-            }
-        })
+        let result = self.act(&statement.action);
+        if result.is_err() && !matches!(self.body, Body::Gate(_)) && std::mem::take(&mut self.is_ending) {
+            return Ok(Some(Jump::End));
+        }
+        if result.is_err() && self.body_file == self.file {
+            self.failed_at.get_or_insert(statement.at);
+        }
+        result
+    }
+
+    pub fn reset(&mut self, qubits: &Term) -> Result<()> {
+        self.evaluate(qubits)?.qubits()?.into_iter().try_for_each(|qubit| self.emit(Op::Reset(qubit)))
     }
 
     fn act(&mut self, action: &Action) -> Result<Ending> {
@@ -34,11 +41,7 @@ impl Interpreter<'_> {
             Action::Alias(name, term) => self.alias(name, term)?,
             Action::Assign(target, operator, value) => self.assignment(target, *operator, value)?,
             Action::Pragma(text) => self.pragma(text)?,
-            Action::Reset(qubits) => self
-                .evaluate(qubits)?
-                .qubits()?
-                .into_iter()
-                .try_for_each(|qubit| self.emit(Op::Reset(qubit)))?,
+            Action::Reset(qubits) => self.reset(qubits)?,
             Action::Evaluate(terms) => terms.iter().try_for_each(|term| self.evaluate(term).map(drop))?,
             Action::Gate(gate) if self.block_start.is_none() => self.define_gate(gate)?,
             Action::Subroutine(subroutine) if self.block_start.is_none() => {
@@ -129,8 +132,11 @@ impl Interpreter<'_> {
 
     /// The right side of `&&` or `||`. Whatever it does, such as call a subroutine, is done only where `test` holds.
     pub fn evaluate_if(&mut self, test: Expression, term: &Term) -> Result<Operand> {
-        let mut value = Operand::Nothing;
-        let ops = self.uncertain(|inner| inner.inner(term).map(|found| value = found).map(|()| None))?;
+        let mut value = zero(Type::BOOL)?;
+        let ops = self.uncertain(|inner| match inner.inner(term) {
+            Err(_) if std::mem::take(&mut inner.is_ending) => Ok(None),
+            found => found.map(|found| value = found).map(|()| None),
+        })?;
         if !ops.is_empty() {
             self.emit_selection(vec![(test, ops)], Vec::new())?;
         }
@@ -204,11 +210,12 @@ impl Interpreter<'_> {
     }
 
     fn jump(&mut self, jump: Jump, value: Option<&Term>) -> Result<Ending> {
-        let value = value.map(|value| self.evaluate(value)).transpose()?;
         let reaches = |exit: &Exit| exit.jump == jump || (exit.jump == Jump::Return && jump != Jump::End);
         let Some(at) = self.exits.iter().rposition(reaches).filter(|at| self.exits[*at].jump == jump) else {
             return Err(invalid(format!("'{jump}' has nothing to leave here")));
         };
+        let ty = self.exits[at].ty.unwrap_or(Type::BIT);
+        let value = value.map(|value| self.value_for(ty, value)).transpose()?;
         let is_certain = self.exits[at].epoch == self.epoch;
         match (value, self.exits[at].ty) {
             (Some(value), Some(ty)) if is_certain => self.exits[at].result = Some(converted(value, ty)?),
@@ -260,11 +267,12 @@ impl Interpreter<'_> {
                 )
             }
             Selector::Set(terms) => {
-                let values =
-                    terms.iter().map(|term| self.evaluate(term).and_then(|value| self.snapshot(value, ty)));
+                let values = terms
+                    .iter()
+                    .map(|term| self.value_for(ty, term).and_then(|value| self.snapshot(value, ty)));
                 Box::new(values.collect::<Result<Vec<_>>>()?.into_iter())
             }
-            Selector::One(register) => Box::new(self.bits_of(register)?.into_iter()),
+            Selector::One(register) => Box::new(self.items_of(register)?.into_iter()),
         };
         let rounds = |inner: &mut Self| {
             let mut endings = values.map(|value| {
@@ -283,12 +291,18 @@ impl Interpreter<'_> {
         })
     }
 
-    fn bits_of(&mut self, register: &Term) -> Result<Vec<Operand>> {
-        let whole = self.evaluate(register)?.classical()?;
+    /// The items of an array, or the bits of a register.
+    fn items_of(&mut self, whole: &Term) -> Result<Vec<Operand>> {
+        let whole = match self.evaluate(whole)? {
+            Operand::Array(items) => return Ok(items.to_vec()),
+            register => register.classical()?,
+        };
         let ty = match &whole {
             Expression::Constant(value) if value.ty().kind == Kind::Bit => value.ty(),
             Expression::Load(ty, _) if ty.kind == Kind::Bit => *ty,
-            _ => return Err(invalid("a loop runs over [start:end], a set in braces, or a register of bits")),
+            _ => {
+                return Err(invalid("a loop runs over [start:end], a set in braces, an array or a register"));
+            }
         };
         Ok(match self.snapshot(Operand::Classical(whole), ty)?.classical()? {
             Expression::Load(_, bits) => {
@@ -378,7 +392,11 @@ impl Interpreter<'_> {
             return Err(invalid(format!("{name} takes {wanted} but got {}", arguments.len())));
         }
         self.charge(1)?;
-        let values = arguments.iter().map(|argument| self.evaluate(argument)).collect::<Result<Vec<_>>>()?;
+        let value = |((ty, _), argument): (&(TypeName, Name), &Term)| {
+            let is_real = matches!(ty, TypeName::Classical(Kind::Float | Kind::Angle, _));
+            self.wanting_real(is_real, |inner| inner.evaluate(argument))
+        };
+        let values = subroutine.parameters.iter().zip(arguments).map(value).collect::<Result<Vec<_>>>()?;
         self.called(Body::Subroutine(number), file, |inner| {
             subroutine
                 .parameters
@@ -389,7 +407,9 @@ impl Interpreter<'_> {
             let ty = ty.map(|ty| inner.classical_type(ty)).transpose()?;
             match inner.construct(Jump::Return, ty, |inner| inner.run(&subroutine.body))? {
                 (Some(_), _) => {
-                    Err(invalid("'end' is sure to be reached inside this subroutine; move it to the caller"))
+                    // There is no value to go on with, so the caller's statement is abandoned as at an error.
+                    inner.is_ending = true;
+                    Err(invalid("the program ends here"))
                 }
                 (None, result) => Ok(Some(result.unwrap_or(Operand::Nothing))),
             }
@@ -400,6 +420,7 @@ impl Interpreter<'_> {
         match ty {
             TypeName::Duration => self.declare(name, Symbol::Fixed(Operand::Duration)),
             TypeName::Classical(..) => self.classical_type(ty).and_then(|ty| self.variable(name, ty, value)),
+            TypeName::Array(item, lengths) => self.bind_array((item, lengths), name, &value),
             TypeName::Qubit(size) => {
                 let (qubits, size) =
                     (value.qubits()?, size.as_ref().map(|size| self.count(size)).transpose()?);

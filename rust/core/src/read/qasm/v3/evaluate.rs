@@ -3,7 +3,7 @@
 use std::f64::consts::{E, PI, TAU};
 use std::sync::Arc;
 
-use super::arithmetic::{binary, cast, leaves_remainder, never_equal, unary};
+use super::arithmetic::{binary, cast, never_equal, unary};
 use super::state::{Body, Interpreter, Operand, Symbol, invalid};
 use super::syntax::{Selector, Term, TypeName};
 use crate::circuit::classical::{Binary, Expression, Kind, Type, Unary, Value};
@@ -29,19 +29,17 @@ impl Interpreter<'_> {
             }
             Term::Joined(parts) => self.joined(parts),
             Term::Cast(ty, operand) => {
-                let (ty, operand) = (self.classical_type(ty)?, self.inner(operand)?);
-                cast(operand, ty)
+                let ty = self.classical_type(ty)?;
+                cast(self.value_for(ty, operand)?, ty)
             }
             Term::Call(name, arguments) => self.function(name, arguments),
             Term::Indexed(indexed) => self.indexed(&indexed.0, &indexed.1),
+            Term::List(items) => self.list(items),
             Term::Measure(qubits) => {
                 let qubits = self.evaluate(qubits)?.qubits()?;
                 let bits = self.globals_mut().hidden.several(qubits.len())?;
                 self.measure(&qubits, &bits)?;
-                Ok(Operand::Classical(Expression::Load(
-                    Type { kind: Kind::Bit, width: bits.len() },
-                    bits.into(),
-                )))
+                Ok(load(Type { kind: Kind::Bit, width: bits.len() }, bits.into()))
             }
         }
     }
@@ -52,6 +50,11 @@ impl Interpreter<'_> {
         let operand = limits::NESTING.check(self.depth / 2).and_then(|()| self.evaluate(term));
         self.depth -= 1;
         operand
+    }
+
+    /// Evaluates a term whose value goes into this type.
+    pub fn value_for(&mut self, ty: Type, term: &Term) -> Result<Operand> {
+        self.wanting_real(ty.kind >= Kind::Float, |inner| inner.inner(term))
     }
 
     pub fn measure(&mut self, qubits: &[Qubit], bits: &[Bit]) -> Result<()> {
@@ -68,7 +71,7 @@ impl Interpreter<'_> {
     fn value_of(&mut self, name: &str) -> Result<Operand> {
         Ok(match self.symbol(name)? {
             Some(Symbol::Fixed(value) | Symbol::Known { value, .. }) => value.clone(),
-            Some(Symbol::Stored(ty, bits)) => Operand::Classical(Expression::Load(*ty, bits.clone())),
+            Some(Symbol::Stored(ty, bits)) => load(*ty, bits.clone()),
             Some(Symbol::Input(value)) => {
                 let value = value.clone();
                 self.needs_c2();
@@ -113,7 +116,9 @@ impl Interpreter<'_> {
         {
             self.warn(message);
         }
-        self.cut_quotients += usize::from(operator == Binary::Divide && leaves_remainder(&left, &right));
+        if operator == Binary::Divide && self.wants_real {
+            self.check_quotient(&left, &right)?;
+        }
         let result = binary(left, operator, right)?;
         let words = match &result {
             Operand::Classical(Expression::Constant(Value::Whole(_, number))) => {
@@ -123,6 +128,23 @@ impl Interpreter<'_> {
             _ => 0,
         };
         self.charge(words / 4).map(|()| result)
+    }
+
+    /// The specification cuts the quotient of whole numbers, and several toolchains do not. Where it goes into a real
+    /// number, the program's author may have meant either.
+    fn check_quotient(&mut self, dividend: &Operand, divisor: &Operand) -> Result<()> {
+        let (Operand::Classical(a), Operand::Classical(b)) = (dividend, divisor) else { return Ok(()) };
+        if !a.is_whole() || !b.is_whole() {
+            return Ok(());
+        }
+        let remainder = a.clone().promoted_binary(Binary::Remainder, b.clone())?;
+        if self.settled(remainder).is_ok_and(|remainder| !remainder.is_true()) {
+            return Ok(());
+        }
+        Err(invalid(
+            "this division of whole numbers can leave a remainder, and toolchains differ on whether 3/2 is 1 or 1.5; \
+             write 3.0/2 for the fraction, or int(3/2) for the whole number",
+        ))
     }
 
     /// A value that does not depend on what is measured, or does only on the bits that are being assumed.
@@ -139,7 +161,7 @@ impl Interpreter<'_> {
     }
 
     pub fn known(&mut self, term: &Term) -> Result<Value> {
-        let expression = self.inner(term)?.classical()?;
+        let expression = self.value_for(Type::LITERAL, term)?.classical()?;
         self.settled(expression)
     }
 
@@ -152,9 +174,14 @@ impl Interpreter<'_> {
             .ok_or_else(|| invalid(format!("the size is {count}; give 1 or more")))
     }
 
-    /// The angle of a gate.
+    /// The size of a register, which may be empty.
+    pub fn register_size(&mut self, term: &Term) -> Result<usize> {
+        if self.known(term)?.is_true() { self.count(term) } else { Ok(0) }
+    }
+
+    /// The angle of a gate, or the exponent of a modifier.
     pub fn angle(&mut self, term: &Term) -> Result<Formula> {
-        match self.evaluate(term)? {
+        match self.wanting_real(true, |inner| inner.evaluate(term))? {
             Operand::Classical(expression) => Formula::from(self.settled(expression)?.to_f64()).finite(),
             Operand::Symbolic(formula, _) => formula.finite(),
             other => Err(other.is_not("an angle")),
@@ -189,6 +216,9 @@ impl Interpreter<'_> {
         if let Some(result) = self.call_subroutine(name, arguments)? {
             return Ok(result);
         }
+        if name == "sizeof" {
+            return self.size_of(arguments);
+        }
         let of_one =
             if name == "popcount" { Some(Unary::Popcount) } else { name.parse().ok().map(Unary::Function) };
         let of_two = match name {
@@ -197,6 +227,8 @@ impl Interpreter<'_> {
             _ => name.parse().ok(),
         };
         match (of_one, of_two, arguments) {
+            // Toolchains agree on the floor of a quotient.
+            (Some(operator), _, [x]) if name == "floor" => unary(operator, self.value_for(Type::LITERAL, x)?),
             (Some(operator), _, [x]) => unary(operator, self.inner(x)?),
             (_, Some(operator), [a, b]) => binary(self.inner(a)?, operator, self.inner(b)?),
             (None, None, _) => {
@@ -255,7 +287,7 @@ impl Interpreter<'_> {
         }
     }
 
-    fn position(&mut self, index: &Term, length: usize) -> Result<usize> {
+    pub fn position(&mut self, index: &Term, length: usize) -> Result<usize> {
         within(from_the_end(self.known(index)?.small_integer()?, length), length)
     }
 
@@ -268,8 +300,15 @@ impl Interpreter<'_> {
             (Operand::Register(qubits), _) => {
                 register(self.positions(selector, qubits.len())?.into_iter().map(|at| qubits[at]).collect())
             }
+            (Operand::Array(items), Selector::One(index)) => {
+                Ok(items[self.position(index, items.len())?].clone())
+            }
+            (Operand::Array(items), _) => {
+                let picked = self.positions(selector, items.len())?.into_iter().map(|at| items[at].clone());
+                Ok(Operand::Array(Arc::new(picked.collect())))
+            }
             (Operand::Classical(whole), Selector::One(index)) => {
-                match (whole, self.inner(index)?.classical()?) {
+                match (whole, self.value_for(Type::LITERAL, index)?.classical()?) {
                     (Expression::Load(ty, bits), Expression::Constant(at)) if ty.kind != Kind::Float => {
                         Ok(Operand::Classical(Expression::bit(
                             bits[within(from_the_end(at.small_integer()?, bits.len()), bits.len())?],
@@ -310,6 +349,11 @@ impl Interpreter<'_> {
         }
         Ok(Operand::Classical(Expression::Load(Type { kind: Kind::Bit, width: bits.len() }, bits.into())))
     }
+}
+
+/// An empty register holds 0.
+fn load(ty: Type, bits: Arc<[Bit]>) -> Operand {
+    if bits.is_empty() { Value::literal(0).into() } else { Operand::Classical(Expression::Load(ty, bits)) }
 }
 
 fn register(qubits: Arc<[Qubit]>) -> Result<Operand> {

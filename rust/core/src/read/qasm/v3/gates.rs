@@ -8,18 +8,15 @@ use super::control::Ending;
 use super::libraries::{self, Meaning, Phase};
 use super::state::{Body, Defined, Interpreter, Operand, Routine, Symbol, invalid};
 use super::syntax::{Action, Call, GateDefinition, Modifier, Role, Term, walk};
-use crate::circuit::classical::{Binary, Type, Value};
+use crate::circuit::classical::{Type, Value};
 use crate::circuit::{Condition, Formula, Op, Qubit, repeated};
 use crate::error::{Result, counted};
 use crate::limits;
+use crate::read::Native;
 use crate::read::synthesis::{self, Unitary};
 
 const PHASE_WARNING: &str = "U, u2 or u3 stands under a control or a fractional power. It is read with the global phase \
                              that the OpenQASM 3 specification gives it, which Qiskit's importer does not";
-const POWER_WARNING: &str =
-    "this exponent is 0, since whole numbers divide to a whole number; write 1.0/2 for a root";
-const QUOTIENT_WARNING: &str =
-    "whole numbers divide to a whole number here, so that 3/2 is 1; write 3.0/2 for the fraction";
 /// Up to this many controls in a row are put on one modifier at a time, which keeps gates within the library.
 const STEPWISE_CONTROLS: usize = 3;
 
@@ -83,10 +80,26 @@ impl Interpreter<'_> {
         if is_subroutine && call.modifiers.is_empty() {
             // The specification's examples also put a subroutine's qubits after the parentheses, as for a gate.
             self.call_subroutine(&call.name, &[&call.arguments[..], &call.operands].concat())?;
+        } else if let Some(qubits) = self.native_reset(call) {
+            self.reset(qubits)?;
         } else {
             self.apply_by_cases(call)?;
         }
         Ok(None)
+    }
+
+    /// The operand, if this is a device's own reset.
+    fn native_reset<'c>(&self, call: &'c Call) -> Option<&'c Term> {
+        let ([], [], [qubits]) = (&call.modifiers[..], &call.arguments[..], &call.operands[..]) else {
+            return None;
+        };
+        (Native::named(&call.name) == Some(Native::Reset) && self.defined(&call.name).is_none())
+            .then_some(qubits)
+    }
+
+    /// Whether the program means another circuit if it is Braket's.
+    pub fn depends_on_toolchain(&self) -> bool {
+        self.findings.phase_mattered && !self.globals.has_stdgates
     }
 
     /// Applies a gate. If its angles or operands depend on measured bits, it is written out for each of their values.
@@ -115,12 +128,8 @@ impl Interpreter<'_> {
 
     fn apply(&mut self, call: &Call) -> Result<()> {
         let meaning = self.meaning(&call.name)?;
-        let cut_quotients = self.cut_quotients;
         let angles =
             call.arguments.iter().map(|angle| self.angle(angle)).collect::<Result<SmallVec<[_; 4]>>>()?;
-        if self.cut_quotients > cut_quotients {
-            self.warn(QUOTIENT_WARNING);
-        }
         let operands = call
             .operands
             .iter()
@@ -184,7 +193,7 @@ impl Interpreter<'_> {
             for modifier in run {
                 match modifier {
                     Modifier::Inverse => changes.push(Change::Inverse),
-                    Modifier::Power(exponent) => changes.push(Change::Power(self.exponent(exponent)?)),
+                    Modifier::Power(exponent) => changes.push(Change::Power(self.angle(exponent)?)),
                     Modifier::Control(count, value) => {
                         let count = count.as_ref().map_or(Ok(1), |count| self.count(count))?;
                         limits::QUBITS.check(count)?;
@@ -198,24 +207,6 @@ impl Interpreter<'_> {
             changes.extend(groups.into_iter().map(|values| Change::Control(values.into())));
         }
         Ok(changes)
-    }
-
-    fn exponent(&mut self, term: &Term) -> Result<Formula> {
-        let cut_quotients = self.cut_quotients;
-        let exponent = self.angle(term)?;
-        let mut quotient = term;
-        while let Term::Unary(_, inner) = quotient {
-            quotient = inner;
-        }
-        if let (Some(0.0), Term::Chain(first, rest)) = (exponent.number(), quotient)
-            && rest.iter().any(|(operator, _)| *operator == Binary::Divide)
-            && !matches!(**first, Term::Literal(ref value) if !Value::is_true(value))
-        {
-            self.warn(POWER_WARNING);
-        } else if self.cut_quotients > cut_quotients {
-            self.warn(QUOTIENT_WARNING);
-        }
-        Ok(exponent)
     }
 
     /// Applies a gate under modifiers, outermost first.
@@ -288,12 +279,13 @@ impl Interpreter<'_> {
     pub fn expand(&mut self, meaning: &Meaning, angles: &[Formula], qubits: &[Qubit]) -> Result<()> {
         self.charge(1 + qubits.len() / 8)?;
         match meaning {
+            Meaning::Nothing => {}
             Meaning::GlobalPhase => self.output.turn(&angles[0]),
             Meaning::Library(gate, phase) => {
                 self.output.push(*gate, qubits, angles);
                 let extra = match phase {
                     _ if !self.phase_matters => return Ok(()),
-                    Phase::BuiltInU if !self.braket_phase => angles[0].scaled(0.5),
+                    Phase::BuiltInU if !self.hindsight.braket_phase => angles[0].scaled(0.5),
                     Phase::Special => angles[angles.len() - 2].plus(&angles[angles.len() - 1]).scaled(-0.5),
                     _ => return Ok(()),
                 };

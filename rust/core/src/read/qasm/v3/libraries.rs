@@ -25,6 +25,8 @@ pub enum Phase {
 
 #[derive(Clone)]
 pub enum Meaning {
+    /// The identity on any number of qubits.
+    Nothing,
     GlobalPhase,
     Library(Gate, Phase),
     /// A gate on the last operand, under the control of all the others.
@@ -41,6 +43,7 @@ impl Meaning {
     /// How many angles it takes, and how many qubits unless it takes any number.
     pub fn shape(&self) -> (usize, Option<usize>) {
         match self {
+            Self::Nothing => (0, None),
             Self::GlobalPhase => (1, None),
             Self::Library(gate, _) => (gate.record().angles, Some(gate.record().qubits)),
             Self::Controlled(gate) => (gate.record().angles, None),
@@ -67,16 +70,30 @@ fn library(text: &str) -> Library {
 }
 
 static BRAKET: LazyLock<Library> = LazyLock::new(|| library(include_str!("toolchains/braket.inc")));
-static PYZX: LazyLock<Library> = LazyLock::new(|| library(include_str!("toolchains/pyzx.inc")));
+static COMMON: LazyLock<Library> = LazyLock::new(|| library(include_str!("toolchains/common.inc")));
 
 /// What `include "hqslib1.inc";` adds to `qelib1.inc`, or changes in it.
-pub static QUANTINUUM: LazyLock<Library> =
-    LazyLock::new(|| library(include_str!("toolchains/quantinuum.inc")));
+pub static QUANTINUUM: LazyLock<Library> = LazyLock::new(|| {
+    let mut gates = library(include_str!("toolchains/quantinuum.inc"));
+    // Barriers that tell the device's compiler how to arrange ions.
+    for name in (2..=20).flat_map(|size| [format!("order{size}"), format!("group{size}")]) {
+        gates.insert(name.into(), Meaning::Nothing);
+    }
+    gates
+});
+
+/// What a file that Qibo has signed adds to `qelib1.inc`, or changes in it.
+pub static QIBO: LazyLock<Library> = LazyLock::new(|| {
+    let mut gates = library(include_str!("toolchains/qibo.inc"));
+    gates.extend(["prx", "gpi", "gpi2", "ms"].map(|name| (name.into(), BRAKET[name].clone())));
+    gates.insert("id".into(), Meaning::Nothing);
+    gates
+});
 
 /// What toolchains write after `include "qelib1.inc";`, though that has no such gate.
 pub static BESIDE_QELIB1: LazyLock<Library> = LazyLock::new(|| {
     let mut gates = library(include_str!("toolchains/bqskit_and_quafu.inc"));
-    gates.extend(PYZX.clone());
+    gates.extend(COMMON.clone());
     // PennyLane writes this, and Quafu the others.
     gates.insert("gphase".into(), Meaning::GlobalPhase);
     for gate in [Gate::X, Gate::Y, Gate::Z, Gate::Rx, Gate::Ry, Gate::Rz] {
@@ -88,14 +105,27 @@ pub static BESIDE_QELIB1: LazyLock<Library> = LazyLock::new(|| {
 static STDGATES: LazyLock<Library> = LazyLock::new(|| {
     let renamed = [("CX", Gate::Cx), ("phase", Gate::P), ("cphase", Gate::Cp)];
     let phase = |gate| if matches!(gate, Gate::U2 | Gate::U3) { Phase::Special } else { Phase::Same };
-    // Cirq, PyZX and Stim also use the rest of the library here.
+    // Cirq, MQT Core, PyZX and Stim also use the rest of the library here.
     let gates = Gate::ALL.iter().map(|gate| (gate.record().name, *gate)).chain(renamed);
-    gates.map(|(name, gate)| (name.into(), Meaning::Library(gate, phase(gate)))).chain(PYZX.clone()).collect()
+    gates
+        .map(|(name, gate)| (name.into(), Meaning::Library(gate, phase(gate))))
+        .chain(COMMON.clone())
+        .collect()
 });
 
 /// Whether `stdgates.inc` itself has a library gate of this name.
 pub fn is_standard(name: &str) -> bool {
     !["sxdg", "u", "csx", "cu1", "cu3", "rxx", "rzz", "rccx", "c3x", "c3sqrtx", "rc3x", "c4x"].contains(&name)
+}
+
+/// Whether `stdgates.inc` itself defines this name.
+pub fn is_standard_gate(name: &str) -> bool {
+    matches!(STDGATES.get(name), Some(Meaning::Library(..))) && is_standard(name)
+}
+
+/// A gate that MQT Core writes with a `c` for each control in version 2. It has Qiskit's global phase.
+pub fn controllable(name: &str) -> Option<Meaning> {
+    within_toolchains(if name == "U" { "u" } else { name }).or_else(|| COMMON.get(name).cloned())
 }
 
 pub fn built_in(name: &str) -> Option<Meaning> {

@@ -5,10 +5,12 @@
 
 mod annotations;
 mod arithmetic;
+mod arrays;
 mod braket;
 mod control;
 mod evaluate;
 mod gates;
+mod hindsight;
 mod libraries;
 mod outline;
 mod parse_statements;
@@ -21,15 +23,18 @@ mod variables;
 
 use std::borrow::Cow;
 
-pub use libraries::{BESIDE_QELIB1, Meaning, QUANTINUUM};
+pub use hindsight::names_before_export;
+pub use libraries::{BESIDE_QELIB1, Library, Meaning, QIBO, QUANTINUUM, controllable};
+pub use parse_terms::Parser;
 pub use state::Globals;
+pub use syntax::{Selector, Term};
 
 use super::files::{Files, Includes, Mark, Parsed};
 use super::lex::Scanner;
 use crate::circuit::{Circuit, FIRST_HIDDEN, Formula, Nested, Op, Qubit, Scheme, flow};
 use crate::error::{Code, Error, Result};
+use hindsight::Hindsight;
 use outline::Outline;
-use parse_terms::Parser;
 use state::Interpreter;
 use syntax::{Action, Jump};
 
@@ -45,15 +50,12 @@ struct Program<'a, 'm> {
 /// Reads a program, and tells `mark` of the end of each statement.
 pub fn parse(text: &[u8], includes: Includes, mark: &mut dyn FnMut(Mark)) -> Result<Parsed<Globals>> {
     let program = Program::read(text, includes, mark, false)?;
-    let depends_on_toolchain = program.depends_on_toolchain();
     let Program { interpreter, files, physical, has_ended, warnings, .. } = program;
     warnings.into_iter().for_each(|warning| includes.warn(warning));
-    // The specification makes every variable an output of a program that declares none.
-    if let Some(name) = interpreter.findings.unreported.filter(|_| !interpreter.findings.has_outputs) {
-        includes.warn(*state::invalid(format!(
-            "the variable '{name}' is no part of the outcome; declare it as an 'output' to have it compared"
-        )));
-    }
+    // What a mutant adds would have to be read in the light of the whole program.
+    let needs_the_whole = interpreter.depends_on_toolchain()
+        || !interpreter.hindsight.outputs.is_empty()
+        || !interpreter.findings.requests.is_empty();
     let (mut ops, globals) = (interpreter.output.ops, interpreter.globals.into_owned());
     let mut scheme = globals.scheme;
     if globals.hidden.count > 0 {
@@ -65,11 +67,8 @@ pub fn parse(text: &[u8], includes: Includes, mark: &mut dyn FnMut(Mark)) -> Res
     // A pragma at the very end would run on into whatever a mutant adds there.
     let last_line = text.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
     let ends_in_pragma = memchr::memmem::find(last_line, b"pragma").is_some();
-    let can_resume = !(files.has_included()
-        || globals.hidden.count > 0
-        || has_ended
-        || depends_on_toolchain
-        || ends_in_pragma);
+    let can_resume =
+        !(files.has_included() || globals.hidden.count > 0 || has_ended || needs_the_whole || ends_in_pragma);
     let circuit = Circuit { qubits: globals.qubits.max(physical), bits: globals.bits, ops, scheme };
     Ok(Parsed { circuit, names: can_resume.then_some(globals) })
 }
@@ -87,16 +86,13 @@ impl<'a, 'm> Program<'a, 'm> {
         mark: &'m mut dyn FnMut(Mark),
         as_tree: bool,
     ) -> Result<Self> {
-        let program = Self::read_once(text, includes, mark, as_tree, false)?;
-        // That a program is Braket's may show only after its first `U`.
-        if program.depends_on_toolchain() && program.interpreter.findings.is_braket {
-            return Self::read_once(text, includes, program.mark, as_tree, true);
+        let first = Self::read_once(text, includes, mark, false, Hindsight::default())?;
+        let at_the_end = |error| Scanner { text, at: 0 }.locate(error, text.trim_ascii_end().len());
+        let hindsight = Hindsight::of(&first.interpreter).map_err(at_the_end)?;
+        if as_tree || hindsight != Hindsight::default() {
+            return Self::read_once(text, includes, first.mark, as_tree, hindsight);
         }
-        Ok(program)
-    }
-
-    fn depends_on_toolchain(&self) -> bool {
-        self.interpreter.findings.phase_mattered && !self.interpreter.globals.has_stdgates
+        Ok(first)
     }
 
     fn read_once(
@@ -104,10 +100,10 @@ impl<'a, 'm> Program<'a, 'm> {
         includes: Includes<'a>,
         mark: &'m mut dyn FnMut(Mark),
         as_tree: bool,
-        braket_phase: bool,
+        hindsight: Hindsight,
     ) -> Result<Self> {
         let mut interpreter = Interpreter::new(Cow::Owned(Globals::default()));
-        interpreter.braket_phase = braket_phase;
+        interpreter.hindsight = hindsight;
         interpreter.outline = as_tree.then(Outline::default);
         interpreter.open(Jump::End, None);
         let mut program = Self {
@@ -120,6 +116,7 @@ impl<'a, 'm> Program<'a, 'm> {
         };
         program.file(text, true)?;
         program.interpreter.close()?;
+        program.interpreter.answer_requests(program.physical)?;
         Ok(program)
     }
 
@@ -209,7 +206,8 @@ impl<'g> Resumed<'g> {
         }
         let statement = Parser { scanner, depth: 0 }.statement().ok()?;
         self.0.execute(&statement).ok()?;
-        (!self.0.changed && self.0.findings.warnings.is_empty()).then_some(())
+        (!self.0.changed && self.0.findings.warnings.is_empty() && self.0.findings.requests.is_empty())
+            .then_some(())
     }
 
     /// The operations, what they cost, and one more than their highest physical qubit.
@@ -218,13 +216,11 @@ impl<'g> Resumed<'g> {
     }
 }
 
-/// The library gates that a toolchain's gate comes to, up to global phase.
-pub fn expand(meaning: &Meaning, angles: &[f64], qubits: &[Qubit]) -> Result<Vec<Op>> {
+/// The library gates that a toolchain's gate comes to, up to global phase. Its first operands are added `controls`.
+pub fn expand(meaning: &Meaning, controls: usize, angles: &[f64], qubits: &[Qubit]) -> Result<Vec<Op>> {
     let mut interpreter = Interpreter::new(Cow::Owned(Globals::default()));
-    interpreter.expand(
-        meaning,
-        &angles.iter().map(|angle| Formula::from(*angle)).collect::<Vec<_>>(),
-        qubits,
-    )?;
-    Ok(interpreter.output.ops)
+    let angles: Vec<_> = angles.iter().map(|angle| Formula::from(*angle)).collect();
+    let (controls, targets) = qubits.split_at(controls);
+    let gates = interpreter.apart(!controls.is_empty(), |inner| inner.expand(meaning, &angles, targets))?;
+    Ok(if controls.is_empty() { gates } else { gates.controlled(controls)? }.ops)
 }

@@ -9,6 +9,7 @@ use super::syntax::{
 };
 use crate::circuit::classical::{Binary, Kind};
 use crate::error::{Code, Error, Result};
+use crate::read::Native;
 use crate::read::qasm::lex::show;
 
 impl Parser<'_, '_> {
@@ -98,7 +99,7 @@ impl Parser<'_, '_> {
         self.ended(action)
     }
 
-    fn required_type(&mut self) -> Result<TypeName> {
+    pub fn required_type(&mut self) -> Result<TypeName> {
         let (start, word) = (self.scanner.start(), self.scanner.identifier("a type")?);
         let missing = |parser: &Self| {
             parser.scanner.error(Code::Syntax, start, format!("expected a type but found '{word}'"))
@@ -222,11 +223,25 @@ impl Parser<'_, '_> {
             if modifiers.is_empty()
                 && let Some(operator) = self.assignment_sign()
             {
-                let value = self.term()?;
-                return self.ended(Action::Assign(target, operator, value));
+                let assignment = self.assignment(target, operator)?;
+                return self.ended(assignment);
             }
         }
         Ok(Action::Call(Call { modifiers, name, arguments, operands: self.list(";", Self::operand)? }))
+    }
+
+    /// What follows the sign of an assignment.
+    fn assignment(&mut self, target: Term, operator: Option<Binary>) -> Result<Action> {
+        let at = self.scanner.start();
+        let word = self.scanner.at_name().then(|| self.scanner.identifier("a value")).transpose()?;
+        if word.and_then(Native::named) == Some(Native::MeasureReset) && self.sees_qubit() {
+            let qubits = self.operand()?;
+            let measurement = Action::Assign(target, operator, Term::Measure(qubits.clone().into()));
+            let both = [measurement, Action::Reset(qubits)];
+            return Ok(Action::Block(both.map(|action| Statement { at, action }).into()));
+        }
+        self.scanner.at = at;
+        Ok(Action::Assign(target, operator, self.term()?))
     }
 
     fn modifier(&mut self, word: &str) -> Result<Option<Modifier>> {

@@ -4,6 +4,7 @@ use super::syntax::{Name, Selector, Term, TypeName};
 use crate::circuit::classical::{Binary, Integer, Kind, Type, Unary, Value};
 use crate::error::{Code, Error, Result};
 use crate::limits;
+use crate::read::Native;
 use crate::read::qasm::lex::{Scanner, show};
 
 pub struct Parser<'s, 'a> {
@@ -117,9 +118,19 @@ impl Parser<'_, '_> {
         if !self.scanner.eat("[") {
             return Ok(term);
         }
+        self.within_brackets(term)
+    }
+
+    /// The indices after a `[`. Those of an array's dimensions may have commas between.
+    fn within_brackets(&mut self, term: Term) -> Result<Term> {
         let selector = self.selector()?;
+        let goes_on = matches!(selector, Selector::One(_)) && self.scanner.eat(",");
+        let indexed = Term::Indexed((term, selector).into());
+        if goes_on {
+            return self.nested(|parser| parser.within_brackets(indexed));
+        }
         self.scanner.expect("]")?;
-        self.nested(|parser| parser.indices(Term::Indexed((term, selector).into())))
+        self.nested(|parser| parser.indices(indexed))
     }
 
     pub fn selector(&mut self) -> Result<Selector> {
@@ -149,6 +160,10 @@ impl Parser<'_, '_> {
             Some(b'0'..=b'9' | b'.') => return self.number(),
             Some(b'(') => return self.parenthesised(),
             Some(b'"' | b'\'') => return self.bit_string(),
+            Some(b'{') => {
+                self.scanner.at += 1;
+                return self.list("}", Self::term).map(Term::List);
+            }
             Some(b'$') => {
                 self.scanner.at += 1;
                 return self.scanner.integer().map(Term::Physical);
@@ -160,6 +175,9 @@ impl Parser<'_, '_> {
         Ok(match word {
             "true" | "false" => Term::Literal(Value::truth(word == "true")),
             "measure" => Term::Measure(self.nested(Self::operand)?.into()),
+            _ if Native::named(word) == Some(Native::Measure) && self.sees_qubit() => {
+                Term::Measure(self.nested(Self::operand)?.into())
+            }
             "durationof" => {
                 self.scanner.expect("(")?;
                 self.block()?;
@@ -173,14 +191,20 @@ impl Parser<'_, '_> {
         })
     }
 
+    pub fn sees_qubit(&mut self) -> bool {
+        self.scanner.at_name() || self.scanner.sees("$")
+    }
+
     /// The rest of the type that begins with `word`, if any does.
     pub fn type_name(&mut self, word: &str) -> Result<Option<TypeName>> {
         Ok(Some(match word {
             "qubit" | "qreg" => TypeName::Qubit(self.size()?),
             "creg" => TypeName::Classical(Kind::Bit, None),
             "duration" | "stretch" => TypeName::Duration,
-            "array" | "readonly" | "mutable" => {
-                return Err(out_of_scope("array", "use a variable for each item"));
+            "array" => self.nested(Self::array_type)?,
+            "readonly" if self.scanner.eat_word("array") => self.nested(Self::array_type)?,
+            "mutable" => {
+                return Err(out_of_scope(word, "return the new values, and store them in the caller"));
             }
             "complex" => return Err(out_of_scope("complex", "use two floats")),
             _ => match word.parse() {
@@ -188,6 +212,15 @@ impl Parser<'_, '_> {
                 Err(_) => return Ok(None),
             },
         }))
+    }
+
+    fn array_type(&mut self) -> Result<TypeName> {
+        self.scanner.expect("[")?;
+        let item = self.required_type()?;
+        self.scanner.expect(",")?;
+        let is_open = self.scanner.eat("#dim") && self.scanner.eat("=");
+        let lengths = self.list("]", Self::term)?;
+        Ok(TypeName::Array(item.into(), if is_open { Vec::new() } else { lengths }))
     }
 
     /// A size in square brackets, if one comes next.

@@ -9,6 +9,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use super::braket::Request;
+use super::hindsight::Hindsight;
 use super::outline::Outline;
 use super::syntax::{GateDefinition, Jump, Name, Subroutine};
 use crate::circuit::classical::{Expression, Type, Value};
@@ -31,6 +33,8 @@ pub enum Operand {
     Qubit(Qubit),
     Register(Arc<[Qubit]>),
     Duration,
+    /// Items that are known before the circuit runs, or arrays of them.
+    Array(Arc<Vec<Operand>>),
     /// The result of a subroutine that has none.
     Nothing,
 }
@@ -123,8 +127,14 @@ pub struct Findings {
     pub phase_mattered: bool,
     /// Whether it declares an `output`.
     pub has_outputs: bool,
-    /// The first variable of the top level that holds something measured but is no part of the outcome.
-    pub unreported: Option<Name>,
+    /// The variables of the top level that are neither bits nor outputs.
+    pub variables: Vec<Name>,
+    /// Whether it declares or measures into one of them as Qiskit's exporter never does.
+    pub is_not_qiskits: bool,
+    /// The parameters that are declared as Qiskit's exporter does it.
+    pub exported_inputs: Vec<Name>,
+    /// What its `#pragma braket result` lines ask for.
+    pub requests: Vec<Request>,
     /// One more than the highest physical qubit of the current statement.
     pub physical: usize,
 }
@@ -152,14 +162,15 @@ pub struct Interpreter<'g> {
     pub assumed: HashMap<Bit, bool>,
     /// The measured bits without whose values the last error arose.
     pub needed: Vec<Bit>,
-    /// Whether `U` has Braket's global phase, and not the specification's.
-    pub braket_phase: bool,
+    pub hindsight: Hindsight,
     /// Whether a control or a power around the running gate would show its global phase.
     pub phase_matters: bool,
     /// How many gates have had a global phase that Qiskit does not give them.
     pub foreign_phases: usize,
-    /// How many divisions of one literal by another have dropped a remainder.
-    pub cut_quotients: usize,
+    /// Whether the term that is being worked out goes into a float or an angle.
+    pub wants_real: bool,
+    /// Whether the error that is being passed up is none, but an `end` inside a subroutine.
+    pub is_ending: bool,
     pub findings: Findings,
     /// The file that is being read, the one that the running body stands in, and where in the first an error arose.
     pub file: usize,
@@ -188,10 +199,11 @@ impl<'g> Interpreter<'g> {
             prologues: vec![Vec::new()],
             assumed: HashMap::default(),
             needed: Vec::new(),
-            braket_phase: false,
+            hindsight: Hindsight::default(),
             phase_matters: false,
             foreign_phases: 0,
-            cut_quotients: 0,
+            wants_real: false,
+            is_ending: false,
             findings: Findings::default(),
             file: 0,
             body_file: 0,
@@ -314,6 +326,18 @@ impl<'g> Interpreter<'g> {
         result
     }
 
+    /// Runs `work` with [`Self::wants_real`] as given.
+    pub fn wanting_real<T>(
+        &mut self,
+        wants_real: bool,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let outer = std::mem::replace(&mut self.wants_real, wants_real);
+        let result = work(self);
+        self.wants_real = outer;
+        result
+    }
+
     /// Runs `work` as the body of a definition in `file`, which sees none of its caller's names.
     pub fn called<T>(
         &mut self,
@@ -323,7 +347,7 @@ impl<'g> Interpreter<'g> {
     ) -> Result<T> {
         let outer = (self.body, self.body_file, self.first_visible);
         (self.body, self.body_file, self.first_visible) = (body, file, self.locals.len());
-        let result = self.scoped(work);
+        let result = self.wanting_real(false, |inner| inner.scoped(work));
         (self.body, self.body_file, self.first_visible) = outer;
         result
     }
@@ -366,6 +390,7 @@ impl Operand {
             Self::Symbolic(..) => "a parameter, which can only go into the angle of a gate",
             Self::Qubit(_) | Self::Register(_) => "qubits",
             Self::Duration => "a duration, whose length is not known here",
+            Self::Array(_) => "an array, whose items must not depend on a measurement",
             Self::Nothing => "the call of a subroutine that returns nothing",
         };
         invalid(format!("need {wanted} but got {found}"))

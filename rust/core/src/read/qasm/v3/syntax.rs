@@ -26,6 +26,8 @@ pub enum Term {
     Call(Name, Vec<Term>),
     Indexed(Box<(Term, Selector)>),
     Measure(Box<Term>),
+    /// The items of an array, in braces.
+    List(Vec<Term>),
 }
 
 /// What stands in square brackets, or after the `in` of a loop.
@@ -43,6 +45,8 @@ pub enum TypeName {
     Classical(Kind, Option<Box<Term>>),
     Qubit(Option<Box<Term>>),
     Duration,
+    /// The type of the items, and the length of each dimension unless a subroutine leaves that open.
+    Array(Box<TypeName>, Vec<Term>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

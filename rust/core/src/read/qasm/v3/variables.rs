@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::arithmetic::{binary, cast};
+use super::arithmetic::{binary, cast, in_angle};
 use super::state::{Interpreter, Operand, Symbol, invalid};
 use super::syntax::{Name, Role, Term, TypeName};
 use crate::circuit::classical::{Binary, Expression, Kind, Type, Value};
@@ -10,8 +10,14 @@ use crate::circuit::{Bit, FIRST_HIDDEN, Formula, Op, Opaque, Qubit, flow};
 use crate::error::Result;
 use crate::limits;
 
-fn zero(ty: Type) -> Result<Operand> {
+pub fn zero(ty: Type) -> Result<Operand> {
     Value::literal(0).cast(ty).map(Operand::from)
+}
+
+/// The value of an input that is a float or an angle. A narrow angle takes only the values that it can hold.
+pub fn parameter(name: &str, ty: Type) -> Result<Operand> {
+    let any = Formula::parameter(name)?;
+    Ok(Operand::Symbolic(if ty.kind == Kind::Angle { in_angle(any, Type::FLOAT, ty)? } else { any }, ty))
 }
 
 /// A value as a variable of this type would hold it. Unlike a cast, this refuses bits of another number.
@@ -40,28 +46,48 @@ impl Interpreter<'_> {
             return Err(invalid("qubits, inputs and outputs can be declared only at the top level"));
         }
         self.findings.has_outputs |= role == Role::Output;
+        // Qiskit declares its variables and parameters with a size, and without a value.
+        let is_sized = matches!(ty, TypeName::Classical(_, Some(_)));
         let ty = match (ty, value) {
+            (TypeName::Array(item, lengths), _) => {
+                return self.declare_array(role, (item, lengths), name, value);
+            }
+            (TypeName::Classical(Kind::Bit, Some(size)), None) if self.register_size(size)? == 0 => {
+                return self.declare(name, Symbol::Stored(Type { kind: Kind::Bit, width: 0 }, [].into()));
+            }
             (TypeName::Duration, _) => return self.declare(name, Symbol::Fixed(Operand::Duration)),
             (TypeName::Qubit(size), None) if role == Role::Variable => {
                 return self.qubits(name, size.as_deref());
             }
             _ => self.classical_type(ty)?,
         };
+        let is_output = role == Role::Output
+            || (is_global && (ty.kind == Kind::Bit || self.hindsight.outputs.contains(name)));
+        if is_global && role == Role::Variable && !is_output && !name.starts_with("switch_dummy") {
+            let is_qiskits_type =
+                ty == Type::BOOL || (is_sized && matches!(ty.kind, Kind::Uint | Kind::Float));
+            self.findings.is_not_qiskits |= !is_qiskits_type || value.is_some();
+            self.findings.variables.push(name.clone());
+        }
         match (role, value) {
             (Role::Constant, Some(value)) => self.constant(name, ty, value),
             (Role::Constant, None) => Err(invalid("a constant needs a value")),
-            (Role::Input, None) => self.input(name, name, ty),
-            (Role::Input, Some(_)) => Err(invalid("an input takes no value")),
-            _ if role == Role::Output || (is_global && ty.kind == Kind::Bit) => {
-                self.outcome_bits(name, ty, value)
+            (Role::Input, None) => {
+                if is_sized && ty == Type::FLOAT {
+                    self.findings.exported_inputs.push(name.clone());
+                }
+                let known_as = self.hindsight.parameters.get(name).cloned();
+                self.input(name, known_as.as_deref().unwrap_or(name), ty)
             }
-            (_, Some(value)) => self.evaluate(value).and_then(|value| self.variable(name, ty, value)),
+            (Role::Input, Some(_)) => Err(invalid("an input takes no value")),
+            _ if is_output => self.outcome_bits(name, ty, value),
+            (_, Some(value)) => self.value_for(ty, value).and_then(|value| self.variable(name, ty, value)),
             (_, None) => self.variable(name, ty, zero(ty)?),
         }
     }
 
     fn qubits(&mut self, name: &Name, size: Option<&Term>) -> Result<()> {
-        let (first, count) = (self.globals.qubits, size.map(|size| self.count(size)).transpose()?);
+        let (first, count) = (self.globals.qubits, size.map(|size| self.register_size(size)).transpose()?);
         let end = first.saturating_add(count.unwrap_or(1));
         limits::QUBITS.check(end)?;
         self.globals_mut().qubits = end;
@@ -73,7 +99,8 @@ impl Interpreter<'_> {
     }
 
     fn constant(&mut self, name: &Name, ty: Type, value: &Term) -> Result<()> {
-        let value = self.known(value)?;
+        let value = self.value_for(ty, value)?.classical()?;
+        let value = self.settled(value)?;
         let operand = converted(value.clone().into(), ty)?;
         if let (Kind::Int | Kind::Uint, Value::Whole(Type::LITERAL, number)) = (ty.kind, &value)
             && value.cast(ty)?.integer()? != number
@@ -93,7 +120,7 @@ impl Interpreter<'_> {
     /// A number becomes a parameter. Any other input is a value of which nothing is known.
     fn input(&mut self, name: &Name, known_as: &str, ty: Type) -> Result<()> {
         if matches!(ty.kind, Kind::Float | Kind::Angle) {
-            return self.declare(name, Symbol::Input(Operand::Symbolic(Formula::parameter(known_as)?, ty)));
+            return self.declare(name, Symbol::Input(parameter(known_as, ty)?));
         }
         let bits = self.fresh_bits(ty)?;
         self.emit(Op::Opaque(Arc::new(Opaque {
@@ -129,9 +156,6 @@ impl Interpreter<'_> {
             Operand::Classical(expression) if expression.constant().is_none() => {
                 let bits = self.fresh_bits(ty)?;
                 self.emit(flow::assign(ty, &bits, expression)?)?;
-                if self.block_start.is_none() {
-                    self.findings.unreported.get_or_insert_with(|| name.clone());
-                }
                 Symbol::Stored(ty, bits)
             }
             value => Symbol::Known { ty, value, epoch: self.epoch, loops: self.prologues.len() - 1 },
@@ -165,23 +189,35 @@ impl Interpreter<'_> {
 
     pub fn assignment(&mut self, target: &Term, operator: Option<Binary>, value: &Term) -> Result<()> {
         let [name] = target.roots()[..] else { return Err(invalid("only a variable can be assigned to")) };
-        match self.symbol(name)? {
+        let (whole, is_array) = match self.symbol(name)? {
             Some(Symbol::Fixed(Operand::Duration)) => return Ok(()),
             Some(Symbol::Fixed(_) | Symbol::Input(_)) => {
                 return Err(invalid(format!("'{name}' is no variable, and cannot be assigned to")));
             }
-            _ => {}
-        }
+            Some(Symbol::Stored(_, bits)) if bits.is_empty() => {
+                let Term::Measure(qubits) = value else {
+                    return Err(invalid(format!("'{name}' has no bits")));
+                };
+                return self.evaluate(qubits)?.qubits().and_then(|qubits| self.measure(&qubits, &[]));
+            }
+            Some(Symbol::Known { ty, value, .. }) => (*ty, matches!(value, Operand::Array(_))),
+            Some(Symbol::Stored(ty, _)) => (*ty, false),
+            None => (Type::BIT, false),
+        };
         if let (None, Term::Measure(qubits)) = (operator, value) {
+            self.findings.is_not_qiskits |= whole.kind != Kind::Bit;
             let ((ty, bits), qubits) = (self.place(name, target)?, self.evaluate(qubits)?.qubits()?);
             if matches!(ty.kind, Kind::Bit | Kind::Bool) {
                 return self.measure(&qubits, &bits);
             }
         }
         let (start, first_new) = (self.output.ops.len(), FIRST_HIDDEN + self.globals.hidden.count as Bit);
-        let mut value = self.evaluate(value)?;
+        let mut value = self.value_for(whole, value)?;
         if let Some(operator) = operator {
             value = binary(self.evaluate(target)?, operator, value)?;
+        }
+        if is_array {
+            return self.assign_in_array(name, target, &value);
         }
         if self.assign_known(name, target, &value)? {
             return Ok(());
@@ -202,14 +238,7 @@ impl Interpreter<'_> {
     fn place(&mut self, name: &Name, target: &Term) -> Result<(Type, Arc<[Bit]>)> {
         self.store(name)?;
         match self.evaluate(target)? {
-            Operand::Classical(Expression::Load(ty, bits)) => {
-                // Qiskit writes the target of a `switch` into a variable that the user never saw.
-                if self.local(name).is_none() && bits[0] >= FIRST_HIDDEN && !name.starts_with("switch_dummy")
-                {
-                    self.findings.unreported.get_or_insert_with(|| name.clone());
-                }
-                Ok((ty, bits))
-            }
+            Operand::Classical(Expression::Load(ty, bits)) => Ok((ty, bits)),
             _ => Err(invalid("the bit that is assigned to must be known before the circuit runs")),
         }
     }

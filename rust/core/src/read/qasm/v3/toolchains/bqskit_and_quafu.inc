@@ -1,14 +1,11 @@
 // What BQSKit and Quafu write without declaring it. OpenQASM 2 has no modifiers, so global phases are left out.
 
 // Both
-gate ryy(t) a, b { sx a; sx b; rzz(t) a, b; sxdg a; sxdg b; }
-gate cs a, b { cp(pi / 2) a, b; }
 gate ct a, b { cp(pi / 4) a, b; }
 
 // Quafu
 gate sydg a { ry(-pi / 2) a; }
 gate cnot a, b { cx a, b; }
-gate iswap a, b { s a; s b; cz a, b; swap a, b; }
 
 // BQSKit. The angles of pxz are in half turns.
 gate st a { p(pi / 8) a; }

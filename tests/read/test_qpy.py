@@ -9,6 +9,7 @@ from qiskit.circuit import AnnotatedOperation, Gate, InverseModifier, library
 
 import qcanon
 from qcanon.errors import QcanonWarning
+from qcanon.read.qpy_losses import without_losses
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 VERSIONS = [qpy.QPY_COMPATIBILITY_VERSION, qpy.QPY_VERSION]
@@ -123,3 +124,70 @@ def test_a_panic_is_one_line(write, capfd):
     with pytest.raises(qcanon.QcanonError, match=r"^[^\n]{1,400}$"):
         qcanon.hash(write(head + b"q\0\0\0\x09" + tail))
     assert capfd.readouterr().err == ""
+
+
+def as_qiskit_1_saves(circuit, version, condition_on=None):
+    """Format 13 changed by hand. The gate of the class `condition_on` gets `c_if(0, 1)`."""
+    content = bytearray(dumped(circuit, 13))
+    content[6:8] = version, 1
+    if condition_on:
+        name = content.rindex(condition_on)
+        end = name + struct.unpack_from("!H", content, name - 33)[0]
+        struct.pack_into("!BHq", content, name - 19, 1, 2, 1)
+        content[end:end] = b"\x000"
+    if version < 12:
+        del content[53:57]  # The number of variables.
+    return bytes(content)
+
+
+@pytest.mark.parametrize(
+    "gate",
+    [
+        library.MCXGate(5, ctrl_state=1),
+        library.MCPhaseGate(0.3, 2, ctrl_state=2),
+        library.StatePreparation([0.6, 0.8j]).inverse(),
+    ],
+)
+def test_an_old_format_is_read_whole_or_refused(write, gate):
+    old, older = (write(as_qiskit_1_saves(holding(gate), v), f"{v}.qpy") for v in (12, 11))
+    assert qcanon.hash(old, level="unitary") == qcanon.hash(holding(gate), level="unitary")
+    with pytest.raises(qcanon.QcanonError, match="format 11, Qiskit 2 does not load"):
+        qcanon.hash(older)
+
+
+@pytest.mark.parametrize("version", [11, 12, 13])
+@pytest.mark.parametrize("qubits", [[0, 1], [1, 0], [2, 1]])
+def test_a_gate_with_c_if_keeps_its_qubits(write, version, qubits):
+    saved = QuantumCircuit(3, 1)
+    saved.ry(1, [0, 1, 2])
+    saved.measure(0, 0)
+    expected = saved.copy()
+    saved.cx(*qubits)
+    with expected.if_test((0, 1)):
+        expected.cx(*qubits)
+    path = write(as_qiskit_1_saves(saved, version, b"CXGate"), "c.qpy")
+    assert qcanon.hash(path) == qcanon.hash(expected)
+
+
+class HGate(Gate):
+    """It has the name of one of Qiskit's classes, and only a matrix."""
+
+    def __init__(self):
+        super().__init__("mine", 1, [])
+
+    def __array__(self, dtype=None, copy=None):
+        return library.RYGate(0.3).to_matrix()
+
+
+def relabelled_inverse():
+    gate = library.StatePreparation([0.6, 0.8j]).inverse()
+    gate.label = "mine"
+    return gate
+
+
+@pytest.mark.parametrize("place", ["alone", "definition", "block"])
+@pytest.mark.parametrize("gate", [HGate(), relabelled_inverse()])
+def test_a_circuit_reaches_a_worker_whole(write, gate, place):
+    circuit = PLACES[place](gate)
+    sent = write(dumped(without_losses(circuit)), "c.qpy")
+    assert qcanon.compare(sent, circuit, level="unitary").verdict == "equivalent"

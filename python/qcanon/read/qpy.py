@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 import threading
 import warnings
@@ -11,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from qcanon.errors import QcanonError, QcanonWarning
-from qcanon.read.qpy_headers import DAMAGED, check_headers
+from qcanon.read.qpy_headers import check_headers
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
@@ -35,9 +34,10 @@ def _silence() -> Iterator[None]:
 
 
 def _explain(error: BaseException) -> str:
+    """Qiskit fails in the same ways on a broken file and on one that it cannot take."""
     cause = " ".join(str(getattr(error, "message", error)).split())
     if not isinstance(error, Exception) or not cause or "Backtrace" in cause:
-        return DAMAGED
+        cause = "Qiskit fails on it; fetch it again, or export it as OpenQASM 3 where it was made"
     return f"cannot be read as QPY: {cause[:_LONGEST_CAUSE]}"
 
 
@@ -49,13 +49,12 @@ def read_qpy(content: bytes) -> QuantumCircuit:
     """
     check_headers(content)
 
-    from qiskit import qpy
-
     from qcanon.read.qpy_losses import restore
+    from qcanon.read.qpy_old import load
 
     try:
         with _silence():
-            (circuit,) = qpy.load(io.BytesIO(content))
+            circuit = load(content)
             undefined = restore(circuit, content)
     except (KeyboardInterrupt, SystemExit, QcanonError):
         raise

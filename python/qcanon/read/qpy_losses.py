@@ -6,21 +6,26 @@ class. Any other argument comes back as its default, so two different gates can 
 
 from __future__ import annotations
 
+import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from qiskit import QuantumCircuit
 from qiskit.circuit import (
     AnnotatedOperation,
+    CircuitInstruction,
     ControlFlowOp,
     ControlledGate,
     Gate,
     Instruction,
     library,
 )
+from qiskit.synthesis import QDrift
 
+from qcanon import _core
 from qcanon.errors import QcanonError
+from qcanon.read.from_qiskit.library import gives_matrix
 
 # The classes that QPY keeps whole. They go by name, since not every Qiskit has them all.
 _KEPT = {
@@ -33,14 +38,15 @@ _KEPT = {
 }
 _INVERTED = "State Preparation Dg"
 # What inverting adds to a label of the user's. Inverting again does not take it off.
-_DAGGER = " Dg"
+DAGGER = " Dg"
 _CONTROLLED_INVERSE = re.compile(r"state_preparation_dg(_o\d+)?$")
 
 _Labelled: TypeAlias = tuple[Any, str | None]
 """An operation and the label that it was saved with, or None where loading drops that."""
 
 
-def _kind(operation: Any) -> type:
+def kind_of(operation: Any) -> type:
+    """Its public class."""
     return getattr(operation, "base_class", type(operation))
 
 
@@ -49,19 +55,19 @@ def _parts(operation: Any, label: str | None) -> Iterator[_Labelled]:
     yield operation, label
     if isinstance(operation, ControlFlowOp):
         for block in operation.blocks:
-            yield from _operations(block)
+            yield from operations(block)
     elif isinstance(operation, AnnotatedOperation):
         yield from _parts(operation.base_op, None)
-    elif _kind(operation) in (Gate, Instruction, ControlledGate):
+    elif kind_of(operation) in (Gate, Instruction, ControlledGate):
         # With open controls, `definition` is a copy.
         if operation._definition is not None:
-            yield from _operations(operation._definition)
+            yield from operations(operation._definition)
         if getattr(operation, "base_gate", None) is not None:
             is_inverse = _CONTROLLED_INVERSE.search(operation.name)
             yield from _parts(operation.base_gate, _INVERTED if is_inverse else None)
 
 
-def _operations(circuit: QuantumCircuit) -> Iterator[_Labelled]:
+def operations(circuit: QuantumCircuit) -> Iterator[_Labelled]:
     """Every operation at any depth, but for the standard gates."""
     for step in circuit.data:
         if not step.is_standard_gate():
@@ -77,11 +83,13 @@ def _refusal(what: str) -> QcanonError:
 
 def _loss(operation: Any, label: str) -> str | None:
     """What cannot be known of this operation once it has been through QPY."""
-    kind = _kind(operation)
+    kind = kind_of(operation)
     name = kind.__name__
     if kind is library.StatePreparation:
-        is_unclear = label != _INVERTED and label.endswith(_DAGGER)
+        is_unclear = label != _INVERTED and label.endswith(DAGGER)
         return "whether this circuit's StatePreparation is inverted" if is_unclear else None
+    if kind is library.PauliEvolutionGate and isinstance(operation.synthesis, QDrift):
+        return "the terms that QDrift has drawn"
     if name in _KEPT or getattr(library, name, None) is not kind:
         return None
     if name == "MCXVChain":
@@ -99,26 +107,81 @@ def restore(circuit: QuantumCircuit, content: bytes) -> set[str]:
     Raises:
         QcanonError: If it holds a gate that could have been another before it was saved.
     """
-    dropped = _DAGGER if _DAGGER.encode() in content else ""
+    dropped = DAGGER if DAGGER.encode() in content else ""
     undefined = set()
-    for operation, label in _operations(circuit):
+    for operation, label in operations(circuit):
         if loss := _loss(operation, dropped if label is None else label):
             raise _refusal(loss)
-        if _kind(operation) is library.StatePreparation and label == _INVERTED:
+        if kind_of(operation) is library.StatePreparation and label == _INVERTED:
             operation._inverse, operation.definition = True, None
             operation.name = "state_preparation_dg"
-        elif _kind(operation) in (Gate, Instruction) and operation.definition is None:
+        elif kind_of(operation) in (Gate, Instruction) and operation.definition is None:
             undefined.add(operation.name)
-    return undefined
+    return {name for name in undefined if not _core.native_instruction(name)}
+
+
+def _is_lossy(operation: Any) -> bool:
+    """Whether an operation in memory would come back from QPY as another, or be refused."""
+    kind = kind_of(operation)
+    if kind is library.StatePreparation:
+        return bool(operation._inverse) or (operation.label or "").endswith(DAGGER)
+    if kind.__module__.startswith("qiskit."):
+        return _loss(operation, "") is not None
+    # A class of the user's loses its matrix, and is taken for any of Qiskit's that has its name.
+    has_only_matrix = gives_matrix(operation) and operation.definition is None
+    return has_only_matrix or hasattr(library, kind.__name__)
+
+
+def _substitute(operation: Any) -> Any:
+    """An operation with the same effect that QPY keeps, or None if it keeps this one."""
+    if isinstance(operation, ControlFlowOp):
+        return with_blocks(operation, without_losses)
+    if isinstance(operation, AnnotatedOperation):
+        base = _substitute(operation.base_op)
+        return None if base is None else AnnotatedOperation(base, operation.modifiers)
+    is_lossy = _is_lossy(operation)
+    if not is_lossy and hasattr(library, kind_of(operation).__name__):
+        return None
+    if (definition := getattr(operation, "definition", None)) is None:
+        is_matrix = is_lossy and gives_matrix(operation)
+        return library.UnitaryGate(operation.to_matrix()) if is_matrix else None
+    inner, base = without_losses(definition), getattr(operation, "base_gate", None)
+    if not is_lossy and inner is definition and (base is None or _substitute(base) is None):
+        return None
+    name, qubits, bits = f"{operation.name}_defined", operation.num_qubits, operation.num_clbits
+    is_gate = isinstance(operation, Gate)
+    plain = Gate(name, qubits, []) if is_gate else Instruction(name, qubits, bits, [])
+    plain.definition = QuantumCircuit(qubits, bits).compose(inner)
+    return plain
+
+
+def with_blocks(operation: Any, change: Callable[[QuantumCircuit], QuantumCircuit]) -> Any:
+    """Control flow with each of its blocks changed, or None if all stay."""
+    old = operation.blocks
+    new = list(map(change, old))
+    return None if all(map(operator.is_, new, old)) else operation.replace_blocks(new)
 
 
 def without_losses(circuit: QuantumCircuit) -> QuantumCircuit:
-    """The circuit with its own gates that QPY would not keep given by their definitions."""
-    result = circuit
+    """The circuit with each gate that QPY would not keep given by its definition or its matrix."""
+    return with_replacements(circuit, lambda step: _substitute(step.operation))
+
+
+def with_replacements(
+    circuit: QuantumCircuit, replacement: Callable[[CircuitInstruction], Any]
+) -> QuantumCircuit:
+    """The circuit with each operation but the standard gates replaced, unless it gets None.
+
+    If all stay, it is the circuit itself.
+    """
+    new = {
+        index: step.replace(operation=other)
+        for index, step in enumerate(circuit.data)
+        if not step.is_standard_gate() and (other := replacement(step)) is not None
+    }
+    if not new:
+        return circuit
+    result = circuit.copy_empty_like()
     for index, step in enumerate(circuit.data):
-        if not step.is_standard_gate() and _loss(gate := step.operation, step.label or ""):
-            plain = Gate(f"{gate.name}_defined", gate.num_qubits, [])
-            plain.definition = QuantumCircuit(gate.num_qubits).compose(gate.definition)
-            result = circuit.copy() if result is circuit else result
-            result.data[index] = step.replace(operation=plain)
+        result.append(new.get(index, step), copy=False)
     return result

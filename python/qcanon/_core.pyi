@@ -91,11 +91,18 @@ class Circuit:
         cls, qubits: int, bits: int, ops: Sequence[_Op | _Statement], variable_bits: int = 0
     ) -> Circuit: ...
     @staticmethod
-    def of_columns(
-        qubits: int, bits: int, names: Sequence[str], wires: Sequence[int], angles: Sequence[float]
+    def of_instructions(
+        qubits: int,
+        bits: int,
+        steps: list[Any],
+        classes: dict[type, tuple[str, int | None]],
+        places: dict[Any, int],
     ) -> Circuit | None:
-        """Gates, measurements and resets, each of which takes its qubits and then its bit from
-        `wires`, and its angles from `angles`. None if they make no circuit."""
+        """Qiskit's instructions, or None unless all are of the `classes` and make a circuit.
+
+        A class has the name of a gate, "measure", "reset", or "" if it does nothing; and the state
+        that its controls must have, unless that cannot change. `places` numbers qubits and bits.
+        """
     @property
     def qubits(self) -> int: ...
     @property

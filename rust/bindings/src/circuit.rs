@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedStr;
-use qcanon_core::circuit::{self, Bit, Scheme};
+use pyo3::types::{PyDict, PyList};
+use qcanon_core::circuit::{self, Scheme};
 use qcanon_core::read::qasm::Lines;
 use qcanon_core::{Scope, Word, limits};
 
 use crate::errors::raise;
-use crate::ops::{OpTuple, Trees, from_columns, to_tuple};
+use crate::instructions::operations;
+use crate::ops::{OpTuple, Trees, to_tuple};
 
 #[pyclass(frozen, module = "qcanon._core")]
 pub struct Options(qcanon_core::Options<'static>, Scope);
@@ -63,14 +64,14 @@ impl Circuit {
     }
 
     #[staticmethod]
-    fn of_columns(
+    fn of_instructions<'py>(
         qubits: usize,
         bits: usize,
-        names: Vec<PyBackedStr>,
-        wires: Vec<Bit>,
-        angles: Vec<f64>,
+        steps: &Bound<'py, PyList>,
+        classes: &Bound<'py, PyDict>,
+        places: &Bound<'py, PyDict>,
     ) -> Option<Self> {
-        let circuit = circuit::Circuit::checked(qubits, bits, from_columns(&names, &wires, &angles)?).ok()?;
+        let circuit = circuit::Circuit::checked(qubits, bits, operations(steps, classes, places)?).ok()?;
         Some(Self(circuit.into(), Lines::default()))
     }
 

@@ -8,6 +8,7 @@ mod comparison;
 mod corpus;
 mod errors;
 mod formats;
+mod instructions;
 mod ops;
 mod reader;
 mod run;

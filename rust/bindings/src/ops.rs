@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyTuple;
 use qcanon_core::circuit::classical::{Expression, Integer, Kind, Type, Value};
 use qcanon_core::circuit::{
-    Bit, Condition, FIRST_HIDDEN, Formula, Function, Gate, GateOp, Nested, Op, Opaque, Operands, Qubit, flow,
+    Bit, Condition, FIRST_HIDDEN, Formula, Function, Gate, GateOp, Nested, Op, Opaque, Qubit, flow,
 };
 use qcanon_core::{Code, Error, limits};
 
@@ -151,26 +150,6 @@ fn plain(name: &str, qubits: Vec<Qubit>, angles: &[f64], bits: Vec<Bit>) -> qcan
         (.., Some(label)) => Op::Opaque(Arc::new(Opaque { label: label.to_owned(), qubits, bits })),
         _ => Op::Gate(GateOp::new(library_gate(name, &qubits, angles.len())?, &qubits, angles)),
     })
-}
-
-/// The operations with these names. Each takes its qubits, and then its bit, from `wires`, and its angles from
-/// `angles`.
-pub fn from_columns(names: &[PyBackedStr], mut wires: &[Bit], mut angles: &[f64]) -> Option<Vec<Op>> {
-    let qubit = |wire: &Bit| Qubit::try_from(*wire).unwrap_or(Qubit::MAX);
-    let mut op = |name: &str| {
-        Some(match name {
-            "measure" => Op::Measure(qubit(wires.split_off_first()?), *wires.split_off_first()?),
-            "reset" => Op::Reset(qubit(wires.split_off_first()?)),
-            _ => {
-                let (gate, mut operands) = (Gate::named(name)?, Operands::default());
-                let taken = wires.split_off(..gate.record().qubits)?;
-                operands.iter_mut().zip(taken).for_each(|(operand, wire)| *operand = qubit(wire));
-                Op::Gate(GateOp::new(gate, &operands, angles.split_off(..gate.record().angles)?))
-            }
-        })
-    };
-    let ops = names.iter().map(|name| op(name)).collect::<Option<_>>()?;
-    (wires.is_empty() && angles.is_empty()).then_some(ops)
 }
 
 /// An operation that OpenQASM 2 could not state is given as an opaque one.

@@ -1,5 +1,6 @@
 """A generated test sees a circuit as `dedup` does: it kills what it says, and no equivalent."""
 
+import inspect
 import runpy
 from itertools import product
 from random import Random
@@ -141,6 +142,20 @@ def test_branches_and_loops_of_every_kind_are_run(tmp_path):
 
     mutants = {"case": circuit(case=0), "rounds": circuit(rounds=2), "limit": circuit(limit=1)}
     assert assert_tests_do_as_they_say(tmp_path, circuit(), mutants).killed == set(mutants)
+    # No OpenQASM that Qiskit reads can state it, so the file holds it as QPY.
+    file = runpy.run_path(str(tmp_path / "test_generated.py"))
+    assert passes(file, inspect.unwrap(file["original_circuit"])())
+
+
+def test_tests_that_are_skipped_get_a_warning(tmp_path):
+    original = QuantumCircuit(1, 1)
+    with original.for_loop(range(2)):
+        original.h(0)
+        original.measure(0, 0)
+        with original.if_test((0, 1)):
+            original.break_loop()
+    suite = qcanon.suite(QuantumCircuit(1, 1), tmp_path / "test_it.py", original=original)
+    assert "tests of original are skipped" in suite.warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from qcanon.errors import QcanonError
 from qcanon.execution.inputs import Inputs
 from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, Method, check_resources
 from qcanon.read.files_read import announce, recording
-from qcanon.read.sources import Source, Sources
+from qcanon.read.sources import Source, Sources, is_circuit
 from qcanon.results.kill_tables import KillsLike
 from qcanon.results.kills import read_kills
 from qcanon.results.reading import table_of
@@ -131,11 +131,12 @@ def suite(
     by_class = noise is None and tolerance <= _NEGLIGIBLE
     targets = list(_targets(opened, table, is_wanted, by_class))
     sharing, done, total = sum(map(bool, targets)), 0, sum(map(len, targets))
+    in_memory = original if is_circuit(original) else None
     programs, origins = list[ProgramSuite](), list[InCorpus]()
     for index, (name, path, _) in enumerate(opened.programs()):
         if path is not None:
             programs.append(planner.plan(opened, index, name, targets[index], sharing))
-            origins.append(InCorpus(opened, index, name, path))
+            origins.append(InCorpus(opened, index, name, path, in_memory))
         done += len(targets[index])
         if progress is not None:
             progress(done, total)

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import base64
+import io
 import os
+import textwrap
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -13,6 +17,7 @@ from qcanon.errors import QcanonError
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
 
+_LINE = 88
 _FLOW = ("store", "break_loop", "continue_loop")
 
 
@@ -56,44 +61,49 @@ class InCorpus(NamedTuple):
     number: int
     name: str
     path: str
+    in_memory: QuantumCircuit | None = None
 
-    def _loaded(self, source: Path | str) -> QuantumCircuit | None:
-        """What a test would load, if that is the right circuit."""
-        from qcanon.read.to_qiskit import is_same
-        from qcanon.suite.runtime.testing import parse
+    def _sources(self, folder: str) -> Iterator[tuple[Path | str | bytes, list[str]]]:
+        """What a test might load, each with its code: the file, its text, and last its QPY."""
+        from qiskit import qpy
 
-        try:
-            loaded = parse(source)
-            is_right = is_same(loaded, self.corpus.circuit(self.number, None))
-        except Exception:  # Qiskit's importers raise all kinds.
-            return None
-        return loaded if is_right else None
-
-    def _text(self) -> str:
         from qcanon.mutation.program import Program
         from qcanon.read.outlines import Outline
+        from qcanon.read.readers import load_qiskit
 
-        return Program(Outline(*self.corpus.outline(self.number, None)), ()).text().decode()
+        path = Path(_core.text_path(self.path))
+        if self.in_memory is None and path.is_file():
+            relative = Path(os.path.relpath(path.resolve(), folder)).as_posix()
+            yield path, [f"Path(__file__).resolve().parent / {literal(relative)}"]
+        with suppress(QcanonError):
+            text = Program(Outline(*self.corpus.outline(self.number, None)), ()).text().decode()
+            yield text, list(map(literal, text.splitlines(True)))
+        with suppress(QcanonError, qpy.QpyError):
+            circuit, file = self.in_memory, io.BytesIO()
+            if circuit is None:
+                circuit = load_qiskit(self.corpus.content(self.number, None), str(path.parent))
+            qpy.dump(circuit, file, version=qpy.QPY_COMPATIBILITY_VERSION)
+            packed = base64.b64encode(file.getvalue())
+            yield packed, [f'b"{line}"' for line in textwrap.wrap(packed.decode(), _LINE)]
 
     def recipe(self, folder: str) -> Recipe:
         """For a test file in this folder."""
-        bits, path = self.corpus.circuit(self.number, None).bits, Path(_core.text_path(self.path))
-        loaded = self._loaded(path) if path.is_file() else None
-        if loaded is not None:
-            relative = Path(os.path.relpath(path.resolve(), folder)).as_posix()
-            lines = [f"return load(Path(__file__).resolve().parent / {literal(relative)})"]
-        else:
+        from qcanon.read.to_qiskit import is_same
+        from qcanon.suite.runtime.testing import parse
+
+        circuit = self.corpus.circuit(self.number, None)
+        for source, code in self._sources(folder):
             try:
-                text = self._text()
-            except QcanonError as error:
-                return Recipe(self.name, [], bits, f"it cannot be written out: {error.message}")
-            loaded = self._loaded(text)
-            lines = ["return load(", *(f"    {literal(one)}" for one in text.splitlines(True)), ")"]
-        if loaded is None:
-            return Recipe(self.name, [], bits, "Qiskit does not read this circuit rightly")
-        if flow := next(unrunnable(loaded), None):
-            return Recipe(self.name, lines, bits, f"its {flow} needs a sampler of yours")
-        return Recipe(self.name, lines, bits)
+                if not is_same(loaded := parse(source), circuit):
+                    continue
+            except Exception:  # Qiskit's importers raise all kinds.
+                continue
+            lines = ["return load(", *(f"    {line}" for line in code), ")"]
+            if isinstance(source, Path):
+                lines = [f"return load({code[0]})"]
+            flow = next(unrunnable(loaded), None)
+            return Recipe(self.name, lines, circuit.bits, flow and f"its {flow} needs a sampler")
+        return Recipe(self.name, [], circuit.bits, "Qiskit does not read this circuit rightly")
 
 
 def literal(text: str) -> str:

@@ -1,5 +1,7 @@
 """Loads a circuit, samples it as a test asks, and counts outcomes."""
 
+import base64
+import io
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -16,17 +18,18 @@ from qcanon.suite.runtime.splitting import split
 RANDOM = np.random.default_rng()
 
 
-def load(source: Path | str) -> QuantumCircuit:
+def load(source: Path | str | bytes) -> QuantumCircuit:
     """The circuit under test. Set QCANON_CIRCUIT to test another file, such as a mutant."""
     other = os.environ.get("QCANON_CIRCUIT")
     return parse(Path(other) if other else source)
 
 
-def parse(source: Path | str) -> QuantumCircuit:
-    """The circuit in a QPY file, or in an OpenQASM file or text."""
+def parse(source: Path | str | bytes) -> QuantumCircuit:
+    """The circuit in a file, in OpenQASM text, or in the base 64 bytes of QPY."""
+    if isinstance(source, bytes):
+        return qpy.load(io.BytesIO(base64.b64decode(source)))[0]
     if isinstance(source, Path) and source.suffix.lower() == ".qpy":
-        with source.open("rb") as file:
-            return qpy.load(file)[0]
+        return qpy.load(io.BytesIO(source.read_bytes()))[0]
     text = source.read_text("utf-8") if isinstance(source, Path) else source
     if "OPENQASM 3" in text:
         return qasm3.loads(text)

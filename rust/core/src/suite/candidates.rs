@@ -1,8 +1,8 @@
 //! The settings that are worth trying: all of them where they are few, and otherwise telling ones and a seeded sample.
 
 use super::asked::telling_inputs;
-use super::family::Family;
 use super::runs::{Ending, Run};
+use super::testbed::Testbed;
 use crate::budget::{Attempt, Obstacle};
 use crate::circuit::Qubit;
 use crate::circuit::matrix::{Complex, ZERO};
@@ -80,8 +80,8 @@ impl Words {
 }
 
 /// The inputs as words, unless they are listed. Idle wires start in 0, and all the spare ones alike.
-fn input_words(family: &Family) -> Option<Words> {
-    let (places, letters): (_, &[u8]) = match family.asked.inputs(family.original.qubits) {
+fn input_words(testbed: &Testbed) -> Option<Words> {
+    let (places, letters): (_, &[u8]) = match testbed.asked.inputs(testbed.original.qubits) {
         InputSet::Basis(places) => (places, b"01"),
         InputSet::Any(places) => (places, LETTERS),
         InputSet::Listed(_) => return None,
@@ -89,30 +89,30 @@ fn input_words(family: &Family) -> Option<Words> {
     let among = |wires: &[Qubit]| {
         Vec::from_iter(wires.iter().copied().filter(|wire| places.binary_search(wire).is_ok()))
     };
-    let choices = among(&family.shared).into_iter().map(|wire| vec![wire]).chain([among(&family.spare)]);
+    let choices = among(&testbed.shared).into_iter().map(|wire| vec![wire]).chain([among(&testbed.spare)]);
     Some(Words {
-        length: family.width,
+        length: testbed.width,
         choices: choices.filter(|places| !places.is_empty()).collect(),
         letters,
     })
 }
 
 /// How many product states the tests choose from.
-pub fn input_count(family: &Family) -> f64 {
-    input_words(family)
-        .map_or_else(|| family.asked.inputs(family.original.qubits).count(), |words| words.count())
+pub fn input_count(testbed: &Testbed) -> f64 {
+    input_words(testbed)
+        .map_or_else(|| testbed.asked.inputs(testbed.original.qubits).count(), |words| words.count())
 }
 
 /// All the inputs, or `most` of them.
-fn inputs(family: &Family, most: usize, random: &mut fastrand::Rng) -> Vec<Label> {
-    let inputs = family.asked.inputs(family.original.qubits);
-    match input_words(family) {
+fn inputs(testbed: &Testbed, most: usize, random: &mut fastrand::Rng) -> Vec<Label> {
+    let inputs = testbed.asked.inputs(testbed.original.qubits);
+    match input_words(testbed) {
         Some(words) if words.count() <= most as f64 => words.all(),
-        Some(words) => words.sample(telling_inputs(&inputs.on(&family.shared), family.width), most, random),
+        Some(words) => words.sample(telling_inputs(&inputs.on(&testbed.shared), testbed.width), most, random),
         None => {
             let mut indices = random.choose_multiple(0..inputs.count() as usize, most);
             indices.sort_unstable();
-            indices.into_iter().map(|index| inputs.label(index, family.width)).collect()
+            indices.into_iter().map(|index| inputs.label(index, testbed.width)).collect()
         }
     }
 }
@@ -140,7 +140,7 @@ fn clearest_axis(ending: &Ending, qubit: usize) -> usize {
 
 /// All the bases, or `most` of them.
 fn bases(
-    family: &Family,
+    testbed: &Testbed,
     words: &Words,
     ending: &Ending,
     most: usize,
@@ -150,7 +150,7 @@ fn bases(
         return words.all();
     }
     let mut first =
-        vec![words.with(|qubit| clearest_axis(ending, family.shared.partition_point(|wire| *wire < qubit)))];
+        vec![words.with(|qubit| clearest_axis(ending, testbed.shared.partition_point(|wire| *wire < qubit)))];
     first.extend((0..words.letters.len()).map(|letter| words.with(|_| letter)));
     // With few bases to an input, the inputs take turns with the uniform ones.
     if most < first.len() {
@@ -160,62 +160,63 @@ fn bases(
 }
 
 /// The work of one setting for all mutants, if it shares its input with none.
-fn work_of_one(family: &Family, ending: &Ending) -> f64 {
+fn work_of_one(testbed: &Testbed, ending: &Ending) -> f64 {
     let gate: f64 = ending.iter().map(|(_, vector)| vector.gate_cost()).sum();
     // On average a mutant has half of the circuit behind it, and a fused tail costs a quarter of its gates.
-    let (ops, is_shared) = (family.circuits[0].body.len(), family.circuits[0].gates.is_some());
-    let running = if input_count(family) == 1.0 {
+    let (ops, is_shared) = (testbed.circuits[0].body.len(), testbed.circuits[0].gates.is_some());
+    let running = if input_count(testbed) == 1.0 {
         0
     } else if is_shared {
         ops / 8
     } else {
         ops
     };
-    let looking = family.view.digits() * if family.turnable.is_empty() { 1 } else { 3 };
-    family.mutants.len() as f64 * (gate * (running + looking) as f64 + 1000.0)
+    let looking = testbed.view.digits() * if testbed.turnable.is_empty() { 1 } else { 3 };
+    testbed.mutants.len() as f64 * (gate * (running + looking) as f64 + 1000.0)
 }
 
 /// The settings to try first, and whether there are no others that could do better.
-pub fn settings(family: &Family) -> Attempt<(Vec<Setting>, bool)> {
+pub fn settings(testbed: &Testbed) -> Attempt<(Vec<Setting>, bool)> {
     let mut random = fastrand::Rng::with_seed(0);
     let (mut work, mut is_reversible) = (1.0_f64, true);
-    for input in inputs(family, FEWEST_SETTINGS as usize, &mut random) {
-        let ending = Run::new(family, 0, &input)?.ending;
+    for input in inputs(testbed, FEWEST_SETTINGS as usize, &mut random) {
+        let ending = Run::new(testbed, 0, &input)?.ending;
         (work, is_reversible) =
-            (work.max(work_of_one(family, &ending)), is_reversible && is_classical(&ending));
+            (work.max(work_of_one(testbed, &ending)), is_reversible && is_classical(&ending));
     }
-    if work > MOST_WORK_OF_ONE * family.asked.work() {
+    if work > MOST_WORK_OF_ONE * testbed.asked.work() {
         return Err(Obstacle::Work);
     }
 
-    let places = &family.turnable;
+    let places = &testbed.turnable;
     let words = Words {
-        length: family.width,
+        length: testbed.width,
         choices: places.iter().map(|one| vec![*one]).collect(),
         letters: b"ZXY",
     };
     let basis_count = if is_reversible { 1.0 } else { words.count() };
-    let fitting = family.asked.bytes() * TABLE_SHARE / (ENTRY_BYTES * family.mutants.len().max(1)) as f64;
-    let affordable = if is_reversible { MOST_SETTINGS } else { PLANNED_WORK * family.asked.work() / work };
-    let mut room = affordable.min(fitting).min(MOST_SETTINGS) / family.bindings.len() as f64;
-    if input_count(family) * basis_count > room {
+    let fitting = testbed.asked.bytes() * TABLE_SHARE / (ENTRY_BYTES * testbed.mutants.len().max(1)) as f64;
+    let affordable = if is_reversible { MOST_SETTINGS } else { PLANNED_WORK * testbed.asked.work() / work };
+    let mut room = affordable.min(fitting).min(MOST_SETTINGS) / testbed.bindings.len() as f64;
+    if input_count(testbed) * basis_count > room {
         room = room.clamp(FEWEST_SETTINGS, MOST_SAMPLED);
     }
     // Where both are sampled, each input gets a few bases, since they share its runs.
-    let inputs = inputs(family, (room / basis_count.min(3.0)) as usize, &mut random);
+    let inputs = inputs(testbed, (room / basis_count.min(3.0)) as usize, &mut random);
     let bases_each = (room as usize / inputs.len()).max(1);
 
     let mut settings = Vec::new();
-    let mut has_all = inputs.len() as f64 == input_count(family) && family.bindings[0].is_empty();
+    let mut has_all = inputs.len() as f64 == input_count(testbed) && testbed.bindings[0].is_empty();
     // Spare wires are not given every input, nor measured in every basis.
-    has_all &= family.spare.is_empty() || (family.view.idle.is_empty() && input_count(family) == 1.0);
+    has_all &= testbed.spare.is_empty() || (testbed.view.idle.is_empty() && input_count(testbed) == 1.0);
     for (binding, input) in
-        (0..family.bindings.len()).flat_map(|k| inputs.iter().map(move |input| (k, input)))
+        (0..testbed.bindings.len()).flat_map(|k| inputs.iter().map(move |input| (k, input)))
     {
-        let ending = if places.is_empty() { Ending::new() } else { Run::new(family, binding, input)?.ending };
+        let ending =
+            if places.is_empty() { Ending::new() } else { Run::new(testbed, binding, input)?.ending };
         let most = if is_classical(&ending) { 1 } else { bases_each };
         has_all &= is_classical(&ending) || words.count() <= most as f64;
-        let bases = bases(family, &words, &ending, most, &mut random);
+        let bases = bases(testbed, &words, &ending, most, &mut random);
         settings.extend(bases.into_iter().map(|basis| Setting { binding, input: input.clone(), basis }));
     }
     Ok((settings, has_all))

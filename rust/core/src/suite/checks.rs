@@ -95,15 +95,15 @@ struct Writing<'a> {
 impl<'a> Writing<'a> {
     fn new(table: &'a Table, setting: usize) -> Attempt<Self> {
         let setting = &table.settings[setting];
-        let run = Run::new(table.family, setting.binding, &setting.input)?;
-        Ok(Self { table, events: Events::new(Outcomes::new(table.family, setting, &run.ending)?), run })
+        let run = Run::new(table.testbed, setting.binding, &setting.input)?;
+        Ok(Self { table, events: Events::new(Outcomes::new(table.testbed, setting, &run.ending)?), run })
     }
 
     /// Chooses events that show `mutants`, the hardest first, within about `shots`. Their sets of outcomes come out of
     /// `room`, and a mutant is passed over if its set does not fit.
     fn drafts(&self, mutants: &[usize], shots: f32, room: &mut usize) -> Vec<Draft> {
-        let (family, risks, events) = (self.table.family, &self.table.risks, &self.events);
-        let at_once = (family.asked.bytes() * WAITING_SHARE / events.outcomes.bytes()) as usize;
+        let (testbed, risks, events) = (self.table.testbed, &self.table.risks, &self.events);
+        let at_once = (testbed.asked.bytes() * WAITING_SHARE / events.outcomes.bytes()) as usize;
         let mut drafts: Vec<Draft> = Vec::new();
         for mutants in mutants.chunks(at_once.max(1)) {
             let all = self
@@ -132,7 +132,7 @@ impl<'a> Writing<'a> {
                 }
                 let draft = &mut drafts[at];
                 let least_chances = draft.least_chances(events, mutant, &found, risks.slack);
-                draft.must_catch(least_chances, events.exposure(family.unmutated(), draft.digits));
+                draft.must_catch(least_chances, events.exposure(testbed.unmutated(), draft.digits));
             }
         }
         drafts
@@ -153,8 +153,8 @@ impl<'a> Writing<'a> {
             |count| boundary(0.0, 2.0, |chance| 1.0 - at_least(count, shots, chance) <= goal.miss);
         let caught_from: Vec<_> = failing.iter().map(|counts| counts.map(least_caught)).collect();
 
-        let (family, slack) = (self.table.family, self.table.risks.slack);
-        let mut kills = Vec::from_iter(0..family.mutants.len());
+        let (testbed, slack) = (self.table.testbed, self.table.risks.slack);
+        let mut kills = Vec::from_iter(0..testbed.mutants.len());
         let is_caught = self.run.each(&kills, |mutant, ending| {
             let found = self.events.outcomes.distribution(mutant, &ending)?;
             Ok(drafts.iter().zip(&caught_from).any(|(draft, caught_from)| {
@@ -163,7 +163,7 @@ impl<'a> Writing<'a> {
             }))
         });
         kills.retain(|mutant| {
-            is_caught[*mutant] == Ok(true) || (is_first && family.has_other_readout(*mutant))
+            is_caught[*mutant] == Ok(true) || (is_first && testbed.has_other_readout(*mutant))
         });
         let check = |(Draft { event, probability, .. }, failing): (Draft, [u32; 2])| Check {
             event,
@@ -183,7 +183,7 @@ fn sides(drafts: &[Draft]) -> impl Iterator<Item = &Side> {
 /// The mutants that are left to each setting, the hardest first. Each goes where it has the most shots to spare.
 fn share_out(table: &Table, allotment: &Allotment) -> Vec<Vec<usize>> {
     let mut shares = vec![Vec::new(); allotment.len()];
-    let to_sample = |mutant: &usize| table.can_kill(*mutant) && !table.family.has_other_readout(*mutant);
+    let to_sample = |mutant: &usize| table.can_kill(*mutant) && !table.testbed.has_other_readout(*mutant);
     for mutant in (0..table.least.len()).filter(to_sample) {
         let load = |at: &usize| table.columns[allotment[*at].0][mutant] / allotment[*at].1;
         let at = (0..allotment.len()).min_by(|a, b| load(a).total_cmp(&load(b))).expect("it is a cover");
@@ -197,7 +197,7 @@ fn share_out(table: &Table, allotment: &Allotment) -> Vec<Vec<usize>> {
 
 /// A test for each setting of the allotment that kills something.
 pub fn tests(table: &Table, allotment: &Allotment, goal: Goal) -> Attempt<Vec<Test>> {
-    let (mut drafts, mut room) = (Vec::new(), (table.family.asked.bytes() / OUTCOME_BYTES) as usize);
+    let (mut drafts, mut room) = (Vec::new(), (table.testbed.asked.bytes() / OUTCOME_BYTES) as usize);
     for ((setting, shots), share) in allotment.iter().zip(share_out(table, allotment)) {
         drafts.push(Writing::new(table, *setting)?.drafts(&share, *shots, &mut room));
     }

@@ -138,7 +138,7 @@ impl Weighing<'_> {
     fn sheltered_parities(&mut self) {
         let outcomes = &self.events.outcomes;
         if !outcomes.has_all() {
-            let digits = outcomes.family.view.digits();
+            let digits = outcomes.testbed.view.digits();
             (0..digits).for_each(|digit| self.parity(1 << digit));
             if !self.is_killed() {
                 (0..digits).for_each(|high| (0..high).for_each(|low| self.parity(1 << high | 1 << low)));
@@ -214,24 +214,24 @@ impl<'a> Events<'a> {
         match choice {
             Choice::Odd(digits) => digits,
             Choice::On(digits, _) => digits as u128,
-            _ => self.outcomes.family.view.all_digits(),
+            _ => self.outcomes.testbed.view.all_digits(),
         }
     }
 
     /// The errors of one circuit that can reach these digits.
     pub fn exposure(&self, subject: usize, digits: u128) -> Exposure {
-        let cones = self.outcomes.family.subjects[subject].cones.as_ref();
+        let cones = self.outcomes.testbed.subjects[subject].cones.as_ref();
         cones.map_or_else(Exposure::default, |cones| cones.exposure(self.outcomes.setting, digits))
     }
 
     fn weights(&self) -> &[f64] {
-        let weight = |digits| self.exposure(self.outcomes.family.unmutated(), digits as u128).weight();
+        let weight = |digits| self.exposure(self.outcomes.testbed.unmutated(), digits as u128).weight();
         self.weights.get_or_init(|| (0..self.outcomes.expected.chances.len()).map(weight).collect())
     }
 
     /// Of an event on these digits, which has these probabilities in the original and in a mutant.
     pub fn contrast(&self, mutant: usize, digits: u128, chances: [f64; 2]) -> Contrast {
-        let subjects = [self.outcomes.family.unmutated(), mutant];
+        let subjects = [self.outcomes.testbed.unmutated(), mutant];
         Contrast { chances, exposures: subjects.map(|subject| self.exposure(subject, digits)) }
     }
 

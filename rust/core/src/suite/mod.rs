@@ -18,13 +18,13 @@ mod candidates;
 mod checks;
 mod cover;
 mod events;
-mod family;
 mod kernels;
 mod noise;
 mod outcomes;
 mod runs;
 mod statistics;
 mod table;
+mod testbed;
 mod view;
 mod witnesses;
 
@@ -39,9 +39,9 @@ use crate::circuit::{Circuit, Readout};
 use crate::mutants::Mutant;
 use crate::options::Options;
 use asked::{Asked, Binding};
-use family::Family;
 use statistics::Risks;
 use table::{Row, Table};
+use testbed::Testbed;
 
 /// What a suite must achieve.
 #[derive(Clone, Copy, Debug)]
@@ -110,11 +110,11 @@ pub fn design(
     noise: Option<&Noise>,
     budget: Budget,
 ) -> Attempt<Suite> {
-    let family = Family::new(original, mutants, Asked::new(options, budget), noise)?;
+    let testbed = Testbed::new(original, mutants, Asked::new(options, budget), noise)?;
     // Each mutant brings at most one check, so this share of the false alarms is never too generous.
     let risks = Risks::new(goal.false_alarm / mutants.len().max(1) as f64, goal);
-    let (settings, tried_all) = candidates::settings(&family)?;
-    let mut table = Table::new(&family, risks);
+    let (settings, tried_all) = candidates::settings(&testbed)?;
+    let mut table = Table::new(&testbed, risks);
     table.add(settings)?;
     if !tried_all {
         witnesses::add(&mut table, is_distinct);
@@ -147,9 +147,9 @@ pub fn design(
         tried_all: tried_all && table.is_whole,
         at_least,
         has_fewest_shots,
-        readout: family.asserted_readout(),
-        is_dynamic: family.is_dynamic(),
-        bindings: family.bindings.clone(),
-        view: family.view.clone(),
+        readout: testbed.asserted_readout(),
+        is_dynamic: testbed.is_dynamic(),
+        bindings: testbed.bindings.clone(),
+        view: testbed.view.clone(),
     })
 }

@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 
 use super::basis::Basis;
 use super::candidates::Setting;
-use super::family::Family;
 use super::kernels::{total, walsh_hadamard};
 use super::runs::Ending;
+use super::testbed::Testbed;
 use crate::budget::Attempt;
 use crate::circuit::matrix::Complex;
 use crate::sim::Vector;
@@ -58,7 +58,7 @@ impl Distribution {
 
 /// The outcomes of one setting, and how likely the original makes them.
 pub struct Outcomes<'a> {
-    pub family: &'a Family<'a>,
+    pub testbed: &'a Testbed<'a>,
     pub setting: &'a Setting,
     basis: Basis,
     /// The outcomes that distributions have, in rising order. With none, they have them all.
@@ -92,15 +92,15 @@ fn for_each_outcome(ending: &Ending, digits: &[u128], mut add: impl FnMut(u128, 
 
 impl<'a> Outcomes<'a> {
     /// From the original's ending on the setting's input.
-    pub fn new(family: &'a Family, setting: &'a Setting, ending: &Ending) -> Attempt<Self> {
-        let letters: Vec<_> = family.shared.iter().map(|qubit| setting.basis[usize::from(*qubit)]).collect();
+    pub fn new(testbed: &'a Testbed, setting: &'a Setting, ending: &Ending) -> Attempt<Self> {
+        let letters: Vec<_> = testbed.shared.iter().map(|qubit| setting.basis[usize::from(*qubit)]).collect();
         let basis = Basis::new(&letters);
-        let mut new = Self { family, setting, basis, listed: None, expected: Distribution::default() };
-        let (ending, original) = (new.turned(ending)?, family.unmutated());
+        let mut new = Self { testbed, setting, basis, listed: None, expected: Distribution::default() };
+        let (ending, original) = (new.turned(ending)?, testbed.unmutated());
         let amplitudes: usize = ending.iter().map(|(_, vector)| vector.size()).sum();
-        let count = (family.view.digits() as f64).exp2();
+        let count = (testbed.view.digits() as f64).exp2();
         let is_dense =
-            count <= SPARSENESS * amplitudes as f64 && family.asked.meter().hold(2.0 * count).is_ok();
+            count <= SPARSENESS * amplitudes as f64 && testbed.asked.meter().hold(2.0 * count).is_ok();
         if !is_dense && !new.tries_subsets() {
             let mut listed = Vec::new();
             for_each_outcome(&ending, new.digits(original), |outcome, p| {
@@ -115,12 +115,12 @@ impl<'a> Outcomes<'a> {
     }
 
     pub fn is_noisy(&self) -> bool {
-        self.family.subjects[0].cones.is_some()
+        self.testbed.subjects[0].cones.is_some()
     }
 
     /// Whether checks may look at any subset of the digits.
     pub fn tries_subsets(&self) -> bool {
-        self.is_noisy() && self.family.view.digits() <= FEW_DIGITS
+        self.is_noisy() && self.testbed.view.digits() <= FEW_DIGITS
     }
 
     /// Whether distributions have every outcome, each at its own index.
@@ -134,11 +134,11 @@ impl<'a> Outcomes<'a> {
     }
 
     fn digits(&self, subject: usize) -> &'a [u128] {
-        &self.family.subjects[subject].digits[..self.family.shared.len()]
+        &self.testbed.subjects[subject].digits[..self.testbed.shared.len()]
     }
 
     fn turned(&self, ending: &Ending) -> Attempt<Ending> {
-        let mut meter = self.family.asked.meter();
+        let mut meter = self.testbed.asked.meter();
         ending
             .iter()
             .map(|(settled, vector)| Ok((*settled, self.basis.turned(vector, &mut meter)?)))
@@ -155,7 +155,7 @@ impl<'a> Outcomes<'a> {
 
     fn measured(&self, subject: usize, ending: &Ending) -> Distribution {
         let (digits, mut found) = (self.digits(subject), Distribution::default());
-        let count = self.listed.as_ref().map_or_else(|| 1 << self.family.view.digits(), Vec::len);
+        let count = self.listed.as_ref().map_or_else(|| 1 << self.testbed.view.digits(), Vec::len);
         let shows_qubits_in_order = digits.iter().enumerate().all(|(qubit, mask)| *mask == 1 << qubit);
         if let [(0, Vector::Dense(amplitudes))] = &ending[..]
             && self.has_all()

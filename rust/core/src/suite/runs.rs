@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
 use super::asked::{preparation, work_meter};
-use super::family::{Change, Circuits, Family, Subject, edited};
+use super::testbed::{Change, Circuits, Subject, Testbed, edited};
 use crate::budget::{Attempt, Meter, Obstacle};
 use crate::circuit::matrix::{Complex, ZERO};
 use crate::circuit::{GateOp, Op, Qubit, only_gates};
@@ -23,7 +23,7 @@ pub type Ending = SmallVec<[(u128, Vector); 1]>;
 
 /// The circuits of one binding, on one input.
 pub struct Run<'a> {
-    family: &'a Family<'a>,
+    testbed: &'a Testbed<'a>,
     circuits: &'a Circuits,
     input: &'a [u8],
     /// How the original ends.
@@ -51,9 +51,9 @@ fn parted(vector: Vector, shared: usize) -> Vec<(u128, Vector)> {
 
 impl<'a> Run<'a> {
     /// Runs the original.
-    pub fn new(family: &'a Family, binding: usize, input: &'a [u8]) -> Attempt<Self> {
-        let mut run = Self { family, circuits: &family.circuits[binding], input, ending: Ending::new() };
-        run.ending = run.alone(family.unmutated())?;
+    pub fn new(testbed: &'a Testbed, binding: usize, input: &'a [u8]) -> Attempt<Self> {
+        let mut run = Self { testbed, circuits: &testbed.circuits[binding], input, ending: Ending::new() };
+        run.ending = run.alone(testbed.unmutated())?;
         Ok(run)
     }
 
@@ -64,7 +64,7 @@ impl<'a> Run<'a> {
     }
 
     fn start(&self, spare: &[Qubit], meter: &mut Meter) -> Attempt<Vector> {
-        let wires = [&self.family.shared, spare].concat();
+        let wires = [&self.testbed.shared, spare].concat();
         let mut vector = Vector::new(wires.len());
         self.preparation(&wires, 0)
             .iter()
@@ -75,8 +75,8 @@ impl<'a> Run<'a> {
     /// Runs one circuit from its start.
     pub fn alone(&self, subject: usize) -> Attempt<Ending> {
         let (Change { edit, gates: own }, mut meter) =
-            (&self.circuits.changes[subject], self.family.asked.meter());
-        let (subject, view) = (&self.family.subjects[subject], &self.family.view);
+            (&self.circuits.changes[subject], self.testbed.asked.meter());
+        let (subject, view) = (&self.testbed.subjects[subject], &self.testbed.view);
         if subject.digits.len() > Vector::MOST_QUBITS {
             return Err(Obstacle::Width);
         }
@@ -102,7 +102,7 @@ impl<'a> Run<'a> {
 
     /// Measures a mutant's spare wires, which leaves a state of the shared ones.
     fn with_spare_measured(&self, ending: Ending, subject: &Subject, meter: &mut Meter) -> Attempt<Ending> {
-        let (shared, view) = (self.family.shared.len(), &self.family.view);
+        let (shared, view) = (self.testbed.shared.len(), &self.testbed.view);
         // With its preparation undone, a wire that has not changed is 0.
         let watched = (shared..).zip(&subject.spare).filter(|(_, qubit)| view.watches_idle(**qubit));
         let undoing = watched.flat_map(|(wire, qubit)| self.preparation(&[*qubit], wire).into_iter().rev());
@@ -127,7 +127,7 @@ impl<'a> Run<'a> {
     ) -> Vec<Attempt<T>> {
         let change = |place: usize| (place, &self.circuits.changes[mutants[place]]);
         let shares_the_walk = |place: &usize| {
-            let has_no_spare = self.family.subjects[mutants[*place]].spare.is_empty();
+            let has_no_spare = self.testbed.subjects[mutants[*place]].spare.is_empty();
             self.circuits.gates.is_some() && change(*place).1.gates.is_some() && has_no_spare
         };
         let (sharing, lone): (Vec<_>, Vec<_>) = (0..mutants.len()).partition(shares_the_walk);
@@ -152,12 +152,12 @@ impl<'a> Run<'a> {
         look: &impl Fn(usize, Attempt<Ending>) -> T,
     ) -> Vec<T> {
         changes.sort_by_key(|(_, change)| change.edit.at);
-        let mut walk = self.family.asked.meter();
+        let mut walk = self.testbed.asked.meter();
         let mut state = self.start(&[], &mut walk).expect("the original has been run");
         let mut position = 0;
         let mut finish = |Change { edit, gates: own, .. }: &Change| {
             state.apply_all(&gates[std::mem::replace(&mut position, edit.at)..edit.at], &mut walk)?;
-            let (mut vector, mut meter) = (state.clone(), self.family.asked.meter());
+            let (mut vector, mut meter) = (state.clone(), self.testbed.asked.meter());
             vector.apply_all(own.as_ref().expect("it is all gates"), &mut meter)?;
             vector.apply_all(&gates[edit.range().end..], &mut meter)?;
             Ok(smallvec![(0, vector)])
@@ -174,7 +174,7 @@ impl<'a> Run<'a> {
     ) -> Vec<T> {
         let end_of = |(_, change): &(usize, &Change)| change.edit.range().end;
         changes.sort_by_key(|one| std::cmp::Reverse(end_of(one)));
-        let (asked, body, qubits) = (self.family.asked, &self.circuits.body, self.family.shared.len());
+        let (asked, body, qubits) = (self.testbed.asked, &self.circuits.body, self.testbed.shared.len());
         let (mut state, mut tail) =
             (Vector::Dense(last.to_vec()), Tail::new(qubits, asked.bytes() * TAIL_SHARE));
         let together =

@@ -9,10 +9,10 @@ use rayon::prelude::*;
 use super::Survival;
 use super::candidates::Setting;
 use super::events::Events;
-use super::family::Family;
 use super::outcomes::Outcomes;
 use super::runs::Run;
 use super::statistics::{Contrast, Risks};
+use super::testbed::Testbed;
 use crate::budget::{Attempt, Obstacle};
 use crate::interrupt;
 
@@ -22,7 +22,7 @@ const OUTCOMES_SHARE: f64 = 1.0 / 8.0;
 const BLOCK: usize = 256;
 
 pub struct Table<'a> {
-    pub family: &'a Family<'a>,
+    pub testbed: &'a Testbed<'a>,
     pub risks: Risks,
     pub settings: Vec<Setting>,
     /// Whether every setting that it was given could be tried.
@@ -67,10 +67,10 @@ pub struct Entries {
 pub type Block = (Vec<Setting>, Vec<Attempt<Entries>>);
 
 impl<'a> Table<'a> {
-    pub fn new(family: &'a Family, risks: Risks) -> Self {
-        let count = family.mutants.len();
+    pub fn new(testbed: &'a Testbed, risks: Risks) -> Self {
+        let count = testbed.mutants.len();
         Self {
-            family,
+            testbed,
             risks,
             settings: Vec::new(),
             is_whole: true,
@@ -107,11 +107,11 @@ impl<'a> Table<'a> {
 
     /// The entries of some mutants in settings that share their input and their binding, as far as they can be tried.
     pub fn blocks(&self, settings: &[Setting], mutants: &[usize]) -> Attempt<Vec<Block>> {
-        let run = Run::new(self.family, settings[0].binding, &settings[0].input)?;
+        let run = Run::new(self.testbed, settings[0].binding, &settings[0].input)?;
         // A sparse state that is too wide for a dense vector cannot be turned into every basis.
-        let mut all = settings.iter().flat_map(|setting| Outcomes::new(self.family, setting, &run.ending));
+        let mut all = settings.iter().flat_map(|setting| Outcomes::new(self.testbed, setting, &run.ending));
         let next_block = || {
-            let (mut held, mut room) = (Vec::new(), self.family.asked.bytes() * OUTCOMES_SHARE);
+            let (mut held, mut room) = (Vec::new(), self.testbed.asked.bytes() * OUTCOMES_SHARE);
             while room > 0.0
                 && let Some(outcomes) = all.next()
             {
@@ -144,7 +144,7 @@ impl<'a> Table<'a> {
             let all_alike =
                 |shots| Entries { each: vec![(shots, true); settings.len()], ..Entries::default() };
             let Entries { each, clearest, obstacle } = match entries {
-                _ if self.family.has_other_readout(mutant) => all_alike(1.0),
+                _ if self.testbed.has_other_readout(mutant) => all_alike(1.0),
                 Ok(entries) => entries,
                 Err(obstacle) => Entries { obstacle: Some(obstacle), ..all_alike(f32::INFINITY) },
             };

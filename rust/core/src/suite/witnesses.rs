@@ -6,10 +6,10 @@
 
 use super::asked::bound;
 use super::candidates::{Setting, input_count};
-use super::family::Family;
 use super::kernels::walsh_hadamard;
 use super::runs::{Ending, Run};
 use super::table::Table;
+use super::testbed::Testbed;
 use crate::budget::Attempt;
 use crate::circuit::matrix::{Complex, ZERO};
 use crate::options::Label;
@@ -54,7 +54,7 @@ pub fn add(table: &mut Table, is_distinct: &[bool]) {
 
 /// A new setting for a mutant, and the shots that it takes there.
 fn best_setting(table: &Table, mutant: usize) -> Option<(Setting, f32)> {
-    let family = table.family;
+    let testbed = table.testbed;
     let entries =
         table.settings.iter().zip(&table.columns).map(|(setting, column)| (setting, column[mutant]));
     let (quickest, _) = entries.min_by(|a, b| a.1.total_cmp(&b.1))?;
@@ -63,11 +63,11 @@ fn best_setting(table: &Table, mutant: usize) -> Option<(Setting, f32)> {
         _ => quickest,
     };
     let binding = best_so_far.binding;
-    let inputs = [best_so_far.input.clone()].into_iter().chain(witness_input(family, binding, mutant));
+    let inputs = [best_so_far.input.clone()].into_iter().chain(witness_input(testbed, binding, mutant));
     let mut found = Vec::new();
     for input in inputs {
-        let bases = match !family.turnable.is_empty() {
-            true => telling_bases(family, binding, &input, mutant).unwrap_or_default(),
+        let bases = match !testbed.turnable.is_empty() {
+            true => telling_bases(testbed, binding, &input, mutant).unwrap_or_default(),
             false => Vec::new(),
         };
         let bases = bases.into_iter().chain([vec![b'Z'; input.len()]]);
@@ -80,12 +80,12 @@ fn best_setting(table: &Table, mutant: usize) -> Option<(Setting, f32)> {
     found.into_iter().min_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-fn witness_input(family: &Family, binding: usize, mutant: usize) -> Option<Label> {
-    (input_count(family) > 1.0).then_some(())?;
-    let circuits = [family.original, &family.mutants[mutant].circuit(family.original)];
-    let [a, b] = circuits.map(|circuit| bound(circuit, &family.bindings[binding]));
-    let mut label = family.asked.witness_input(&a, &b)?;
-    label.resize(family.width, b'0');
+fn witness_input(testbed: &Testbed, binding: usize, mutant: usize) -> Option<Label> {
+    (input_count(testbed) > 1.0).then_some(())?;
+    let circuits = [testbed.original, &testbed.mutants[mutant].circuit(testbed.original)];
+    let [a, b] = circuits.map(|circuit| bound(circuit, &testbed.bindings[binding]));
+    let mut label = testbed.asked.witness_input(&a, &b)?;
+    label.resize(testbed.width, b'0');
     Some(label)
 }
 
@@ -101,14 +101,15 @@ fn largest(values: impl Iterator<Item = (usize, f64)>) -> usize {
 }
 
 impl Difference {
-    fn new(family: &Family, endings: [Ending; 2]) -> Attempt<Self> {
+    fn new(testbed: &Testbed, endings: [Ending; 2]) -> Attempt<Self> {
         let mut vectors = Vec::new();
         for (sign, ending) in [-1.0, 1.0].into_iter().zip(endings) {
             for (settled, vector) in ending {
-                vectors.push((settled, sign, vector.into_dense(&family.asked.meter())?));
+                vectors.push((settled, sign, vector.into_dense(&testbed.asked.meter())?));
             }
         }
-        let shown = family.shared.iter().enumerate().filter(|(_, qubit)| family.view.qubits.contains(qubit));
+        let shown =
+            testbed.shared.iter().enumerate().filter(|(_, qubit)| testbed.view.qubits.contains(qubit));
         Ok(Self { vectors, measured: shown.map(|(wire, _)| 1 << wire).sum() })
     }
 
@@ -133,7 +134,7 @@ impl Difference {
     }
 
     /// The basis of the Pauli string with the most different means, among those that flip these qubits.
-    fn basis(&self, settled: u128, flips: usize, family: &Family) -> Vec<u8> {
+    fn basis(&self, settled: u128, flips: usize, testbed: &Testbed) -> Vec<u8> {
         let mut means = vec![0.0; (self.measured + 1).next_power_of_two()];
         for (sign, vector) in self.branch(settled) {
             for (index, amplitude) in vector.iter().enumerate() {
@@ -144,9 +145,9 @@ impl Difference {
         }
         walsh_hadamard(&mut means, usize::MAX);
         let signs = largest(means.iter().map(|mean| mean.abs()).enumerate());
-        let mut basis = vec![b'Z'; family.width];
+        let mut basis = vec![b'Z'; testbed.width];
         for (wire, qubit) in
-            family.shared.iter().enumerate().filter(|(_, qubit)| family.turnable.contains(qubit))
+            testbed.shared.iter().enumerate().filter(|(_, qubit)| testbed.turnable.contains(qubit))
         {
             basis[usize::from(*qubit)] = b"ZZXY"[2 * (flips >> wire & 1) + (signs >> wire & 1)];
         }
@@ -154,15 +155,15 @@ impl Difference {
     }
 }
 
-fn telling_bases(family: &Family, binding: usize, input: &[u8], mutant: usize) -> Attempt<Vec<Vec<u8>>> {
-    let run = Run::new(family, binding, input)?;
-    let difference = Difference::new(family, [run.alone(mutant)?, run.ending])?;
+fn telling_bases(testbed: &Testbed, binding: usize, input: &[u8], mutant: usize) -> Attempt<Vec<Vec<u8>>> {
+    let run = Run::new(testbed, binding, input)?;
+    let difference = Difference::new(testbed, [run.alone(mutant)?, run.ending])?;
     let mut random = fastrand::Rng::with_seed(mutant as u64);
     let basis = |_| {
         let (settled, _, vector) = &difference.vectors[random.usize(..difference.vectors.len())];
         // A row with some weight, and another one each time.
         let row = largest(vector.iter().map(|amplitude| amplitude.norm_sqr() * random.f64()).enumerate());
-        difference.basis(*settled, difference.flips(*settled, row), family)
+        difference.basis(*settled, difference.flips(*settled, row), testbed)
     };
     let mut bases: Vec<_> = (0..ROWS).map(basis).collect();
     bases.sort_unstable();

@@ -46,7 +46,7 @@ pub struct Circuits {
     pub changes: Vec<Change>,
 }
 
-pub struct Family<'a> {
+pub struct Testbed<'a> {
     pub original: &'a Circuit,
     pub mutants: &'a [Mutant],
     pub asked: Asked<'a>,
@@ -110,7 +110,7 @@ fn view(
     }
 }
 
-impl<'a> Family<'a> {
+impl<'a> Testbed<'a> {
     pub fn new(
         original: &'a Circuit,
         mutants: &'a [Mutant],

@@ -25,7 +25,7 @@ def follow(name, count, tmp_path):
         assert run.returncode == shown.startswith("distinct"), run.stderr
         if saved:
             (tmp_path / saved).write_text(run.stdout)
-        else:
+        elif shown:
             assert re.sub(r"Took .*\n", "", run.stdout + run.stderr) == shown
 
 

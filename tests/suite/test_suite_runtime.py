@@ -7,8 +7,8 @@ from random import Random
 
 import numpy as np
 import pytest
-from qiskit import QuantumCircuit
-from qiskit.circuit import Parameter
+from qiskit import QuantumCircuit, qasm3
+from qiskit.circuit import Instruction, Parameter, ParameterVector
 from qiskit.circuit.classical import expr
 from qiskit.circuit.library import get_standard_gate_name_mapping
 
@@ -145,6 +145,33 @@ def test_branches_and_loops_of_every_kind_are_run(tmp_path):
     # No OpenQASM that Qiskit reads can state it, so the file holds it as QPY.
     file = runpy.run_path(str(tmp_path / "test_generated.py"))
     assert passes(file, inspect.unwrap(file["original_circuit"])())
+
+
+@pytest.mark.parametrize("name", ["θ[0]", "t"])
+def test_parameters_keep_their_values_through_an_export(write, tmp_path, name):
+    angle = Parameter("t") if name == "t" else ParameterVector("θ", 1)[0]
+    original, mutant = QuantumCircuit(1), QuantumCircuit(1)
+    original.ry(angle, 0)
+    mutant.ry(-angle, 0)
+    first, second = (write(qasm3.dumps(one)) for one in (original, mutant))
+    assert qcanon.suite(second, tmp_path / "test_it.py", original=first, risk=1e-7).killed == 1
+    file = runpy.run_path(str(tmp_path / "test_it.py"))
+    assert passes(file, original) and passes(file, file["parse"](first))
+    assert not passes(file, file["parse"](second))
+
+
+def test_a_device_has_its_own_measurements_and_resets(tmp_path):
+    def circuit(*names):
+        circuit = QuantumCircuit(1, 1)
+        circuit.x(0)
+        for name in names:
+            bits = [0] * name.startswith("measure")
+            circuit.append(Instruction(name, 1, len(bits), []), [0], bits)
+        return circuit
+
+    mutants = {"same": circuit("measure_2", "reset_2"), "kept": circuit("measure_2")}
+    found = assert_tests_do_as_they_say(tmp_path, circuit("measure_reset"), mutants)
+    assert found.killed == {"kept"}
 
 
 def test_tests_that_are_skipped_get_a_warning(tmp_path):

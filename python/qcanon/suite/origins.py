@@ -43,15 +43,14 @@ class Origin(Protocol):
 
 def unrunnable(circuit: QuantumCircuit) -> Iterator[str]:
     """The names of the operations that `runtime.running` can carry out only on a sampler."""
-    for step in circuit.data:
+    from qcanon.suite.runtime.splitting import written_out
+
+    for step in written_out(circuit).data:
         if step.is_control_flow():
             for block in step.operation.blocks:
                 yield from unrunnable(block)
-        elif step.name in _FLOW:
+        elif step.name in _FLOW or (step.clbits and step.name != "measure"):
             yield step.name
-        elif step.name != "measure" and step.clbits:
-            definition = step.operation.definition
-            yield from [step.name] if definition is None else unrunnable(definition)
 
 
 class InCorpus(NamedTuple):

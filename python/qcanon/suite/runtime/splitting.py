@@ -1,5 +1,6 @@
 """Takes a circuit's final measurements off, by the rule of the core's `Circuit::split`."""
 
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -29,6 +30,12 @@ def written_out(circuit: QuantumCircuit) -> QuantumCircuit:
                 result.append(operation.replace_blocks(blocks), step.qubits, step.clbits)
         elif step.name not in basic and getattr(operation, "definition", None) is not None:
             parts = [written_out(operation.definition)]
+        elif native := re.fullmatch(r"(measure|reset|measure_reset)(_\d*)?", step.name):
+            # A device's own variants of these differ only in their pulses.
+            if "measure" in native[1]:
+                result.measure(step.qubits, step.clbits)
+            if "reset" in native[1]:
+                result.reset(step.qubits)
         elif step.name not in ("barrier", "delay") and not step.name.startswith("save_"):
             result.append(step)
         for part in parts:

@@ -3,6 +3,7 @@
 import base64
 import io
 import os
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -26,16 +27,24 @@ def load(source: Path | str | bytes) -> QuantumCircuit:
 
 def parse(source: Path | str | bytes) -> QuantumCircuit:
     """The circuit in a file, in OpenQASM text, or in the base 64 bytes of QPY."""
-    if isinstance(source, bytes):
-        return qpy.load(io.BytesIO(base64.b64decode(source)))[0]
-    if isinstance(source, Path) and source.suffix.lower() == ".qpy":
-        return qpy.load(io.BytesIO(source.read_bytes()))[0]
+    if isinstance(source, bytes) or (isinstance(source, Path) and source.suffix.lower() == ".qpy"):
+        packed = base64.b64decode(source) if isinstance(source, bytes) else source.read_bytes()
+        circuit = qpy.load(io.BytesIO(packed))[0]
+        if circuit.layout is not None:
+            raise ValueError("a routed circuit has moved its qubits; save it as OpenQASM")
+        return circuit
     text = source.read_text("utf-8") if isinstance(source, Path) else source
     if "OPENQASM 3" in text:
         return qasm3.loads(text)
     if isinstance(source, Path):
         return QuantumCircuit.from_qasm_file(str(source))
     return QuantumCircuit.from_qasm_str(text)
+
+
+def value_for(name: str, parameters: Mapping[str, float]) -> float:
+    """A parameter's value. Qiskit exports θ[0] as _θ_0_, and a reserved name such as t as t_0."""
+    names = name, re.sub(r"^_(.*)_(\d+)_$", r"\1[\2]", name), re.sub(r"_\d+$", "", name)
+    return next((parameters[one] for one in names if one in parameters), 0.0)
 
 
 def sample(
@@ -55,7 +64,7 @@ def sample(
     Every string has its highest qubit or bit first.
     """
     body, readout = split(circuit)
-    values = {one: (parameters or {}).get(one.name, 0.0) for one in body.parameters}
+    values = {one: value_for(one.name, parameters or {}) for one in body.parameters}
     body = body.assign_parameters(values)
     if perform:
         for bit, qubit in readout.items():

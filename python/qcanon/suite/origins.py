@@ -87,13 +87,17 @@ class InCorpus(NamedTuple):
 
     def recipe(self, folder: str) -> Recipe:
         """For a test file in this folder."""
+        from qcanon.read.from_qiskit.parameters import named_as_before_export
         from qcanon.read.to_qiskit import is_same
         from qcanon.suite.runtime.testing import parse
 
         circuit = self.corpus.circuit(self.number, None)
         for source, code in self._sources(folder):
             try:
-                if not is_same(loaded := parse(source), circuit):
+                loaded = parse(source)
+                names = [parameter.name for parameter in loaded.parameters]
+                forms = loaded, named_as_before_export(loaded, names)
+                if not any(is_same(one, circuit) for one in forms):
                     continue
             except Exception:  # Qiskit's importers raise all kinds.
                 continue

@@ -189,8 +189,8 @@ def test_compare(arguments, code, verdict):
             "x for either value) has probability 0.5 in A and 0.500002 in B. About 1,235 shots",
         ),
         (
-            {"witness": {"kind": "measurements", "bit": 1, "qubit_a": 0, "qubit_b": None}},
-            "into bit 1, A measures qubit 0 and B measures nothing",
+            {"steps": ["drop the idle wires", "tabulate every outcome"]},
+            "Steps: drop the idle wires; tabulate every outcome.",
         ),
     ],
 )
@@ -198,6 +198,7 @@ def test_compare_puts_each_reason_in_words(fields, words, monkeypatch):
     answer = {"verdict": "distinct", "proof": "window", "distance": 0.5, "detail": ""}
     answer |= {"hash_a": "a", "hash_b": "b", "agree_at": None, "edit": None, "witness": None}
     answer |= dict.fromkeys(("place", "layout", "passing_layout", "passing_tolerance"))
+    answer |= {"lower": 0.5, "upper": 0.5, "steps": [], "mismatch": None}
     monkeypatch.setattr(_core, "compare", lambda *arguments: answer | fields)
     result = run("compare bell.qasm m/flip.qasm")
     assert result.exit_code == 1

@@ -64,7 +64,9 @@ def test_a_witness_next_to_the_fault_replays():
         first = source(seed, 10, 250)
         compiled = routed(first, 1)
         second = taken_home(nudged(compiled, Random(seed), 0.3), layout_of(compiled))
-        witness = qcanon.compare(first, bare(second, 20), level="unitary").witness
+        wide = bare(second, 20)
+        wide.id(range(10, 20))
+        witness = qcanon.compare(first, wide, level="unitary").witness
         lead = first.copy_empty_like()
         lead.data = first.data[: witness.undo]
         start = Statevector.from_label(witness.input[-10:]).evolve(lead.inverse())

@@ -30,7 +30,7 @@ def test_a_layout_is_taken_found_and_suggested(width, wires, optimisation):
     broken = nudged(second, Random(1), 0.2)
     assert qcanon.compare(first, broken, layout=layout, **OPTIONS).verdict == "distinct"
     assert qcanon.compare(first, broken, budget=2e7, **OPTIONS).passing_layout is None
-    verdict = qcanon.compare(first, broken, layout="auto", budget=2e7, **OPTIONS).verdict
+    verdict = qcanon.compare(first, broken, layout="auto", budget=1e8, **OPTIONS).verdict
     assert verdict == ("distinct" if wires <= 5 else "unknown")
 
 

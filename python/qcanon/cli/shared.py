@@ -89,7 +89,7 @@ def budget_options(command: _Command) -> _Command:
         "--budget",
         type=float,
         default=f"{_core.DEFAULT_BUDGET:g}",
-        help="Work for one decision, in amplitude updates. Past it a verdict is unknown.",
+        help="Work for one decision, in units of a few nanoseconds. Past it a verdict is unknown.",
     )(command)
 
 

@@ -120,6 +120,21 @@ class MeasurementsWitness:
     """A value for each unbound parameter, by its name; None if there are none."""
 
 
+@dataclass(frozen=True)
+class Mismatch:
+    """A final measurement in which A and B differ, which makes them distinct."""
+
+    bit: int
+    qubit_a: int | None
+    """The qubit that A finally measures into the bit; None is no qubit."""
+    qubit_b: int | None
+    blamed_a: Operation | None
+    """If A measures into the bit but not finally, the operation that keeps it from being final."""
+    blamed_b: Operation | None
+    passes_performed: bool
+    """Whether they were proved equivalent with every measurement carried out."""
+
+
 Witness: TypeAlias = InputWitness | OutcomeWitness | MeasurementsWitness
 
 _WITNESSES: dict[str, type[Witness]] = {
@@ -161,6 +176,14 @@ class Comparison:
     """The inputs asked for, as `--inputs` takes them; None is the level's own."""
     observe: str | None = None
     """The qubits that were observed, as `--observe` takes them."""
+    lower: float = 0.0
+    """The distance was proved to be at least this."""
+    upper: float = 2.0
+    """The distance was proved to be at most this."""
+    steps: list[str] = field(default_factory=list)
+    """The reductions and the engine that proved these bounds, in order."""
+    mismatch: Mismatch | None = None
+    """A final measurement in which the two differ, where they must measure alike."""
 
     def __bool__(self) -> NoReturn:
         raise TypeError(
@@ -174,6 +197,7 @@ class Comparison:
         agree_at = None if self.agree_at is self.level else self.agree_at
         facts = {
             "Proof": self.proof,
+            "Steps": "; ".join(self.steps),
             "Reason": self.detail,
             "Distance": None if self.distance is None else f"{self.distance:.3g}",
             "They agree at level": agree_at,
@@ -213,6 +237,10 @@ class Comparison:
             passing_tolerance=fields["passing_tolerance"],
             inputs=equivalence.inputs,
             observe=equivalence.observe,
+            lower=fields["lower"],
+            upper=fields["upper"],
+            steps=fields["steps"],
+            mismatch=_mismatch(**fields["mismatch"]) if fields["mismatch"] else None,
         )
 
 
@@ -260,6 +288,11 @@ def _place(qubits: list[int], a: list[Any], b: list[Any], distance: float | None
     return Place(qubits, [Operation(*op) for op in a], [Operation(*op) for op in b], distance)
 
 
+def _mismatch(blamed: list[Any], **fields: Any) -> Mismatch:
+    a, b = (Operation(*op) if op else None for op in blamed)
+    return Mismatch(blamed_a=a, blamed_b=b, **fields)
+
+
 def compare(
     a: Source,
     b: Source,
@@ -283,7 +316,7 @@ def compare(
         a: The original: a path or a `QuantumCircuit`.
         b: The circuit to compare with it.
         method: `hash` only compares hashes; `full` also decides what they leave open.
-        budget: The work allowed, in amplitude updates. Past it the verdict is `unknown`.
+        budget: The work allowed, in units of a few nanoseconds. Past it the verdict is `unknown`.
         memory: The memory allowed, in MiB. Past it the verdict is `unknown`.
         layout: Reads `b` as routed. It is `auto`, or for each qubit of `a` the wire of `b` on which
             it starts, or a pair of such lists for the start and the end, or their text, as in

@@ -10,12 +10,13 @@ from qcanon.equivalence.comparison import (
     Comparison,
     Edit,
     InputWitness,
+    MeasurementsWitness,
+    Mismatch,
     Operation,
     OutcomeWitness,
     Place,
-    Witness,
 )
-from qcanon.options import Scope
+from qcanon.options import Level, Scope
 from qcanon.verdicts import Proof, Verdict
 
 # Angles printed to six or seven digits leave circuits about this far apart.
@@ -46,10 +47,13 @@ def _edit(edit: Edit, place: Place | None) -> Iterator[str]:
             yield f"  {sign} and {len(statements) - _MOST_STATEMENTS:,} more"
 
 
+def _where(op: Operation) -> str:
+    return f"operation {op.position}" if op.line is None else f"line {op.line}"
+
+
 def _operations(sign: str, name: str, ops: list[Operation]) -> Iterator[str]:
     def line(op: Operation) -> str:
-        where = f"operation {op.position}" if op.line is None else f"line {op.line}"
-        return f"  {sign} {name}, {where}: {op.statement}"
+        return f"  {sign} {name}, {_where(op)}: {op.statement}"
 
     if len(ops) <= _MOST_STATEMENTS:
         yield from map(line, ops)
@@ -102,7 +106,7 @@ def binding(parameters: Mapping[str, float]) -> str:
     return ", ".join(shown)
 
 
-def _witness(witness: Witness, scope: Scope) -> str:
+def _witness(witness: InputWitness | OutcomeWitness, scope: Scope) -> str:
     if isinstance(witness, InputWitness):
         state = f"the input |{witness.input}> (highest qubit first)"
         if witness.undo:
@@ -110,26 +114,43 @@ def _witness(witness: Witness, scope: Scope) -> str:
             state += f", after the inverse of A's first {gates} has been run on it"
         seen = scope.final_state().replace("state", "states")
         return f"on {state}, the {seen} are {witness.distance:.3g} apart."
-    if isinstance(witness, OutcomeWitness):
-        key = f"{scope.observed()}, highest first" if scope.observe else "highest bit first"
-        key += ", x for either value" if "x" in witness.outcome else ""
-        start = f"on the input |{witness.input}> (highest qubit first), " if witness.input else ""
-        in_a, in_b = told_apart(witness.probability_a, witness.probability_b)
-        shots = f"{math.ceil(witness.shots):,}" if witness.shots < 1e6 else f"{witness.shots:.1e}"
-        return (
-            f"{start}the outcome {witness.outcome} ({key}) "
-            f"has probability {in_a} in A and {in_b} in B. "
-            f"About {shots} {'shot reveals' if shots == '1' else 'shots reveal'} it, "
-            "if every outcome is counted."
-        )
+    key = f"{scope.observed()}, highest first" if scope.observe else "highest bit first"
+    key += ", x for either value" if "x" in witness.outcome else ""
+    start = f"on the input |{witness.input}> (highest qubit first), " if witness.input else ""
+    in_a, in_b = told_apart(witness.probability_a, witness.probability_b)
+    shots = f"{math.ceil(witness.shots):,}" if witness.shots < 1e6 else f"{witness.shots:.1e}"
+    return (
+        f"{start}the outcome {witness.outcome} ({key}) "
+        f"has probability {in_a} in A and {in_b} in B. "
+        f"About {shots} {'shot reveals' if shots == '1' else 'shots reveal'} it, "
+        "if every outcome is counted."
+    )
+
+
+def _mismatch(mismatch: Mismatch, agree_at: Level | None) -> Iterator[str]:
     in_a, in_b = (
         "nothing" if qubit is None else f"qubit {qubit}"
-        for qubit in (witness.qubit_a, witness.qubit_b)
+        for qubit in (mismatch.qubit_a, mismatch.qubit_b)
     )
-    return (
-        f"into bit {witness.bit}, A measures {in_a} and B measures {in_b}. "
-        "--measurements ignore leaves final measurements out."
+    yield (
+        f"The final measurements differ: into bit {mismatch.bit}, "
+        f"A measures {in_a} and B measures {in_b}."
     )
+    for name, op in ("A", mismatch.blamed_a), ("B", mismatch.blamed_b):
+        if op:
+            yield (
+                f"{name} does measure into that bit, but the measurement is not final, "
+                f"because of {_where(op)}: {op.statement}"
+            )
+    if mismatch.passes_performed:
+        yield "--measurements perform passes: it carries out every measurement."
+    if agree_at is Level.OUTCOME:
+        yield "--level outcome passes."
+    if not mismatch.passes_performed and agree_at is None:
+        yield (
+            "Neither carrying out the measurements nor counting their results was found to make "
+            "them agree. --measurements ignore leaves final measurements out."
+        )
 
 
 def explain(result: Comparison) -> str:
@@ -139,8 +160,11 @@ def explain(result: Comparison) -> str:
     lines = [f"{result.verdict} at level {result.level}: {claim}."]
     if result.proof:
         lines.append(f"Proof: {_PROOFS[result.proof]}.")
+    if result.steps and result.proof is not Proof.HASH:
+        lines.append(f"Steps: {'; '.join(result.steps)}.")
     if result.detail:
         lines.append(f"Reason: {result.detail}.")
+        lines.append(f"The distance is between {result.lower:.3g} and {result.upper:.3g}.")
     if result.distance is not None:
         lines.append(f"Distance: {result.distance:.3g}")
         is_tiny = result.verdict is Verdict.DISTINCT and 0 < result.distance < ROUNDING_DISTANCE
@@ -154,7 +178,9 @@ def explain(result: Comparison) -> str:
     if result.layout:
         lines.append(f"Layout: {result.layout}")
     lines += _difference(result)
-    if result.witness:
+    if result.mismatch:
+        lines += _mismatch(result.mismatch, result.agree_at)
+    if result.witness and not isinstance(result.witness, MeasurementsWitness):
         values = result.witness.parameters
         bound = f"with {binding(values)}, " if values else ""
         lines.append(f"Witness: {bound}{_witness(result.witness, scope)}")

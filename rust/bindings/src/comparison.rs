@@ -5,7 +5,9 @@ use std::fmt::Write;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 use qcanon_core::circuit::{Bit, Op};
-use qcanon_core::decide::{Comparison, Place, Placement, Witness};
+use qcanon_core::compare::Comparison;
+use qcanon_core::explain::{Mismatch, Place, Witness};
+use qcanon_core::layout::Placement;
 use qcanon_core::{Budget, Word};
 
 use crate::circuit::Circuit;
@@ -62,9 +64,13 @@ pub fn to_dict<'py>(
     }
     Ok(dict!(py,
         verdict: found.verdict.name(),
-        proof: found.bounds.ok().map(|bounds| bounds.proof.name()),
-        distance: found.bounds.ok().and_then(|bounds| bounds.distance),
-        detail: found.bounds.err().map(|obstacle| obstacle.detail(budget)).unwrap_or_default(),
+        proof: found.obstacle.is_none().then(|| found.bounds.proof.name()),
+        distance: found.bounds.distance.filter(|_| found.obstacle.is_none()),
+        lower: found.bounds.low,
+        upper: found.bounds.high,
+        steps: found.steps,
+        mismatch: explanation.mismatch.map(|mismatch| mismatch_dict(py, mismatch, circuits)).transpose()?,
+        detail: found.obstacle.map(|obstacle| obstacle.detail(budget)).unwrap_or_default(),
         hash_a: found.hashes[0].to_string(),
         hash_b: found.hashes[1].to_string(),
         agree_at: found.agree_at.map(|level| level.name()),
@@ -91,12 +97,25 @@ fn lists(placement: Placement) -> (Vec<u16>, Vec<u16>) {
     (placement.initial, placement.last)
 }
 
+/// An operation's position, line, text and qubits. The swaps that undo a layout follow a circuit's own, and have none.
+fn operation(Circuit(circuit, lines): &Circuit, at: usize) -> Option<impl for<'py> IntoPyObject<'py>> {
+    circuit.ops.get(at).map(|op| (at, lines.of(at), op.to_string(), op.qubits().to_vec()))
+}
+
 fn place_dict<'py>(py: Python<'py>, place: Place, circuits: [&Circuit; 2]) -> PyResult<Bound<'py, PyDict>> {
     let [a, b] = [0, 1].map(|side| {
-        let Circuit(circuit, lines) = circuits[side];
-        // The swaps that undo a layout follow the circuit's own operations.
-        let own = place.ops[side].iter().filter_map(|at| Some((*at, circuit.ops.get(*at)?)));
-        own.map(|(at, op)| (at, lines.of(at), op.to_string(), op.qubits().to_vec())).collect::<Vec<_>>()
+        place.ops[side].iter().filter_map(|at| operation(circuits[side], *at)).collect::<Vec<_>>()
     });
     Ok(dict!(py, qubits: place.qubits, a: a, b: b, distance: place.distance))
+}
+
+fn mismatch_dict<'py>(
+    py: Python<'py>,
+    mismatch: Mismatch,
+    circuits: [&Circuit; 2],
+) -> PyResult<Bound<'py, PyDict>> {
+    let blamed = [0, 1].map(|side| operation(circuits[side], mismatch.blamed[side]?));
+    Ok(
+        dict!(py, bit: mismatch.bit, qubit_a: mismatch.qubits[0], qubit_b: mismatch.qubits[1], blamed: blamed, passes_performed: mismatch.passes_performed),
+    )
 }

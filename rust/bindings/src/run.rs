@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use qcanon_core::dedup::{Job, Progress};
 use qcanon_core::read::corpus::{Entry, Program, Reader};
-use qcanon_core::{Budget, Word, decide};
+use qcanon_core::{Budget, Word};
 use rayon::prelude::*;
 
 use crate::circuit::{Circuit, Options};
@@ -49,8 +49,9 @@ pub fn compare<'py>(
 ) -> PyResult<Bound<'py, PyDict>> {
     let layout = layout.map(str::parse).transpose().map_err(raise)?;
     let (method, budget) = (Word::named(method).map_err(raise)?, Budget { work: budget.0, memory: budget.1 });
-    let found = Watch::default()
-        .run(py, |_| decide::compare([&a.0, &b.0], layout.as_ref(), options.get(), method, budget))?;
+    let found = Watch::default().run(py, |_| {
+        qcanon_core::compare::compare([&a.0, &b.0], layout.as_ref(), options.get(), method, budget)
+    })?;
     to_dict(py, found.map_err(raise)?, [a, b], budget)
 }
 

@@ -9,14 +9,15 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::budget::{Attempt, Budget, Meter, Obstacle};
+use crate::budget::{Attempt, Budget, Obstacle};
 use crate::canon::{Digest, Hash, Hasher};
 use crate::circuit::{Circuit, Split};
-use crate::decide::{self, Bounds, Family, Member, Room, check_original};
+use crate::compare::check_original;
+use crate::decide::{Accounts, Bounds, Done, Family, Member, Pair, Room, SCHEDULES};
 use crate::error::Result;
 use crate::group::{Link, Numbering, representatives};
 use crate::mutants::{Change, Mutant, SplitMutant};
-use crate::options::Options;
+use crate::question::{Options, Question};
 use crate::read::corpus::{Corpus, Entry, Program, Reader};
 use crate::read::qasm::Template;
 use crate::results::{Row, Section, Table};
@@ -104,7 +105,7 @@ impl Job<'_> {
             split: &split,
             hasher,
             role,
-            room: Room::new(self.budget.bytes() / 2),
+            room: Room::new(self.budget.bytes() as f64 / 2.0),
         };
         let entries = program.mutants.entries();
         let read = entries.par_iter().with_max_len(PIECE_MUTANTS).map(|entry| base.row(entry));
@@ -189,10 +190,8 @@ impl Base<'_> {
             return (row, None);
         };
         (row.hash, row.change) = (Some(digest.hash), change);
-        let member = (self.decides() && row.hash != self.hasher.original).then(|| {
-            let keep = self.room.takes(&mutant);
-            Member::new(self.split, mutant, digest.exact_angles, keep)
-        });
+        let is_open = self.decides() && row.hash != self.hasher.original;
+        let member = is_open.then(|| Member::new(self.split, mutant, digest.exact_angles, &self.room));
         (row, member)
     }
 
@@ -212,10 +211,16 @@ impl Base<'_> {
                 .filter(|(_, digest, _)| Some(digest.hash) == hash)
                 .map(|(mutant, ..)| mutant)
         };
-        let context = decide::context(self.job.options.simplified(), Meter::new(self.job.budget));
-        let mut family = Family::new(context, self.split, &open.members, &reread);
-        decide::decide_family(&mut family);
-        (family.bounds, family.links)
+        let (budget, members) = (self.job.budget, &open.members);
+        let qubits = members.iter().map(|member| member.qubits).fold(self.split.qubits, usize::max);
+        let subject = Pair::of_family(self.split, qubits, Question::new(&self.job.options, qubits));
+        let subject = subject.after(Done { hashed: true, ..Done::default() });
+        let accounts =
+            Accounts::new(members.iter().map(|_| budget.work), budget.bytes() as f64 - self.room.taken());
+        let mut family = Family::new(&subject, members, &reread, accounts, SCHEDULES);
+        family.decide();
+        let in_range = |bounds: Attempt<Bounds>| bounds.map(|bounds| bounds.up_to(subject.question.ceiling));
+        (family.bounds.into_iter().map(in_range).collect(), family.links)
     }
 }
 
@@ -238,7 +243,7 @@ impl Open {
             let group = *group_of.entry(hash).or_insert(next);
             open.rows.push(index);
             open.groups.push(group);
-            open.members.extend(member.map(|member| member.in_group(group)));
+            open.members.extend(member.map(|member| Member { group, ..member }));
         }
         open
     }

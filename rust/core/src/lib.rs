@@ -6,7 +6,7 @@
 //!                           sim
 //! ```
 //!
-//! [`dedup`] runs that pipeline, and [`suite`] chooses tests for the classes that it finds.
+//! [`dedup`] runs that pipeline, [`compare`] decides one pair and [`explain`]s it, and [`suite`] chooses tests for the classes that it finds.
 //! A module uses only those declared before it here, which `tests/layers.rs` checks.
 //! Nothing here knows of Python. The one promise that outranks all others is that `equivalent` is never false.
 
@@ -19,7 +19,7 @@ pub mod interrupt;
 
 pub mod limits;
 
-mod options;
+mod question;
 
 mod verdict;
 
@@ -47,7 +47,13 @@ mod peel;
 
 mod group;
 
-pub mod decide;
+mod decide;
+
+pub mod layout;
+
+pub mod explain;
+
+pub mod compare;
 
 pub mod suite;
 
@@ -56,6 +62,7 @@ pub mod results;
 pub mod dedup;
 
 pub use budget::{Budget, Obstacle};
+pub use decide::{Binding, Bounds, Event};
 pub use error::{Code, Error, Result};
-pub use options::{Level, Measurements, Options, Scope, Word};
+pub use question::{Level, Measurements, Options, Scope, Word};
 pub use verdict::{Method, Proof, Verdict};

@@ -2,7 +2,7 @@
 
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
-use crate::options::Word;
+use crate::question::Word;
 
 /// The answer for one circuit against another.
 #[derive(

@@ -13,8 +13,8 @@ use super::splice::{Splice, Splicer};
 use crate::circuit::{Qubit, Readout, Tidy, tidy};
 use crate::interrupt;
 use crate::mutants::Edited;
-use crate::options::{Level, Options, Start};
 use crate::pauli::{Echelon, ErrorBudget, Folded, Frame, Item, Parities, Pauli, Phased, X_BITS, flip_span};
+use crate::question::{Level, Options, Start};
 
 /// How often the `outcome` trim is repeated. Each round can free more, but few circuits need a third.
 const TRIM_ROUNDS: usize = 8;

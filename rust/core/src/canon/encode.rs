@@ -4,8 +4,8 @@
 use super::form::{Ending, Form};
 use super::grid::Grid;
 use crate::circuit::{Readout, Scheme};
-use crate::options::{Options, Scope, Word};
 use crate::pauli::{Item, Pauli, Phased};
+use crate::question::{Options, Scope, Word};
 
 struct Writer(Vec<u8>);
 

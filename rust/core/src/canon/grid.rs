@@ -1,7 +1,7 @@
 //! The rounding of angles for the hash.
 
 use crate::circuit::Angle;
-use crate::options::Options;
+use crate::question::Options;
 
 /// Bins of equal width, a power of two, into which angles are rounded.
 #[derive(Clone, Copy)]

@@ -26,8 +26,8 @@ pub use view::{Canonical, Vertex};
 
 use crate::circuit::{Circuit, Readout, Scheme, Split};
 use crate::mutants::Edited;
-use crate::options::Options;
 use crate::pauli::{Item, Narrow, Pauli, Wide};
+use crate::question::Options;
 use form::Form;
 use prefix_cache::{Caching, PrefixCache};
 use splice::Splicer;

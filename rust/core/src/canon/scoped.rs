@@ -11,10 +11,10 @@ use super::form::{Ending, Form, Observable};
 use super::layers::{layered, trim_unobserved};
 use crate::circuit::matrix::ZERO;
 use crate::circuit::{GateOp, Op, Readout};
-use crate::options::{Level, Options, Start};
 use crate::pauli::{
     BitSet, Echelon, Folded, Frame, Item, Pauli, Phased, X_BITS, flip_span, qubit_of, x_column,
 };
+use crate::question::{Level, Options, Start};
 
 /// How often the trim is repeated. A Fourier transform gives up one qubit a round.
 const TRIM_ROUNDS: usize = 64;

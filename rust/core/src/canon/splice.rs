@@ -10,8 +10,8 @@ use std::ops::Range;
 use super::idle::Tracker;
 use crate::circuit::{Gate, GateOp, Op, Qubit, Split, tidy, would_combine};
 use crate::mutants::Edited;
-use crate::options::{Level, Options};
 use crate::pauli::ErrorBudget;
+use crate::question::{Level, Options};
 
 /// A change to the original's steps.
 pub struct Splice {

@@ -9,8 +9,8 @@ use crate::circuit::{Circuit, Scheme};
 use crate::error::Result;
 use crate::interrupt;
 use crate::mutants::Edited;
-use crate::options::{Level, Options};
 use crate::pauli::{Item, Pauli, Phased, Wide};
+use crate::question::{Level, Options};
 
 /// A circuit's canonical form, open to inspection.
 pub struct Canonical {

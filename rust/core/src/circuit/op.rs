@@ -188,6 +188,16 @@ impl Op {
         if let Self::If(_, op) = self { op.unconditioned() } else { self }
     }
 
+    /// Calls `visit` with each of its gates that has parameters, and with whether that is inside a loop.
+    pub(crate) fn for_each_symbolic<'a>(&'a self, in_loop: bool, visit: &mut impl FnMut(&'a Symbolic, bool)) {
+        match self {
+            Self::Symbolic(gate) => visit(gate, in_loop),
+            Self::If(_, inner) => inner.for_each_symbolic(in_loop, visit),
+            Self::While(inner) => inner.body.iter().for_each(|op| op.for_each_symbolic(true, visit)),
+            _ => {}
+        }
+    }
+
     /// The same operation on other qubits.
     pub fn renamed(&self, name: &impl Fn(Qubit) -> Qubit) -> Self {
         let mut op = self.clone();

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Bit, Circuit, FIRST_HIDDEN, Gate, Op, Qubit, tidied};
-use crate::options::{Level, Measurements, Options};
+use crate::question::{Level, Measurements, Options};
 
 /// The final measurements: each bit, in rising order, with the qubit that is measured into it.
 pub type Readout = Vec<(Bit, Qubit)>;

@@ -1,5 +1,7 @@
 //! A distance, as far as it is known.
 
+use std::f64::consts::SQRT_2;
+
 use crate::budget::{Attempt, Obstacle};
 use crate::verdict::{Proof, Verdict};
 
@@ -25,6 +27,10 @@ pub fn is_lost_in(figure: f64, slack: f64) -> bool {
 }
 
 impl Bounds {
+    /// What is known before any work is done.
+    pub(crate) const NOTHING: Self =
+        Self { low: 0.0, high: f64::INFINITY, distance: None, proof: Proof::Window };
+
     pub(crate) fn computed(distance: f64, error: f64, proof: Proof) -> Self {
         let shown = if distance < NOISE { 0.0 } else { distance };
         Self { low: distance - error, high: distance + error, distance: Some(shown), proof }
@@ -52,11 +58,6 @@ impl Bounds {
         }
     }
 
-    /// What this says of a distance that is no smaller.
-    pub(crate) fn as_lower_bound(self) -> Self {
-        Self::at_least(self.low, self.proof)
-    }
-
     /// Bounds on a rising function of the distance.
     pub(crate) fn mapped(self, function: impl Fn(f64) -> f64) -> Self {
         Self {
@@ -65,6 +66,11 @@ impl Bounds {
             distance: self.distance.map(function),
             ..self
         }
+    }
+
+    /// The same, within the range that a distance can have.
+    pub(crate) fn up_to(self, ceiling: f64) -> Self {
+        self.mapped(|distance| distance.clamp(0.0, ceiling))
     }
 
     /// The verdict that the bounds prove.
@@ -81,5 +87,30 @@ impl Bounds {
     /// Itself, if it proves a verdict.
     pub(crate) fn decisive(self, tolerance: f64) -> Attempt<Self> {
         if self.verdict(tolerance) == Verdict::Unknown { Err(Obstacle::Borderline) } else { Ok(self) }
+    }
+}
+
+/// How a distance relates to that of a problem which stands for it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Relation {
+    Equal,
+    AtMost,
+    AtLeast,
+    /// It is the trace distance of two pure states, whose distance as vectors is the other.
+    AsTraceDistance,
+}
+
+impl Relation {
+    /// What bounds on the other problem say, if it stands for this one but for some `slack`.
+    pub fn carry(self, bounds: Bounds, slack: f64) -> Bounds {
+        let bounds = bounds.with_slack(slack);
+        match self {
+            Self::Equal => bounds,
+            Self::AtMost => Bounds::at_most(bounds.high, bounds.proof),
+            Self::AtLeast => Bounds::at_least(bounds.low, bounds.proof),
+            Self::AsTraceDistance => {
+                bounds.up_to(SQRT_2).mapped(|distance| distance * (1.0 - distance * distance / 4.0).sqrt())
+            }
+        }
     }
 }

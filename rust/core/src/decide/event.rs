@@ -2,7 +2,7 @@
 
 use super::bounds::Bounds;
 use crate::circuit::Bit;
-use crate::options::Options;
+use crate::question::LEAST_TOLERANCE;
 use crate::sum::{self, Sum};
 use crate::verdict::Proof;
 
@@ -24,7 +24,7 @@ pub struct Event {
 /// At a total variation of t, some outcome changes by t times the larger of its probabilities. So two distinct
 /// circuits always have an outcome that passes.
 pub fn differ(p: f64, q: f64) -> bool {
-    (p - q).abs() > Options::LEAST_TOLERANCE / 2.0 * p.max(q)
+    (p - q).abs() > LEAST_TOLERANCE / 2.0 * p.max(q)
 }
 
 impl Event {
@@ -40,7 +40,7 @@ impl Event {
 
     /// Whether an event with these probabilities would be a better witness than this one.
     #[inline]
-    pub(super) fn is_beaten_by(&self, p: f64, q: f64) -> bool {
+    pub(crate) fn is_beaten_by(&self, p: f64, q: f64) -> bool {
         (p - q).abs() > (self.probabilities[0] - self.probabilities[1]).abs() && differ(p, q)
     }
 }

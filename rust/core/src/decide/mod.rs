@@ -1,46 +1,51 @@
 //! Decides what hashing leaves open.
 //!
-//! A *checker* takes a [`problem`] and gives either [`Bounds`] on a distance, with rounding and truncation inside
-//! them, or a smaller problem. A verdict follows only if both bounds lie on one side of the tolerance. The
-//! [`schedule`] says which checker is tried when. The [`shared`] checkers serve all the mutants of one original at
-//! once. `docs/deciding.md` describes the methods.
+//! A [`Pair`] is two circuits and a question about them, and a [`Family`] is an original with its mutants. A *method*
+//! bounds their distance, with rounding and truncation inside the bounds, and a verdict follows only if both bounds lie
+//! on one side of the tolerance. There are three kinds, each in a folder:
+//!
+//! | Folder | A method there |
+//! |---|---|
+//! | [`reduce`] | makes a smaller or plainer problem, has it decided, and carries the bounds back |
+//! | [`engines`] | computes bounds for a pair |
+//! | [`family`] | computes bounds for many mutants, with work that they share |
+//!
+//! The [`table`] lists them all, and the [`schedule`] runs it. A module uses only those declared before it here.
 
 mod bounds;
-mod checkers;
-mod compare;
-mod deferral;
-mod diagnosis;
-mod event;
-mod experiment;
-mod explanation;
-mod family;
-mod input_witness;
-mod layout;
-mod open_layout;
-mod peeled;
-mod place;
-mod plan;
-mod problem;
-mod schedule;
-mod shared;
-mod sweep;
-mod trial;
-mod window;
-mod witness;
-mod worst_input;
 
-pub use bounds::Bounds;
-pub(crate) use checkers::product_inputs::preparation;
-pub use compare::{Comparison, check_original, compare};
-pub use event::Event;
-pub use explanation::Explanation;
-pub(crate) use family::{Family, Member, Room};
-pub use layout::{Layout, Placement};
-pub use place::Place;
-pub(crate) use schedule::{context, decide_family};
-pub use trial::Binding;
-pub(crate) use trial::{bound, finite_bindings, parameters, telling_inputs};
-pub use witness::Witness;
+mod event;
+
+mod finding;
+
+mod window;
+
+mod light_cone;
+
+mod pair;
+
+pub mod reduce;
+
+pub mod engines;
+
+mod family;
+
+mod schedule;
+
+mod table;
+
+mod judge;
 
 #[cfg(test)]
-pub(crate) use checkers::harness;
+pub mod testing;
+
+pub use bounds::{Bounds, Relation, is_lost_in};
+pub use event::Event;
+pub use family::{Accounts, Family, Member, Room};
+pub use finding::{Binding, Finding};
+pub use judge::Judge;
+pub use pair::{Done, Pair, are_parallel, wires_of};
+pub use reduce::bindings::{bound, finite_bindings, parameters};
+pub use reduce::inputs::{preparation, telling_inputs};
+pub use table::SCHEDULES;
+pub use window::Window;

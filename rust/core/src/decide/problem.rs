@@ -8,7 +8,7 @@ use super::trial::{Trial, parameters};
 use crate::budget::{Attempt, Meter};
 use crate::circuit::{GateOp, Op, Readout, Split, only_gates, repeated};
 use crate::mutants::{Edited, SplitMutant};
-use crate::options::{Level, Measurements, Options, Scope};
+use crate::question::{Level, Measurements, Options, Scope};
 use crate::sim::{Subcircuit, position, support};
 
 /// A distance that is to be held against the tolerance.

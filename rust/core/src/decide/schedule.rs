@@ -1,275 +1,153 @@
-//! Which checker is tried when.
+//! Runs a table of methods in rounds, under a cap that grows fourfold, until the bounds decide.
 //!
-//! Each kind of problem has a list of steps, which are taken in order until one proves a verdict. Exact methods come
-//! first where they are cheap, since they also give a distance.
+//! In each round, every method whose estimated cost is within its share of the cap gets that share to spend, in the
+//! order of the table. One that runs out of work is tried again in the next round, and any other has had its turn. So
+//! cheap methods come first, and a hopeless one costs no more than a small multiple of the one that decides. The
+//! rounds do not depend on the budget, which only ends them: a larger budget never delays a verdict.
 
-use super::checkers::{
-    bases, bindings, branches, chains, cosets, deferring, edit_by_edit, folding, forms, grid, inputs,
-    measurements, miter, padding, peeling, product_inputs, reduced, reductions, renamings, spectrum, state,
-    table,
-};
-use super::family::{Aim, Family, Member};
-use super::plan::Plan;
-use super::problem::{Context, Cut, Finding, Outcomes, Pair, Problem, are_parallel};
-use super::shared::{self, WHOLE_QUBITS};
-use super::sweep::{DENSE_QUBITS, tableau_trial};
-use super::trial::parameters;
-use crate::budget::{Attempt, Meter, Obstacle};
-use crate::circuit::GateOp;
-use crate::circuit::matrix::Complex;
-use crate::options::{InputSet, Level, Measurements, Options};
-use crate::sim::{Dense, PROBES, is_clifford};
+use super::family::{self, Family};
+use super::finding::Finding;
+use super::pair::{Context, Pair};
+use super::reduce::Make;
+use crate::budget::{Attempt, Obstacle};
+use crate::circuit::Op;
+use crate::verdict::Verdict;
 
-/// Windows up to this width get their exact `unitary` distance before any bound is tried.
-const SPECTRUM_QUBITS: usize = 7;
-/// Up to this width, a table of all outcomes is quicker than even a trial of the tableau.
-const TABLE_QUBITS: usize = 12;
+/// The cap of the first round: a few milliseconds.
+const FIRST_CAP: f64 = 4e6;
+const GROWTH: f64 = 4.0;
+/// How much more than its estimate a method gets, where the cap leaps to it.
+const MARGIN: f64 = 1.5;
+/// The first case of a reduction nearly always shows what any does, so each further one gets this part of its share.
+const FURTHER_CASE: f64 = 1.0 / 8.0;
+/// The work of starting on a pair, and what each operation adds to it.
+const PAIR_COST: f64 = 2000.0;
+const OPERATION_COST: f64 = 30.0;
 
-/// Up to this many amplitudes over all inputs, a family is run on every input, which gives each distance.
-const EXPERIMENT_AMPLITUDES: f64 = 1024.0;
-/// What a checker may spend that comes early only because it may be quick.
-const BRIEF: f64 = 3e7;
-/// What simulating a wide residue may cost before a thorough search tries to make it narrow.
-const BEFORE_SEARCH: f64 = 2e8;
-
-/// A unit of work on a chain takes about this many times as long as one on a dense vector.
-const CHAIN_COST: f64 = 6.0;
-
-type SharedChecker = fn(&mut Family);
-
-/// The checkers for all the mutants of one original. Each takes those that the earlier ones left open.
-fn for_family(family: &Family) -> Vec<SharedChecker> {
-    let mut steps = match &family.gates {
-        Some(gates) if !family.context.options.is_scoped() => for_static_family(family, gates),
-        _ => for_other_family(family),
-    };
-    if family.aim == Aim::Everything {
-        steps.push(shared::one_by_one::check);
-    }
-    steps
+/// One row of the table.
+pub struct Method {
+    /// What it does, in the words that users see among the steps of a proof.
+    pub name: &'static str,
+    /// Its part of each round's cap. A long shot has a small one, and a reduction that loses nothing a large one.
+    pub share: f64,
+    /// Whether no later row can be used on a pair that this one suits.
+    pub is_exclusive: bool,
+    pub action: Action,
 }
 
-fn for_static_family(family: &Family, gates: &[GateOp]) -> Vec<SharedChecker> {
-    let (level, mut steps) = (family.context.options.level, Vec::<SharedChecker>::new());
-    if !family.is_recovered && family.qubits > narrow_qubits(level) {
-        steps.push(shared::recovery::check);
-    }
-    steps.push(if level == Level::Unitary { shared::operators::check } else { shared::states::check });
-    if level == Level::Outcome {
-        let clifford = gates.iter().all(is_clifford);
-        // Probes give no distance, so narrow circuits do without them unless none is wanted.
-        let least_qubits = if family.aim == Aim::Differences { PROBES } else { WHOLE_QUBITS };
-        if family.qubits > least_qubits && family.measures_every_qubit() && !clifford {
-            steps.push(shared::probes::check);
-        }
-        if family.qubits <= if clifford { WHOLE_QUBITS } else { DENSE_QUBITS } {
-            steps.push(shared::tables::check);
-        } else if family.aim == Aim::Everything {
-            steps.push(shared::chains::check);
-        }
-    }
-    steps
+/// A cost is an estimate of the work, for each member in the case of a family. There is none where a method does not suit.
+pub enum Action {
+    Pair {
+        cost: fn(&Pair) -> Option<f64>,
+        run: fn(&Pair, &Context) -> Attempt<Finding>,
+    },
+    Family {
+        cost: fn(&Family) -> Option<f64>,
+        run: fn(&mut Family),
+    },
+    /// Makes each of so many cases of a pair, or of a whole family.
+    Both {
+        make: Make,
+        cases: usize,
+        family_cases: usize,
+    },
 }
 
-/// Where there are parameters, a scope or more than gates, each step takes one of those away.
-fn for_other_family(family: &Family) -> Vec<SharedChecker> {
-    let (options, is_static) = (family.context.options, family.gates.is_some());
-    if options.level != Level::Outcome && options.renames_qubits() {
-        return Vec::new();
-    }
-    if !parameters(family.original.body.iter()).is_empty() {
-        return vec![shared::derived::with_bindings];
-    }
-    if is_static && asks_for_operators(&options, family.qubits) {
-        return vec![shared::derived::as_operators];
-    }
-    if amplitudes(&options, family.qubits) <= EXPERIMENT_AMPLITUDES {
-        return vec![shared::experiments::check];
-    }
-    let mut steps = Vec::<SharedChecker>::new();
-    match is_static {
-        false => steps.push(shared::derived::deferred),
-        true if !family.aim.wants_links() => {}
-        true if options.starts_from_zeros() => steps.push(shared::states::check),
-        true => steps.push(shared::operators::check),
-    }
-    match options.starts_from_zeros() {
-        _ if !family.aim.wants_differences() => {}
-        false => steps.push(shared::derived::on_inputs),
-        true if options.level != Level::Outcome => steps.push(shared::derived::in_bases),
-        true => {}
-    }
-    steps
+/// What becomes of a method after its turn in a round.
+enum Turn {
+    /// It wants another, once it may spend this much.
+    Again(f64),
+    Over,
+    /// No method has anything more to do.
+    Last,
 }
 
-/// Whether the question is that of `unitary`, in other words.
-fn asks_for_operators(options: &Options, qubits: usize) -> bool {
-    let takes_any = matches!(options.inputs(qubits), InputSet::Any(list) if list.len() == qubits);
-    takes_any && options.level != Level::Outcome && !options.discards_qubits()
-}
-
-/// How many amplitudes it takes to run circuits of this width on every input.
-fn amplitudes(options: &Options, qubits: usize) -> f64 {
-    options.inputs(qubits).count() * (qubits as f64).exp2()
-}
-
-fn for_pair<'a, 'p>(pair: &Pair<'p>, options: &Options) -> Plan<'a, Pair<'p>> {
-    let plan = Plan::new(Obstacle::Work);
-    let measures_padding =
-        options.measurements == Measurements::All && pair.original.qubits != pair.mutant.qubits;
-    if options.level == Level::Outcome && measures_padding {
-        return plan.rely_on(padding::check);
-    }
-    if options.level != Level::Outcome && options.renames_qubits() {
-        return plan.rely_on(renamings::check);
-    }
-    if options.level != Level::Outcome && pair.mutant.readout.is_some() {
-        return plan.rely_on(measurements::check);
-    }
-    match pair.is_static() {
-        true if !options.is_scoped() => for_static_pair(pair, options),
-        true if asks_for_operators(options, pair.qubits()) => plan.rely_on(inputs::as_operators),
-        false if pair.has_parameters() => for_parameters(),
-        _ => for_other_pair(pair, options),
-    }
-}
-
-fn for_parameters<'a, 'p>() -> Plan<'a, Pair<'p>> {
-    (Plan::new(Obstacle::Parameter).briefly(reductions::to_window, BRIEF).briefly(grid::check_window, BRIEF))
-        .rely_on(bindings::check)
-        .then(forms::check)
-        .then(grid::check_window)
-        .then(grid::check)
-        .then(peeling::thoroughly)
-        .then(edit_by_edit::check)
-}
-
-/// For dynamic circuits, and for any under a scope.
-fn for_other_pair<'a, 'p>(pair: &Pair<'p>, options: &Options) -> Plan<'a, Pair<'p>> {
-    let (is_static, from_zeros) = (pair.is_static(), options.starts_from_zeros());
-    let is_narrow =
-        amplitudes(options, pair.qubits()) <= if from_zeros { (DENSE_QUBITS as f64).exp2() } else { 4096.0 };
-    let mut plan = Plan::new(if from_zeros { Obstacle::Work } else { Obstacle::Inputs });
-    if is_narrow {
-        plan = plan.rely_on(branches::check);
-    }
-    plan = plan.briefly(reductions::to_window, BRIEF);
-    let is_compiled = !pair.is_peeled && !pair.mutant.edits.is_near(&pair.original.body);
-    if is_compiled {
-        plan = plan.then(peeling::quickly).then(folding::check_pair);
-    }
-    plan = plan.briefly(branches::check, if is_narrow { 0.0 } else { BRIEF });
-    if !is_static {
-        plan = plan.then(deferring::check);
-    }
-    // The checker to rely on is the one whose obstacle is the true cause.
-    plan = match (from_zeros, is_narrow) {
-        (true, _) if options.level == Level::Outcome => plan,
-        (true, _) => plan.then(reduced::check).then(bases::check),
-        (false, true) => plan.then(inputs::some),
-        (false, false) => plan.rely_on(inputs::some).then(miter::check).then(inputs::nearby),
-    };
-    plan = match (from_zeros, is_narrow) {
-        (true, true) => plan,
-        (true, false) => plan.rely_on(branches::check),
-        (false, true) => plan.then(inputs::all),
-        (false, false) => plan.then(branches::check).then(inputs::all),
-    };
-    if is_compiled {
-        plan = plan.then(peeling::thoroughly);
-    }
-    plan.then(reductions::to_window).then(edit_by_edit::check)
-}
-
-fn for_static_pair<'a, 'p>(pair: &Pair<'p>, options: &Options) -> Plan<'a, Pair<'p>> {
-    let plan = Plan::new(Obstacle::Work);
-    let directly = |plan: Plan<'a, Pair<'p>>| match options.level {
-        Level::Outcome if pair.qubits() <= DENSE_QUBITS => {
-            plan.rely_on(reductions::to_outcomes).then(reductions::to_window)
-        }
-        Level::Outcome => plan.then(reductions::to_window).rely_on(reductions::to_outcomes),
-        _ => plan.rely_on(reductions::to_window),
-    };
-    let by_peeling = |plan: Plan<'a, Pair<'p>>| {
-        let plan = plan.then(peeling::quickly).then(folding::check_pair);
-        plan.briefly(peeling::and_simulate, BEFORE_SEARCH).then(peeling::thoroughly)
-    };
-    let plan = if pair.is_peeled || pair.mutant.edits.is_near(&pair.original.body) {
-        directly(plan)
-    } else if pair.qubits() <= narrow_qubits(options.level) {
-        by_peeling(directly(plan))
-    } else if Member::is_small(&pair.mutant) {
-        // A few edits far apart are no compilation, but peeling may yet shorten what lies between them.
-        let mut plan = plan.briefly(reductions::to_window, BRIEF);
-        if options.level == Level::Outcome {
-            plan = plan.briefly(reductions::to_outcomes, BRIEF);
-        }
-        directly(by_peeling(plan))
-    } else {
-        directly(by_peeling(plan))
-    };
-    plan.then(edit_by_edit::check)
-}
-
-/// Up to this width, taking two circuits whole costs little more than peeling them, and always gives a distance.
-fn narrow_qubits(level: Level) -> usize {
-    if level == Level::Unitary { SPECTRUM_QUBITS } else { TABLE_QUBITS }
-}
-
-fn for_cut<'a, 'p>(cut: &Cut<'p>, options: &Options) -> Plan<'a, Cut<'p>> {
-    let (plan, qubits) = (Plan::new(Obstacle::Work), cut.window.qubits.len());
-    match options.level {
-        Level::Unitary if qubits <= SPECTRUM_QUBITS => {
-            plan.rely_on(spectrum::check).then(folding::check).then(product_inputs::check)
-        }
-        Level::Unitary => plan.then(folding::check).then(product_inputs::check).rely_on(spectrum::check),
-        _ if qubits <= DENSE_QUBITS => plan.rely_on(state::check).then(folding::check),
-        _ => plan.then(folding::check).rely_on(state::check),
-    }
-}
-
-fn for_outcomes<'a, 'p>(outcomes: &Outcomes<'p>, context: Context) -> Plan<'a, Outcomes<'p>> {
-    let plan = Plan::new(Obstacle::Work);
-    let Some([a, b]) = &outcomes.statics else { return plan.rely_on(branches::check_outcomes) };
-    let dense = if are_parallel(&a.readout, &b.readout) { table::check } else { branches::check_outcomes };
-    let gates = a.gates.len() + b.gates.len();
-    let trial = tableau_trial(gates);
-    match a.qubits.max(b.qubits) {
-        ..=TABLE_QUBITS => plan.rely_on(dense).briefly(cosets::check, trial),
-        qubits if qubits <= DENSE_QUBITS => {
-            plan.briefly(cosets::check, trial).then(dense).rely_on(chains::check)
-        }
-        // A chain may take about as long as a table would, before the table is made.
-        qubits => {
-            let by_table = Dense::<Complex>::gate_cost(qubits) * gates as f64;
-            let plan = plan.briefly(cosets::check, trial);
-            match by_table <= context.meter.work && Dense::<Complex>::fits(qubits, &context.meter).is_ok() {
-                true => plan.briefly(chains::check, by_table / CHAIN_COST).then(dense).rely_on(chains::check),
-                false => plan.rely_on(chains::check).then(dense),
+/// Gives a `turn` to each case of each method, with what it may spend, for as long as any wants another.
+fn in_rounds(
+    table: &[Method],
+    cases: fn(&Action) -> usize,
+    mut turn: impl FnMut(&Method, usize, f64) -> Turn,
+) {
+    let all = table.iter().flat_map(|method| (0..cases(&method.action)).map(move |case| (method, case)));
+    let (mut waiting, mut cap): (Vec<_>, _) = (all.collect(), FIRST_CAP);
+    while !waiting.is_empty() {
+        let mut due_at = vec![f64::INFINITY];
+        for (method, case) in std::mem::take(&mut waiting) {
+            let share = method.share * if case == 0 { 1.0 } else { FURTHER_CASE };
+            match turn(method, case, cap * share) {
+                Turn::Again(cost) => {
+                    waiting.push((method, case));
+                    due_at.push(cost / share);
+                }
+                Turn::Over => {}
+                Turn::Last => return,
             }
         }
+        // A method with no rival would only be stopped and started again, so the cap leaps to where it gets one.
+        due_at.sort_by(f64::total_cmp);
+        cap = due_at.get(1).map_or(cap, |rival| rival.max(cap * GROWTH));
     }
 }
 
-/// The context in which problems are decided by this schedule.
-pub fn context(options: Options, meter: Meter) -> Context {
-    Context { options, meter, schedule: decide }
-}
-
-/// Runs the shared checkers on a family.
-pub fn decide_family(family: &mut Family) {
-    for_family(family).into_iter().for_each(|check| check(family));
-}
-
-fn decide(problem: &Problem, context: Context) -> Attempt<Finding> {
-    match problem {
-        Problem::Pair(pair) => for_pair(pair, &context.options).run(pair, context),
-        Problem::Cut(cut) => {
-            let has_one_state =
-                context.options.starts_from_zeros() && cut.prefix.iter().all(|op| op.as_gate().is_some());
-            let context = if has_one_state { context } else { context.on_operators() };
-            for_cut(cut, &context.options).run(cut, context)
+/// A verdict on a pair, or else the tightest bounds that were reached and all that stood in the way.
+pub fn decide_pair(table: &[Method], pair: &Pair, context: &Context) -> Finding {
+    context.meter.book(PAIR_COST + OPERATION_COST * pair.length());
+    let suits = |method: &&Method| matches!(method.action, Action::Pair { cost, .. } if cost(pair).is_some());
+    let exclusive = table.iter().filter(|method| method.is_exclusive).find(suits);
+    let cases = |action: &Action| match action {
+        Action::Pair { .. } => 1,
+        Action::Family { .. } => 0,
+        Action::Both { cases, .. } => *cases,
+    };
+    let mut known = Finding::from(Obstacle::NoMethod);
+    if !pair.is_static && pair.ops().any(|op| matches!(op.unconditioned(), Op::Opaque(_))) {
+        known.obstacles.insert(Obstacle::Opaque);
+    }
+    in_rounds(exclusive.map_or(table, std::slice::from_ref), cases, |method, case, allowance| {
+        let (is_capped, own) = (allowance < context.meter.left(), context.at_most(allowance));
+        let found = match method.action {
+            Action::Pair { cost, run } => match cost(pair) {
+                Some(cost) if cost > allowance => return Turn::Again(cost * MARGIN),
+                cost => cost.map(|_| run(pair, &own)),
+            },
+            Action::Both { make, .. } => make(pair, case).map(|reduction| reduction.decide(pair, &own)),
+            Action::Family { .. } => None,
+        };
+        let Some(found) = found else { return Turn::Over };
+        let mut found = found.unwrap_or_else(Finding::from);
+        found.steps.insert(0, method.name);
+        if found.bounds.verdict(pair.tolerance()) != Verdict::Unknown {
+            found.obstacles.clear();
+            known = found;
+            return Turn::Last;
         }
-        Problem::Outcomes(outcomes) => for_outcomes(outcomes, context).run(outcomes, context),
-    }
+        let goes_on = is_capped && found.obstacles.remove(&Obstacle::Work);
+        known.tighten(found, pair.question.ceiling);
+        if goes_on { Turn::Again(0.0) } else { Turn::Over }
+    });
+    known
+}
+
+/// Bounds the distance of each member of a family, and links those that are close.
+pub fn decide_family(table: &[Method], family: &mut Family) {
+    let cases = |action: &Action| match action {
+        Action::Pair { .. } => 0,
+        Action::Family { .. } => 1,
+        Action::Both { family_cases, .. } => *family_cases,
+    };
+    in_rounds(table, cases, |method, case, allowance| {
+        let goes_on = match method.action {
+            _ if family.undecided().next().is_none() => return Turn::Last,
+            Action::Family { cost, run } => match cost(family) {
+                Some(cost) if cost > allowance => return Turn::Again(cost * MARGIN),
+                cost => cost.is_some() && family.take_turn(allowance, run),
+            },
+            Action::Both { make, .. } => {
+                family.take_turn(allowance, |family| family::reduced::run(family, make, case))
+            }
+            Action::Pair { .. } => false,
+        };
+        if goes_on { Turn::Again(0.0) } else { Turn::Over }
+    });
+    family::classes::complete(family);
 }

@@ -10,7 +10,7 @@ use super::edit::Edits;
 use super::steps::{Step, Walk};
 use crate::circuit::Op;
 use crate::error::counted;
-use crate::options::Word;
+use crate::question::Word;
 
 /// The kind of an edit.
 #[derive(

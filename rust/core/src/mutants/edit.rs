@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::circuit::Op;
+use crate::circuit::{Op, Qubit};
 
 /// Puts some operations in place of a stretch of the original's.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +30,8 @@ const SEPARATION: usize = 4;
 const REACH: usize = 32;
 /// The most operations, of both lists together, in a stretch that counts as short.
 const NEAR_OPERATIONS: usize = 16;
+/// A mutant that adds more operations than this has been through a compiler.
+const FEW_ADDED: usize = 8;
 
 /// Edits that do not overlap, in the order of their positions.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -128,6 +130,18 @@ impl Edits {
     /// Whether they lie within a short stretch, as those of a mutation do and those of a compiler do not.
     pub fn is_near(&self, before: &[Op]) -> bool {
         self.span(before).len() + self.added() <= NEAR_OPERATIONS
+    }
+
+    /// Whether they add as little as a few mutations do, however far apart.
+    pub fn is_few(&self) -> bool {
+        self.added() <= FEW_ADDED
+    }
+
+    /// The same edits, with their operations on other qubits.
+    pub fn renamed(&self, name: &impl Fn(Qubit) -> Qubit) -> Self {
+        let mut edits = self.clone();
+        edits.0.iter_mut().flat_map(|edit| &mut edit.added).for_each(|op| op.rename(name));
+        edits
     }
 
     /// One edit that does the work of all, by taking in whatever lies between them.

@@ -2,7 +2,7 @@
 
 use super::edit::{Edit, Edits};
 use crate::circuit::{Circuit, Op, Readout, Scheme, Split};
-use crate::options::Options;
+use crate::question::Options;
 
 /// A circuit, given by how it differs from an original.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,6 +90,11 @@ pub struct Edited<'a> {
 impl<'a> Edited<'a> {
     pub fn unchanged(circuit: &'a Split) -> Self {
         Self { qubits: circuit.qubits, before: &circuit.body, edits: None, readout: &circuit.readout }
+    }
+
+    /// The same circuit with idle qubits up to this width.
+    pub fn padded(self, qubits: usize) -> Self {
+        Self { qubits, ..self }
     }
 
     /// Its edit, if one edit makes it from this very body.

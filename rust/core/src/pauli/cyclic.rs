@@ -10,9 +10,6 @@ use super::{ErrorBudget, Fold, Folded, Frame, Item, Rotation, Step, Wide};
 use crate::budget::{Attempt, Meter};
 use crate::circuit::{GateOp, Op};
 
-/// The work of folding one gate or one rotation.
-const STEP_COST: f64 = 500.0;
-
 /// An operator that is conjugate to a circuit: some rotations, followed by a Clifford operator.
 pub struct Cycle {
     pub rotations: Vec<Rotation<Wide>>,
@@ -22,9 +19,12 @@ pub struct Cycle {
 }
 
 impl Cycle {
+    /// The work of folding one gate or one rotation.
+    pub const STEP_COST: f64 = 100.0;
+
     /// Folds gates into the same operator. An angle within `noise` of a multiple of π/4 is taken for that multiple.
-    pub fn new(qubits: usize, gates: &[GateOp], noise: f64, meter: &mut Meter) -> Attempt<Self> {
-        meter.spend(STEP_COST * gates.len() as f64)?;
+    pub fn new(qubits: usize, gates: &[GateOp], noise: f64, meter: &Meter) -> Attempt<Self> {
+        meter.spend(Self::STEP_COST * gates.len() as f64)?;
         let mut fold = Fold::new(Frame::identity(qubits), gates.len(), ErrorBudget::new(noise, 1.0));
         gates.iter().for_each(|gate| fold.push(Step::Op(&Op::Gate(*gate)), false));
         Ok(Self::of(fold.finish(), 0.0))
@@ -39,12 +39,12 @@ impl Cycle {
     }
 
     /// Turns the word round and folds it again, for as long as that shortens it.
-    pub fn shorten(&mut self, noise: f64, meter: &mut Meter) -> Attempt<()> {
+    pub fn shorten(&mut self, noise: f64, meter: &Meter) -> Attempt<()> {
         // A turn by one half can part what the next brings together.
         let mut idle_turns = 0;
         while idle_turns < 2 && !self.rotations.is_empty() {
             let (length, qubits) = (self.rotations.len(), self.frame.rows.len());
-            meter.spend(STEP_COST * (length + qubits) as f64 * (1.0 + qubits as f64 / 32.0))?;
+            meter.spend(Self::STEP_COST * (length + qubits) as f64 * (1.0 + qubits as f64 / 32.0))?;
             let (first, second) = self.rotations.split_at(length / 2);
             let mut fold = Fold::new(Frame::identity(qubits), length, ErrorBudget::new(noise, 1.0));
             second.iter().for_each(|rotation| fold.push_about(rotation));

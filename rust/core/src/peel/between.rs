@@ -44,7 +44,7 @@ pub struct BlockId {
 
 /// Some more blocks taken off, on trial. They may be taken for good once the core is empty.
 #[derive(Clone)]
-pub struct Trial {
+pub struct Move {
     pub taken: SmallVec<[BlockId; 4]>,
     pub core: Core,
     /// The entanglement of each slot of the core.
@@ -55,7 +55,7 @@ pub struct Trial {
     pub error: f64,
 }
 
-impl Trial {
+impl Move {
     pub fn new() -> Self {
         let (taken, entanglements, freed) = Default::default();
         Self { taken, core: Core::empty(), entanglements, freed, error: 0.0 }

@@ -12,7 +12,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use super::between::{Between, BlockId, Trial};
+use super::between::{Between, BlockId, Move};
 use super::blocks::{Block, Blocks};
 use super::negligible;
 use super::search::{ENTRY_COST, Reach, search};
@@ -30,8 +30,6 @@ const MOST_SLACK: f64 = 0.03;
 /// The work that a quick peeling may spend on searches at first, and what each block that it takes adds to that.
 const FIRST_CREDIT: f64 = 1e6;
 const CREDIT_PER_BLOCK: f64 = 1e5;
-/// What a thorough one may spend at first, as a share of the budget.
-const THOROUGH_SHARE: f64 = 1.0 / 8.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum End {
@@ -48,7 +46,7 @@ pub enum Effort {
     Quick,
     /// The same, but small rotations are dropped even from a narrow residue. That leaves the place of a fault alone.
     Lenient,
-    /// Further, and with a share of the budget.
+    /// Further, and for as long as the meter allows.
     Thorough,
 }
 
@@ -65,7 +63,7 @@ pub struct Peeler<'a> {
     pub(super) slack: f64,
     pub(super) tolerance: f64,
     blocks_left: usize,
-    meter: Meter,
+    meter: &'a Meter,
 }
 
 /// The seeds that each kind of move has yet to try.
@@ -82,7 +80,7 @@ struct Agenda {
 impl<'a> Peeler<'a> {
     /// `joined` has, for the front and for the back, the wire of the second circuit that each wire of the first
     /// corresponds to.
-    pub fn new(sides: [&'a Blocks; 2], joined: [Vec<Qubit>; 2], tolerance: f64, meter: Meter) -> Self {
+    pub fn new(sides: [&'a Blocks; 2], joined: [Vec<Qubit>; 2], tolerance: f64, meter: &'a Meter) -> Self {
         let ([a, b], [front, back]) = (sides, joined);
         let tails = a
             .tails
@@ -125,10 +123,6 @@ impl<'a> Peeler<'a> {
             * self.between[End::Front as usize].singles[wire].adjoint()
     }
 
-    pub fn work_left(&self) -> f64 {
-        self.meter.work
-    }
-
     pub fn blocks_left(&self) -> usize {
         self.blocks_left
     }
@@ -150,10 +144,7 @@ impl<'a> Peeler<'a> {
             }
             Effort::Thorough => {
                 let wide = [reach(5, 32, inexact), reach(6, 300, exact), reach(6, 300, inexact)];
-                (
-                    [&[reach(3, 12, exact), reach(5, 32, exact)], &wide[..]].concat(),
-                    self.meter.work * THOROUGH_SHARE,
-                )
+                ([&[reach(3, 12, exact), reach(5, 32, exact)], &wide[..]].concat(), self.meter.left())
             }
         };
         // A narrow residue has an exact distance, which any approximation would spoil. One end alone leaves no residue.
@@ -232,11 +223,9 @@ impl<'a> Peeler<'a> {
             if !self.is_left(id) {
                 continue;
             }
-            let mut meter = self.meter.at_most(agenda.credit);
-            let before = meter.work;
-            let found = search(self, end, id, reach, &mut meter);
-            self.meter.work -= before - meter.work;
-            agenda.credit -= before - meter.work;
+            let before = self.meter.spent();
+            let found = search(self, end, id, reach, &self.meter.at_most(agenda.credit));
+            agenda.credit -= self.meter.spent() - before;
             if let Ok(Some(trial)) = found
                 && trial.error <= self.allowed()
             {
@@ -251,7 +240,7 @@ impl<'a> Peeler<'a> {
     }
 
     /// The best move on the two wires of a seed, if it is exposed: with its partner, or alone.
-    fn narrow_move(&mut self, (end, id): Seed) -> Option<Trial> {
+    fn narrow_move(&mut self, (end, id): Seed) -> Option<Move> {
         if !self.is_left(id) || !self.is_exposed(end, id, &[]) {
             return None;
         }
@@ -261,7 +250,7 @@ impl<'a> Peeler<'a> {
             self.block(id).wires.map(|wire| self.between[end as usize].mates[id.side][usize::from(wire)]);
         let [first, second] = mates.map(|mate| self.next_on(end, other, mate, &[]));
         let taking = |ids: &[BlockId]| {
-            let mut trial = Trial::new();
+            let mut trial = Move::new();
             ids.iter().for_each(|id| _ = self.absorb(&mut trial, end, *id));
             trial.rejoin([0, 1]);
             trial.release_all();
@@ -275,7 +264,7 @@ impl<'a> Peeler<'a> {
         })
     }
 
-    fn commit(&mut self, end: End, trial: Trial, agenda: &mut Agenda) {
+    fn commit(&mut self, end: End, trial: Move, agenda: &mut Agenda) {
         for &id in &trial.taken {
             self.taken[id.side][id.index as usize] = Some(end);
             let Block { wires, neighbours, .. } = self.block(id);
@@ -353,7 +342,7 @@ impl<'a> Peeler<'a> {
     }
 
     /// Multiplies an exposed block into a trial's core, and gives the two slots that it touched.
-    pub(super) fn absorb(&self, trial: &mut Trial, end: End, id: BlockId) -> [usize; 2] {
+    pub(super) fn absorb(&self, trial: &mut Move, end: End, id: BlockId) -> [usize; 2] {
         let block = self.block(id);
         // The first circuit acts on the rows of P·Q† or P†·Q, and the second on the columns.
         let matrix = match (end, id.side) {

@@ -84,7 +84,7 @@ pub fn matching_wires(
     sides: [&Blocks; 2],
     known: &[Option<Qubit>],
     tolerance: f64,
-    mut meter: Meter,
+    meter: &Meter,
 ) -> Attempt<Vec<Qubit>> {
     let (along, mut wires) = (sides.map(itineraries), identity(known.len()));
     let mut matching = Matching([vec![None; known.len()], vec![None; known.len()]]);
@@ -101,7 +101,7 @@ pub fn matching_wires(
         }
         meter.spend(STEP_COST * along[0].len() as f64)?;
         if has_blocks(0, wire) {
-            matching = best_extension(&matching, wire, sides, &along, tolerance, &mut meter)?;
+            matching = best_extension(&matching, wire, sides, &along, tolerance, meter)?;
         } else {
             let gap = |mate: Qubit| (size(&(tail(0, wire).adjoint() * tail(1, mate))) / tolerance) as u64;
             let mate =
@@ -120,7 +120,7 @@ fn best_extension(
     sides: [&Blocks; 2],
     along: &[Itineraries; 2],
     tolerance: f64,
-    meter: &mut Meter,
+    meter: &Meter,
 ) -> Attempt<Matching> {
     let (mut best, mut most) = (Vec::new(), 0);
     for mate in matching.free_mates() {
@@ -136,9 +136,9 @@ fn best_extension(
     let mut nearest = (usize::MAX, 0);
     for (index, extended) in best.iter().enumerate().filter(|_| best.len() > 1) {
         let mates = extended.completed();
-        let mut peeler = Peeler::new(sides, [mates.clone(), mates], tolerance, *meter);
+        let mut peeler = Peeler::new(sides, [mates.clone(), mates], tolerance, meter);
         peeler.peel(&[End::Front], Effort::Pairs);
-        meter.spend(meter.work - peeler.work_left() + STEP_COST * along[0].len() as f64)?;
+        meter.spend(STEP_COST * along[0].len() as f64)?;
         let is_new = |wire: &Qubit| matching.0[0][usize::from(*wire)] != extended.0[0][usize::from(*wire)];
         let unsettled =
             identity(along[0].len()).into_iter().filter(is_new).map(|wire| peeler.left_on(wire)).sum();

@@ -147,7 +147,8 @@ mod tests {
         let [a, b] = circuits.map(|gates| Blocks::new(QUBITS, gates, 1e-12));
         let back =
             inverted(&a.circuit.ends).into_iter().map(|qubit| b.circuit.ends[usize::from(qubit)]).collect();
-        let mut peeler = Peeler::new([&a, &b], [identity(QUBITS), back], 1e-8, Meter::new(Budget::DEFAULT));
+        let meter = Meter::new(Budget::DEFAULT);
+        let mut peeler = Peeler::new([&a, &b], [identity(QUBITS), back], 1e-8, &meter);
         peeler.peel(ends, effort);
         let residue = Residue::of(&peeler);
         (a, residue)

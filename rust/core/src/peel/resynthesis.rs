@@ -194,7 +194,7 @@ mod tests {
     use crate::Level;
     use crate::circuit::only_gates;
     use crate::circuit::tests::random_gates;
-    use crate::decide::harness::{measured, true_distance};
+    use crate::decide::testing::{measured, true_distance};
     use crate::read::qasm::tests::circuit;
     use crate::sim::is_clifford;
 

@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use foldhash::HashSet;
 
-use super::between::{BlockId, Trial};
+use super::between::{BlockId, Move};
 use super::peeler::{End, Peeler};
 use crate::budget::{Attempt, Meter};
 use crate::random::mix;
@@ -33,11 +33,11 @@ pub fn search(
     end: End,
     seed: BlockId,
     reach: Reach,
-    meter: &mut Meter,
-) -> Attempt<Option<Trial>> {
+    meter: &Meter,
+) -> Attempt<Option<Move>> {
     let (mut trials, mut seen) = (Vec::new(), HashSet::default());
     let mut best = BinaryHeap::new();
-    let (mut trial, mut next) = (Trial::new(), vec![seed]);
+    let (mut trial, mut next) = (Move::new(), vec![seed]);
     for _ in 0..=reach.steps {
         let set = trial.taken.iter().fold(0, |set, id| set ^ name(*id));
         for id in next.into_iter().filter(|id| seen.insert(set ^ name(*id))) {
@@ -68,7 +68,7 @@ fn name(id: BlockId) -> u64 {
 /// The blocks that could be taken next, that touch the core, and that keep it within `width`.
 ///
 /// Where the next block on a wire of the core has to wait for another one, that one is a candidate too.
-fn candidates(peeler: &Peeler, end: End, trial: &Trial, width: usize) -> Vec<BlockId> {
+fn candidates(peeler: &Peeler, end: End, trial: &Move, width: usize) -> Vec<BlockId> {
     let mut found = Vec::new();
     for (slot, side) in trial.core.slots.iter().flat_map(|slot| [(slot, 0), (slot, 1)]) {
         let Some(next) = peeler.next_on(end, side, slot[side], &trial.taken) else { continue };

@@ -7,7 +7,7 @@ use super::table::{Row, Section, Table};
 use crate::error::{Code, Error, Result};
 use crate::group::Numbering;
 use crate::mutants::{Change, Operator};
-use crate::options::{Level, Word};
+use crate::question::{Level, Word};
 use crate::read::corpus::stem;
 
 /// What a column holds.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::canon::Hash;
 use crate::mutants::Change;
-use crate::options::Level;
+use crate::question::Level;
 use crate::verdict::{Proof, Verdict};
 
 /// What was found for one mutant.

@@ -13,7 +13,7 @@ use pulp::Arch;
 use super::factor::{Factors, factor};
 use super::kernel;
 use super::subcircuit::ROUNDING_PER_GATE;
-use crate::budget::{Attempt, Meter, Obstacle};
+use crate::budget::{AMPLITUDE_COST, Attempt, Meter, Obstacle};
 use crate::circuit::classical::{Expression, Value};
 use crate::circuit::matrix::{Complex, Matrix, ZERO, weight};
 use crate::circuit::{Bit, Condition, FIRST_HIDDEN, Gate, GateOp, Op, Qubit};
@@ -113,7 +113,7 @@ pub struct Branches {
 }
 
 /// What is called with the bits and with each vector of a branch that has ended.
-pub type Ending<'a> = &'a mut dyn FnMut(&BitSet, Vec<Complex>, &mut Meter) -> Attempt<()>;
+pub type Ending<'a> = &'a mut dyn FnMut(&BitSet, Vec<Complex>, &Meter) -> Attempt<()>;
 
 impl Branches {
     /// Unless it `keeps_bits`, all of them are cleared at the end, as the hidden ones always are.
@@ -130,7 +130,7 @@ impl Branches {
     }
 
     /// Runs it from `start`, where qubit k is bit k of an index.
-    pub fn follow(&self, start: Vec<Complex>, meter: &mut Meter, end: Ending) -> Attempt<Loss> {
+    pub fn follow(&self, start: Vec<Complex>, meter: &Meter, end: Ending) -> Attempt<Loss> {
         let mut run =
             Run { circuit: self, open: BTreeMap::new(), length: start.len(), held: 0, loss: Loss::default() };
         run.put(&Position::default(), 0, Mixture { vectors: vec![start], ..Mixture::default() });
@@ -174,7 +174,7 @@ impl Run<'_> {
     }
 
     /// The same state from fewer vectors, once their number has doubled.
-    fn cut_down(&mut self, mixture: Mixture, meter: &mut Meter) -> Attempt<Mixture> {
+    fn cut_down(&mut self, mixture: Mixture, meter: &Meter) -> Attempt<Mixture> {
         let count = mixture.vectors.len();
         if count <= FEW_VECTORS.max(2 * mixture.rank) || meter.hold((3 * count * self.length) as f64).is_err()
         {
@@ -190,14 +190,8 @@ impl Run<'_> {
     }
 
     /// Takes a branch through its gates, and then through one step that may split it or change its bits.
-    fn advance(
-        &mut self,
-        mut at: Position,
-        mut mixture: Mixture,
-        meter: &mut Meter,
-        end: Ending,
-    ) -> Attempt<()> {
-        let (work, first) = ((mixture.vectors.len() * self.length) as f64, at.step);
+    fn advance(&mut self, mut at: Position, mut mixture: Mixture, meter: &Meter, end: Ending) -> Attempt<()> {
+        let (work, first) = ((mixture.vectors.len() * self.length) as f64 * AMPLITUDE_COST, at.step);
         while let Some(step) = self.circuit.steps.get(at.step) {
             meter.spend(OVERHEAD)?;
             let op = match step {
@@ -254,7 +248,7 @@ impl Run<'_> {
         mixture: Mixture,
         qubit: Qubit,
         bit: Option<Bit>,
-        meter: &mut Meter,
+        meter: &Meter,
     ) -> Attempt<()> {
         meter.spend((4 * mixture.vectors.len() * self.length) as f64)?;
         for (result, mut vectors) in [(false, mixture.vectors.clone()), (true, mixture.vectors)] {

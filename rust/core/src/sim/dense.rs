@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::kernel::{self, Amplitude, Lanes};
 use super::simulator::{Displacement, Fingerprint, PROBES, Simulator};
 use super::subcircuit::{ROUNDING_PER_GATE, Subcircuit, covers};
-use crate::budget::{Attempt, Meter};
+use crate::budget::{AMPLITUDE_COST, Attempt, Meter};
 use crate::circuit::matrix::{Complex, Matrix, ONE, ZERO, phase_of};
 use crate::circuit::{GateOp, Qubit};
 use crate::random::gaussian;
@@ -70,7 +70,7 @@ impl Dense<Lanes> {
 impl<A: Amplitude> Dense<A> {
     /// The work of one gate.
     pub fn gate_cost(qubits: usize) -> f64 {
-        (qubits as f64).exp2() * A::LANES as f64
+        (qubits as f64).exp2() * A::LANES as f64 * AMPLITUDE_COST
     }
 
     /// Fails unless there is room for the vector and for one copy of the state.
@@ -90,9 +90,9 @@ impl<A: Amplitude> Dense<A> {
         self.error
     }
 
-    fn book_gate(&mut self, meter: &mut Meter) -> Attempt<()> {
+    fn book_gate(&mut self, meter: &Meter) -> Attempt<()> {
         self.error += ROUNDING_PER_GATE;
-        meter.spend((self.vector.len() * A::LANES) as f64)
+        meter.spend(20.0 + (self.vector.len() * A::LANES) as f64 * AMPLITUDE_COST)
     }
 
     /// Applies `matrix` in place of a gate's [`GateOp::target_matrix`].
@@ -121,27 +121,27 @@ impl<A: Amplitude> Dense<A> {
         sum::rounding(self.vector.len())
     }
 
-    fn displace_by_large(&self, subcircuit: &Subcircuit, mut meter: Meter) -> Attempt<Displacement> {
-        meter.afford((subcircuit.gates.len() * self.vector.len()) as f64)?;
+    /// The work of reading a subcircuit, and any others within its qubits.
+    fn reading_cost(&self, subcircuit: &Subcircuit) -> f64 {
+        let passes =
+            if subcircuit.is_small() { A::LANES << subcircuit.qubits.len() } else { subcircuit.gates.len() };
+        (passes * self.vector.len()) as f64 * AMPLITUDE_COST
+    }
+
+    fn displace_by_large(&self, subcircuit: &Subcircuit) -> Displacement {
         let mut moved =
             Dense { vector: self.vector.iter().map(A::state).collect(), overlaps: ONE, error: 0.0 };
-        moved.apply_all(&subcircuit.gates, &mut meter)?;
+        moved.apply_all(&subcircuit.gates, &Meter::of(f64::INFINITY, 0.0)).expect("it has been paid for");
         let pairs = || self.vector.iter().zip(&moved.vector);
         let overlaps = sum(pairs().map(|(bra, ket)| bra.bra_times(*ket)));
         let phase = phase_of(overlaps.state());
         let distance = sum(pairs().map(|(a, b)| (b - phase * a.state()).norm_sqr())).sqrt();
         let displacement = self.displacement(subcircuit, distance, overlaps);
-        Ok(Displacement { error: displacement.error + self.summing_error(), ..displacement })
+        Displacement { error: displacement.error + self.summing_error(), ..displacement }
     }
 
-    fn displace_by_small(
-        &self,
-        qubits: &[Qubit],
-        subcircuits: &[&Subcircuit],
-        meter: Meter,
-    ) -> Attempt<Vec<Displacement>> {
+    fn displace_by_small(&self, qubits: &[Qubit], subcircuits: &[&Subcircuit]) -> Vec<Displacement> {
         let size = 1 << qubits.len();
-        meter.afford((size * self.vector.len() * A::LANES) as f64)?;
         let mut changes: Vec<_> =
             subcircuits.iter().map(|subcircuit| subcircuit.times(qubits, Matrix::identity(size))).collect();
         changes.iter_mut().for_each(|change| (0..size).for_each(|k| change[(k, k)] -= ONE));
@@ -178,23 +178,19 @@ impl<A: Amplitude> Dense<A> {
             let distance = kernel::image_length(&self.vector, qubits, &change);
             Displacement { distance, error: displacement.error + summing_error, ..displacement }
         });
-        Ok(displacements.collect())
+        displacements.collect()
     }
 }
 
 impl<A: Amplitude> Simulator for Dense<A> {
-    fn apply(&mut self, gate: &GateOp, meter: &mut Meter) -> Attempt<()> {
+    fn apply(&mut self, gate: &GateOp, meter: &Meter) -> Attempt<()> {
         self.book_gate(meter)?;
         self.apply_with(gate, &gate.target_matrix());
         Ok(())
     }
 
     /// Multiplies the gates that one qubit has in a row, so that they take one pass over the vector.
-    fn apply_all<'a>(
-        &mut self,
-        gates: impl IntoIterator<Item = &'a GateOp>,
-        meter: &mut Meter,
-    ) -> Attempt<()> {
+    fn apply_all<'a>(&mut self, gates: impl IntoIterator<Item = &'a GateOp>, meter: &Meter) -> Attempt<()> {
         let mut runs: Vec<(&GateOp, Matrix)> = Vec::new();
         for gate in gates {
             self.book_gate(meter)?;
@@ -218,7 +214,8 @@ impl<A: Amplitude> Simulator for Dense<A> {
         &self,
         subcircuits: &[&Subcircuit],
         _: &[GateOp],
-        meter: Meter,
+        meter: &Meter,
+        each: f64,
     ) -> Vec<Attempt<Displacement>> {
         let mut widest_first: Vec<_> = (0..subcircuits.len()).collect();
         widest_first.sort_by_key(|index| std::cmp::Reverse(subcircuits[*index].qubits.len()));
@@ -231,14 +228,15 @@ impl<A: Amplitude> Simulator for Dense<A> {
                 None => groups.push(vec![index]),
             }
         }
-        let read_group = |members: Vec<usize>| {
+        let pay =
+            |members: &Vec<usize>| meter.at_most(each).spend(self.reading_cost(subcircuits[members[0]]));
+        let groups: Vec<_> = groups.into_iter().map(|members| (pay(&members), members)).collect();
+        let read_group = |(paid, members): (Attempt<()>, Vec<usize>)| {
             let group: Vec<_> = members.iter().map(|index| subcircuits[*index]).collect();
-            let displacements = match group[..] {
-                [subcircuit] if !subcircuit.is_small() => {
-                    self.displace_by_large(subcircuit, meter).map(|displacement| vec![displacement])
-                }
-                _ => self.displace_by_small(&group[0].qubits, &group, meter),
-            };
+            let displacements = paid.map(|()| match group[..] {
+                [subcircuit] if !subcircuit.is_small() => vec![self.displace_by_large(subcircuit)],
+                _ => self.displace_by_small(&group[0].qubits, &group),
+            });
             members.into_iter().enumerate().map(move |(k, index)| {
                 (index, displacements.as_ref().map(|all| all[k]).map_err(|obstacle| *obstacle))
             })

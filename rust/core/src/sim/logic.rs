@@ -20,7 +20,7 @@ struct Conflicts {
 
 impl Callbacks for Conflicts {
     fn on_new_clause(&mut self, _: &[Lit], _: ClauseKind) {
-        self.meter.work -= self.cost;
+        self.meter.book(self.cost);
     }
 
     fn stop(&self) -> bool {
@@ -37,8 +37,9 @@ pub struct Logic {
 }
 
 impl Logic {
-    pub fn new(meter: Meter) -> Self {
-        let mut solver = Solver::new(Default::default(), Conflicts { meter, cost: 0.0 });
+    pub fn new(meter: &Meter) -> Self {
+        let mut solver =
+            Solver::new(Default::default(), Conflicts { meter: meter.at_most(f64::INFINITY), cost: 0.0 });
         let truth = Lit::new(solver.new_var_default(), true);
         let mut logic = Self { solver, truth, ands: HashMap::default(), xors: HashMap::default() };
         logic.require([truth]);

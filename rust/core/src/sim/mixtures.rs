@@ -20,7 +20,7 @@ pub struct Spectrum {
 
 impl Spectrum {
     /// That of a Hermitian matrix. The solver's answer is multiplied out again, so its error is measured.
-    pub fn of(matrix: &DMatrix<Complex>, meter: &mut Meter) -> Attempt<Self> {
+    pub fn of(matrix: &DMatrix<Complex>, meter: &Meter) -> Attempt<Self> {
         let (size, norm) = (matrix.nrows(), matrix.norm());
         if norm <= f64::EPSILON {
             return Ok(Self {
@@ -42,7 +42,7 @@ impl Spectrum {
     }
 
     /// That of Σ|a⟩⟨a| − Σ|b⟩⟨b|, for vectors of this `length`.
-    pub fn of_difference(a: &[Complex], b: &[Complex], length: usize, meter: &mut Meter) -> Attempt<Self> {
+    pub fn of_difference(a: &[Complex], b: &[Complex], length: usize, meter: &Meter) -> Attempt<Self> {
         let (count, size) = ((a.len() + b.len()) / length, (weight(a) + weight(b)).sqrt());
         meter.spend((2 * length * count * count.min(length)) as f64)?;
         meter.hold((3 * length * count + 4 * count.min(length).pow(2)) as f64)?;
@@ -101,9 +101,8 @@ mod tests {
                 let entry = |k: usize| Complex::from_polar([angle.cos(), angle.sin()][k % 2], k as f64);
                 (0..length).map(|k| entry(k) / (length as f64 / 2.0).sqrt()).collect::<Vec<_>>()
             };
-            let mut meter = Meter::new(Budget::DEFAULT);
-            let spectrum =
-                Spectrum::of_difference(&state(0.3), &state(0.3 + angle), length, &mut meter).unwrap();
+            let meter = Meter::new(Budget::DEFAULT);
+            let spectrum = Spectrum::of_difference(&state(0.3), &state(0.3 + angle), length, &meter).unwrap();
             assert!((spectrum.trace_norm() - 2.0 * f64::sin(angle)).abs() <= spectrum.error);
             assert!(spectrum.error < 1e-13);
         }

@@ -56,7 +56,7 @@ mod tests {
                 [0, 1, 1, 1, 2, 2, 8].map(|count| Subcircuit::new(random_gates(&mut random, 7, count)));
             let state = |extra: &[GateOp]| {
                 let mut state = Dense::<Complex>::new(7, &meter).unwrap();
-                state.apply_all(prefix.iter().chain(extra), &mut meter.clone()).unwrap();
+                state.apply_all(prefix.iter().chain(extra), &meter).unwrap();
                 state.amplitudes().to_vec()
             };
             let expected = subcircuits
@@ -65,8 +65,8 @@ mod tests {
             macro_rules! check {
                 ($($simulator:expr),+) => {$(
                     let mut simulator = $simulator;
-                    simulator.apply_all(&prefix, &mut meter.clone()).unwrap();
-                    for (displacement, expected) in simulator.displace(&subcircuits.each_ref(), &prefix, meter).into_iter().zip(expected) {
+                    simulator.apply_all(&prefix, &meter).unwrap();
+                    for (displacement, expected) in simulator.displace(&subcircuits.each_ref(), &prefix, &meter, f64::INFINITY).into_iter().zip(expected) {
                         let Displacement { distance, error, .. } = displacement.unwrap();
                         assert!((distance - expected).abs() <= error + 1e-13 && error < 1e-9, "{}: {distance} ± {error}, not {expected}", stringify!($simulator));
                     }
@@ -98,7 +98,7 @@ mod tests {
 
     fn bounds_hold_on_a_flat_state(qubits: Qubit, mut simulator: impl Simulator) {
         let meter = Meter::new(Budget { work: 1e12, memory: 1024 });
-        simulator.apply_all(&flat(qubits), &mut meter.clone()).unwrap();
+        simulator.apply_all(&flat(qubits), &meter).unwrap();
         for (angle, count) in [1e-13, 3e-4, 0.7].into_iter().flat_map(|angle| [(angle, 1), (angle, 6)]) {
             // The phase gate is rz with a global phase, which has to be found from a sum over all amplitudes.
             let gates = (0..count).map(|qubit| GateOp::new(Gate::P, &[qubit], &[angle]));
@@ -106,7 +106,7 @@ mod tests {
             let rz_then_undone = [Gate::Rz, Gate::P].into_iter().zip([0.9, -0.9]);
             let phase = rz_then_undone.map(|(gate, angle)| GateOp::new(gate, &[0], &[angle])).chain(minus_i);
             let subcircuit = Subcircuit::new(gates.chain(phase).collect());
-            let found = simulator.displace(&[&subcircuit], &flat(qubits), meter)[0].unwrap();
+            let found = simulator.displace(&[&subcircuit], &flat(qubits), &meter, f64::INFINITY)[0].unwrap();
             let miss = (found.distance - flat_distance(angle, count.into())).abs();
             assert!(miss <= found.error && found.error < 1e-11, "{qubits} {angle} {count}: {miss} {found:?}");
         }
@@ -127,12 +127,12 @@ mod tests {
     fn error_bounds_hold_after_a_long_way_out_and_back() {
         fn check(mut simulator: impl Simulator, there: &[GateOp]) {
             let meter = Meter::new(Budget { work: 1e12, memory: 256 });
-            simulator.apply_all(there, &mut meter.clone()).unwrap();
-            simulator.undo_all(there, &mut meter.clone()).unwrap();
+            simulator.apply_all(there, &meter).unwrap();
+            simulator.undo_all(there, &meter).unwrap();
             // The state is |0…0⟩ again, which no z moves, so any distance is rounding.
             for qubit in 0..8 {
                 let z = Subcircuit::new(vec![GateOp::new(Gate::Z, &[qubit], &[])]);
-                let found = simulator.displace(&[&z], &[], meter)[0].unwrap();
+                let found = simulator.displace(&[&z], &[], &meter, f64::INFINITY)[0].unwrap();
                 assert!(found.distance <= found.error && found.error < 1e-9, "{found:?}");
             }
         }

@@ -25,7 +25,7 @@ pub struct Network(Vec<Block>);
 
 impl Network {
     /// There is none if too many gates are left over. Entries of a matrix up to `cutoff` are taken for zero.
-    pub fn new(gates: Vec<GateOp>, cutoff: f64, meter: &mut Meter) -> Attempt<Option<Self>> {
+    pub fn new(gates: Vec<GateOp>, cutoff: f64, meter: &Meter) -> Attempt<Option<Self>> {
         let (mut gates, mut blocks, mut left_over) = (VecDeque::from(gates), Vec::new(), 0);
         while !gates.is_empty() && left_over <= MOST_LEFT_OVER {
             let (block, length) = leading_block(&gates, cutoff, meter)?;
@@ -135,7 +135,7 @@ fn function(table: Vec<bool>, operands: &[Lit], logic: &mut Logic) -> Lit {
 }
 
 /// The shortest run of leading gates that is a permutation, or else the first gate alone, and its length.
-fn leading_block(gates: &VecDeque<GateOp>, cutoff: f64, meter: &mut Meter) -> Attempt<(Block, usize)> {
+fn leading_block(gates: &VecDeque<GateOp>, cutoff: f64, meter: &Meter) -> Attempt<(Block, usize)> {
     let (mut first, mut qubits, mut matrix) = (None, Vec::new(), Matrix::identity(1));
     for length in 1..=gates.len().min(LONGEST_BLOCK) {
         let mut new = length - 1..length;

@@ -34,26 +34,23 @@ pub struct Displacement {
 
 /// A state that gates can be applied to, starting from |0…0⟩.
 pub trait Simulator {
-    fn apply(&mut self, gate: &GateOp, meter: &mut Meter) -> Attempt<()>;
+    fn apply(&mut self, gate: &GateOp, meter: &Meter) -> Attempt<()>;
 
-    /// What each subcircuit would do, each with the whole `meter` to spend. `prefix` is what has been applied.
+    /// What each subcircuit would do, for no more than `each` work apiece. `prefix` is what has been applied.
     fn displace(
         &self,
         subcircuits: &[&Subcircuit],
         prefix: &[GateOp],
-        meter: Meter,
+        meter: &Meter,
+        each: f64,
     ) -> Vec<Attempt<Displacement>>;
 
-    fn apply_all<'a>(
-        &mut self,
-        gates: impl IntoIterator<Item = &'a GateOp>,
-        meter: &mut Meter,
-    ) -> Attempt<()> {
+    fn apply_all<'a>(&mut self, gates: impl IntoIterator<Item = &'a GateOp>, meter: &Meter) -> Attempt<()> {
         gates.into_iter().try_for_each(|gate| self.apply(gate, meter))
     }
 
     /// Applies the inverse of `gates`.
-    fn undo_all(&mut self, gates: &[GateOp], meter: &mut Meter) -> Attempt<()> {
+    fn undo_all(&mut self, gates: &[GateOp], meter: &Meter) -> Attempt<()> {
         gates.iter().rev().try_for_each(|gate| self.apply(&gate.inverse(), meter))
     }
 }

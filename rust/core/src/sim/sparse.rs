@@ -115,7 +115,7 @@ impl Vector {
         }
     }
 
-    pub fn apply(&mut self, gate: &PreparedGate, meter: &mut Meter) -> Attempt<()> {
+    pub fn apply(&mut self, gate: &PreparedGate, meter: &Meter) -> Attempt<()> {
         meter.spend(self.gate_cost())?;
         match self {
             Self::Dense(amplitudes) => kernel::apply_with(Arch::new(), amplitudes, &gate.gate, &gate.matrix),
@@ -133,7 +133,7 @@ impl Vector {
         Ok(())
     }
 
-    pub fn apply_all(&mut self, gates: &[PreparedGate], meter: &mut Meter) -> Attempt<()> {
+    pub fn apply_all(&mut self, gates: &[PreparedGate], meter: &Meter) -> Attempt<()> {
         gates.iter().try_for_each(|gate| self.apply(gate, meter))
     }
 }
@@ -148,13 +148,13 @@ mod tests {
 
     #[test]
     fn agrees_with_a_dense_vector_before_and_after_it_becomes_one() {
-        let (mut random, mut meter) = (fastrand::Rng::with_seed(1), Meter::new(Budget::DEFAULT));
+        let (mut random, meter) = (fastrand::Rng::with_seed(1), Meter::new(Budget::DEFAULT));
         let mut stayed_sparse = 0;
         for count in 0..60 {
             let gates = random_gates(&mut random, 9, count);
             let (mut vector, mut dense) = (Vector::new(9), Dense::<Complex>::new(9, &meter).unwrap());
-            vector.apply_all(&gates.iter().map(PreparedGate::new).collect::<Vec<_>>(), &mut meter).unwrap();
-            dense.apply_all(&gates, &mut meter).unwrap();
+            vector.apply_all(&gates.iter().map(PreparedGate::new).collect::<Vec<_>>(), &meter).unwrap();
+            dense.apply_all(&gates, &meter).unwrap();
             stayed_sparse += usize::from(matches!(vector, Vector::Sparse(..)));
             let found = vector.into_dense(&meter).unwrap();
             assert!(found.iter().zip(dense.amplitudes()).all(|(a, b)| (a - b).norm() < 1e-12));
@@ -168,7 +168,7 @@ mod tests {
             [(Gate::X, &[0][..]), (Gate::Cx, &[0, 127]), (Gate::Ccx, &[0, 127, 64]), (Gate::Cx, &[1, 2])];
         let gates = gates.map(|(gate, qubits)| PreparedGate::new(&GateOp::new(gate, qubits, &[])));
         let mut vector = Vector::new(128);
-        vector.apply_all(&gates, &mut Meter::new(Budget::DEFAULT)).unwrap();
+        vector.apply_all(&gates, &Meter::new(Budget::DEFAULT)).unwrap();
         assert!(matches!(vector, Vector::Sparse(terms, _) if terms[..] == [(1 | 1 << 64 | 1 << 127, ONE)]));
     }
 }

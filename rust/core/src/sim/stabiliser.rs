@@ -19,7 +19,7 @@ pub fn is_clifford(gate: &GateOp) -> bool {
     whole
 }
 
-/// The work of one term, against that of one dense amplitude.
+/// The work of one term.
 const TERM_COST: f64 = 40.0;
 
 /// Basis states, named by the X pattern that makes them, with their amplitudes, in order.
@@ -42,7 +42,7 @@ impl<P: Pauli> Superposition<P> {
         own: Complex,
         other: Complex,
         pauli: &Phased<P>,
-        meter: &mut Meter,
+        meter: &Meter,
     ) -> Attempt<(Self, f64)> {
         meter.spend(TERM_COST * (self.terms.len() * (1 + pauli.pauli.blocks().count())) as f64)?;
         meter.hold((16 * self.terms.len() * (1 + pauli.pauli.blocks().count())) as f64)?;
@@ -68,7 +68,7 @@ impl<P: Pauli> Superposition<P> {
         Ok((Self { terms, ..*self }, dropped))
     }
 
-    fn rotate(&mut self, axis: &Phased<P>, angle: Angle, meter: &mut Meter) -> Attempt<()> {
+    fn rotate(&mut self, axis: &Phased<P>, angle: Angle, meter: &Meter) -> Attempt<()> {
         let (sin, cos) = libm::sincos(angle.radians() / 2.0);
         let (rotated, dropped) = self.combined(cos.into(), -I * sin, axis, meter)?;
         *self = Self { error: self.error + dropped.sqrt() + ROUNDING_PER_GATE, ..rotated };
@@ -128,7 +128,7 @@ impl<P: Pauli> Stabiliser<P> {
     }
 
     /// The distribution of some measurements: coins as directions, and a branch for each value of the parities.
-    pub fn cosets(&self, readout: &Readout, meter: &mut Meter) -> Attempt<Cosets> {
+    pub fn cosets(&self, readout: &Readout, meter: &Meter) -> Attempt<Cosets> {
         let span = flip_span(self.frame.rows.len(), self.state.terms.iter().map(|(state, _)| state));
         let Parities { coins, parities } = Parities::new(&self.frame, readout, &span);
         let mut directions: Vec<_> = coins.iter().map(|coin| BitSet::single(*coin as usize)).collect();
@@ -159,7 +159,7 @@ impl<P: Pauli> Stabiliser<P> {
     }
 
     /// The density matrix of a few qubits, as the sum of each Pauli times its expectation, and the state's error.
-    pub fn density(&self, qubits: &[Qubit], meter: &mut Meter) -> Attempt<(Matrix, f64)> {
+    pub fn density(&self, qubits: &[Qubit], meter: &Meter) -> Attempt<(Matrix, f64)> {
         let (size, mut operands) = (1usize << qubits.len(), Operands::default());
         operands[..qubits.len()].copy_from_slice(qubits);
         let (mut matrix, state) =
@@ -178,12 +178,12 @@ impl<P: Pauli> Stabiliser<P> {
         Ok((matrix, self.state.error + sum::rounding(state.terms.len()) * size as f64))
     }
 
-    fn displace_by_small(&self, subcircuit: &Subcircuit, mut meter: Meter) -> Attempt<Displacement> {
+    fn displace_by_small(&self, subcircuit: &Subcircuit, meter: &Meter) -> Attempt<Displacement> {
         let (mut moved, mut result) = (self.state.clone(), Ok(()));
         for gate in &subcircuit.gates {
             gate.for_each_rotation(|rotation| {
                 result = result.and_then(|()| {
-                    moved.rotate(&self.frame.pull_back(rotation, &gate.operands), rotation.angle, &mut meter)
+                    moved.rotate(&self.frame.pull_back(rotation, &gate.operands), rotation.angle, meter)
                 });
             });
         }
@@ -203,13 +203,13 @@ impl<P: Pauli> Stabiliser<P> {
         &self,
         subcircuit: &Subcircuit,
         prefix: &[GateOp],
-        mut meter: Meter,
+        meter: &Meter,
     ) -> Attempt<Displacement> {
         let mut moved = self.clone();
-        moved.apply_all(&subcircuit.gates, &mut meter)?;
-        moved.undo_all(prefix, &mut meter)?;
+        moved.apply_all(&subcircuit.gates, meter)?;
+        moved.undo_all(prefix, meter)?;
         let readout = (0..self.frame.rows.len()).map(|qubit| (qubit as Bit, qubit as Qubit)).collect();
-        let Cosets { directions, atoms, error } = moved.cosets(&readout, &mut meter)?;
+        let Cosets { directions, atoms, error } = moved.cosets(&readout, meter)?;
         let share = (-(directions.len() as f64)).exp2();
         let (zero, others): (Vec<_>, Vec<_>) = atoms.iter().partition(|(outcome, _)| outcome.is_identity());
         let (zero, others) = (zero.first().map_or(0.0, |atom| atom.1), sum(others.iter().map(|atom| atom.1)));
@@ -220,7 +220,7 @@ impl<P: Pauli> Stabiliser<P> {
 }
 
 impl<P: Pauli> Simulator for Stabiliser<P> {
-    fn apply(&mut self, gate: &GateOp, meter: &mut Meter) -> Attempt<()> {
+    fn apply(&mut self, gate: &GateOp, meter: &Meter) -> Attempt<()> {
         let mut result: Result<(), Obstacle> = meter.spend(TERM_COST + self.frame.rows.len() as f64 / 8.0);
         if !self.frame.shortcut(gate) {
             gate.for_each_rotation(|rotation| {
@@ -242,13 +242,14 @@ impl<P: Pauli> Simulator for Stabiliser<P> {
         &self,
         subcircuits: &[&Subcircuit],
         prefix: &[GateOp],
-        meter: Meter,
+        meter: &Meter,
+        each: f64,
     ) -> Vec<Attempt<Displacement>> {
         let read = |subcircuit: &&Subcircuit| {
             if subcircuit.is_small() {
-                self.displace_by_small(subcircuit, meter)
+                self.displace_by_small(subcircuit, &meter.at_most(each))
             } else {
-                self.displace_by_large(subcircuit, prefix, meter)
+                self.displace_by_large(subcircuit, prefix, &meter.at_most(each))
             }
         };
         subcircuits.iter().map(read).collect()

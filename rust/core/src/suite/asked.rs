@@ -2,8 +2,10 @@
 
 use crate::budget::{Budget, Meter};
 use crate::circuit::{Circuit, Op, Qubit, Readout};
-use crate::decide::{Witness, compare, finite_bindings, parameters};
-use crate::options::{InputSet, Label, Level, Measurements, Options};
+use crate::compare::compare;
+use crate::decide::{finite_bindings, parameters};
+use crate::explain::Witness;
+use crate::question::{InputSet, Label, Level, Measurements, Options};
 use crate::verdict::Method;
 
 pub(super) use crate::decide::{Binding, bound, preparation, telling_inputs};
@@ -34,7 +36,7 @@ pub struct Asked<'a> {
 
 /// A meter for a search that holds no state.
 pub fn work_meter(work: f64) -> Meter {
-    Meter { work, bytes: 0.0 }
+    Meter::of(work, 0.0)
 }
 
 /// A circuit without its final measurements, and those. Everything else stays as written, since a test runs it so.
@@ -75,7 +77,7 @@ impl<'a> Asked<'a> {
 
     /// What one run of one circuit may cost.
     pub fn meter(&self) -> Meter {
-        Meter { work: self.work(), bytes: self.bytes() * RUN_SHARE }
+        Meter::of(self.work(), self.bytes() * RUN_SHARE)
     }
 
     /// Whether a test chooses the basis that it measures in.
@@ -83,7 +85,7 @@ impl<'a> Asked<'a> {
         self.options.level != Level::Outcome
     }
 
-    pub fn inputs(&self, qubits: usize) -> InputSet<'a> {
+    pub fn inputs(&self, qubits: usize) -> InputSet {
         self.options.inputs(qubits)
     }
 

@@ -52,7 +52,7 @@ impl Basis {
         Vector::Dense(turned)
     }
 
-    pub fn turned(&self, vector: &Vector, meter: &mut Meter) -> Attempt<Vector> {
+    pub fn turned(&self, vector: &Vector, meter: &Meter) -> Attempt<Vector> {
         let growth = f64::from(self.qubits(b"XY").count_ones()).exp2();
         match vector {
             Vector::Dense(amplitudes) => Ok(self.turned_dense(amplitudes)),
@@ -77,15 +77,15 @@ mod tests {
 
     #[test]
     fn every_form_of_a_vector_turns_as_by_the_gates() {
-        let (mut random, mut meter) = (fastrand::Rng::with_seed(1), Meter::new(Budget::DEFAULT));
+        let (mut random, meter) = (fastrand::Rng::with_seed(1), Meter::new(Budget::DEFAULT));
         for count in 0..60 {
             let gates: Vec<_> = random_gates(&mut random, 8, count).iter().map(PreparedGate::new).collect();
             let mut vector = Vector::new(8);
-            vector.apply_all(&gates, &mut meter).unwrap();
+            vector.apply_all(&gates, &meter).unwrap();
             let letters: Vec<_> = (0..8).map(|_| b"XYZZ"[random.usize(..4)]).collect();
             let basis = Basis::new(&letters);
-            let found = basis.turned(&vector, &mut meter).unwrap().into_dense(&meter).unwrap();
-            vector.apply_all(&basis.gates, &mut meter).unwrap();
+            let found = basis.turned(&vector, &meter).unwrap().into_dense(&meter).unwrap();
+            vector.apply_all(&basis.gates, &meter).unwrap();
             let expected = vector.into_dense(&meter).unwrap();
             assert!(found.iter().zip(expected).all(|(a, b)| (a - b).norm() < 1e-12));
         }

@@ -6,7 +6,7 @@ use super::testbed::Testbed;
 use crate::budget::{Attempt, Obstacle};
 use crate::circuit::Qubit;
 use crate::circuit::matrix::{Complex, ZERO};
-use crate::options::{InputSet, LETTERS, Label};
+use crate::question::{InputSet, LETTERS, Label};
 use crate::sim::Vector;
 
 /// The most settings, apart from witnesses.

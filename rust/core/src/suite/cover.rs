@@ -41,11 +41,11 @@ pub fn smallest(killers: &[FixedBitSet], settings: usize, work: f64) -> Cover {
         killers.ones().for_each(|setting| kills[setting].insert(mutant));
     }
     let problem = Problem { killers, kills };
-    let (mut chosen, mut meter) = (problem.local_search(), work_meter(work));
+    let (mut chosen, meter) = (problem.local_search(), work_meter(work));
     let (alive, allowed) = (full(killers.len()), full(settings));
     let mut at_least = 0;
     while at_least < chosen.len() {
-        match problem.search(&alive, allowed.clone(), at_least, &mut meter) {
+        match problem.search(&alive, allowed.clone(), at_least, &meter) {
             Ok(Some(smaller)) => chosen = smaller,
             Ok(None) => at_least += 1,
             Err(_) => break,
@@ -130,7 +130,7 @@ impl Problem<'_> {
         alive: &FixedBitSet,
         mut allowed: FixedBitSet,
         room: usize,
-        meter: &mut Meter,
+        meter: &Meter,
     ) -> Attempt<Option<Vec<usize>>> {
         if alive.is_clear() || room == 0 {
             return Ok(alive.is_clear().then(Vec::new));
@@ -223,8 +223,8 @@ pub(super) mod tests {
             // Branch and bound finds the cover by itself, too.
             let kills =
                 (0..11).map(|at| (0..killers.len()).filter(|one| killers[*one][at]).collect()).collect();
-            let (problem, mut meter) = (Problem { killers: &killers, kills }, work_meter(1e9));
-            let found = problem.search(&full(killers.len()), full(11), least, &mut meter).unwrap();
+            let (problem, meter) = (Problem { killers: &killers, kills }, work_meter(1e9));
+            let found = problem.search(&full(killers.len()), full(11), least, &meter).unwrap();
             assert!(covers(&rows, &found.unwrap()));
         }
     }

@@ -37,7 +37,7 @@ pub use view::View;
 use crate::budget::{Attempt, Budget, Obstacle};
 use crate::circuit::{Circuit, Readout};
 use crate::mutants::Mutant;
-use crate::options::Options;
+use crate::question::Options;
 use asked::{Asked, Binding};
 use statistics::Risks;
 use table::{Row, Table};

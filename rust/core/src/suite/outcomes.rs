@@ -138,10 +138,10 @@ impl<'a> Outcomes<'a> {
     }
 
     fn turned(&self, ending: &Ending) -> Attempt<Ending> {
-        let mut meter = self.testbed.asked.meter();
+        let meter = self.testbed.asked.meter();
         ending
             .iter()
-            .map(|(settled, vector)| Ok((*settled, self.basis.turned(vector, &mut meter)?)))
+            .map(|(settled, vector)| Ok((*settled, self.basis.turned(vector, &meter)?)))
             .collect()
     }
 

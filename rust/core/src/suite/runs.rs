@@ -63,7 +63,7 @@ impl<'a> Run<'a> {
         preparation(&letters, &(first as Qubit..).take(wires.len()).collect::<Vec<_>>())
     }
 
-    fn start(&self, spare: &[Qubit], meter: &mut Meter) -> Attempt<Vector> {
+    fn start(&self, spare: &[Qubit], meter: &Meter) -> Attempt<Vector> {
         let wires = [&self.testbed.shared, spare].concat();
         let mut vector = Vector::new(wires.len());
         self.preparation(&wires, 0)
@@ -74,20 +74,20 @@ impl<'a> Run<'a> {
 
     /// Runs one circuit from its start.
     pub fn alone(&self, subject: usize) -> Attempt<Ending> {
-        let (Change { edit, gates: own }, mut meter) =
+        let (Change { edit, gates: own }, meter) =
             (&self.circuits.changes[subject], self.testbed.asked.meter());
         let (subject, view) = (&self.testbed.subjects[subject], &self.testbed.view);
         if subject.digits.len() > Vector::MOST_QUBITS {
             return Err(Obstacle::Width);
         }
-        let (mut vector, mut ending) = (self.start(&subject.spare, &mut meter)?, Ending::new());
+        let (mut vector, mut ending) = (self.start(&subject.spare, &meter)?, Ending::new());
         if let (Some(gates), Some(own)) = (&self.circuits.gates, own) {
             let parts = [&gates[..edit.at], own, &gates[edit.range().end..]];
-            parts.into_iter().try_for_each(|part| vector.apply_all(part, &mut meter))?;
+            parts.into_iter().try_for_each(|part| vector.apply_all(part, &meter))?;
             ending.push((0, vector));
         } else {
             let branches = Branches::new(edited(&self.circuits.body, edit).cloned(), !view.bits.is_empty());
-            branches.follow(vector.into_dense(&meter)?, &mut meter, &mut |bits, vector, meter| {
+            branches.follow(vector.into_dense(&meter)?, &meter, &mut |bits, vector, meter| {
                 meter.hold(((ending.len() + 1) * vector.len()) as f64)?;
                 ending.push((view.digits_of_bits(bits, &subject.readout), Vector::Dense(vector)));
                 Ok(())
@@ -96,12 +96,12 @@ impl<'a> Run<'a> {
         if subject.spare.is_empty() {
             Ok(ending)
         } else {
-            self.with_spare_measured(ending, subject, &mut meter)
+            self.with_spare_measured(ending, subject, &meter)
         }
     }
 
     /// Measures a mutant's spare wires, which leaves a state of the shared ones.
-    fn with_spare_measured(&self, ending: Ending, subject: &Subject, meter: &mut Meter) -> Attempt<Ending> {
+    fn with_spare_measured(&self, ending: Ending, subject: &Subject, meter: &Meter) -> Attempt<Ending> {
         let (shared, view) = (self.testbed.shared.len(), &self.testbed.view);
         // With its preparation undone, a wire that has not changed is 0.
         let watched = (shared..).zip(&subject.spare).filter(|(_, qubit)| view.watches_idle(**qubit));
@@ -152,14 +152,14 @@ impl<'a> Run<'a> {
         look: &impl Fn(usize, Attempt<Ending>) -> T,
     ) -> Vec<T> {
         changes.sort_by_key(|(_, change)| change.edit.at);
-        let mut walk = self.testbed.asked.meter();
-        let mut state = self.start(&[], &mut walk).expect("the original has been run");
+        let walk = self.testbed.asked.meter();
+        let mut state = self.start(&[], &walk).expect("the original has been run");
         let mut position = 0;
         let mut finish = |Change { edit, gates: own, .. }: &Change| {
-            state.apply_all(&gates[std::mem::replace(&mut position, edit.at)..edit.at], &mut walk)?;
-            let (mut vector, mut meter) = (state.clone(), self.testbed.asked.meter());
-            vector.apply_all(own.as_ref().expect("it is all gates"), &mut meter)?;
-            vector.apply_all(&gates[edit.range().end..], &mut meter)?;
+            state.apply_all(&gates[std::mem::replace(&mut position, edit.at)..edit.at], &walk)?;
+            let (mut vector, meter) = (state.clone(), self.testbed.asked.meter());
+            vector.apply_all(own.as_ref().expect("it is all gates"), &meter)?;
+            vector.apply_all(&gates[edit.range().end..], &meter)?;
             Ok(smallvec![(0, vector)])
         };
         changes.into_iter().map(|(place, change)| look(place, finish(change))).collect()
@@ -205,8 +205,8 @@ impl<'a> Run<'a> {
 
 /// Takes a dense vector back through gates that the original has been through.
 fn undo(vector: &mut Vector, ops: &[Op]) {
-    let mut unlimited = work_meter(f64::INFINITY);
+    let unlimited = work_meter(f64::INFINITY);
     for gate in only_gates(ops).expect("they are all gates").iter().rev() {
-        vector.apply(&PreparedGate::new(&gate.inverse()), &mut unlimited).expect("it takes no more room");
+        vector.apply(&PreparedGate::new(&gate.inverse()), &unlimited).expect("it takes no more room");
     }
 }

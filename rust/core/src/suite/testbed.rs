@@ -14,7 +14,7 @@ use super::view::View;
 use crate::budget::{Attempt, Obstacle};
 use crate::circuit::{Bit, Circuit, FIRST_HIDDEN, Op, Qubit, Readout, only_gates};
 use crate::mutants::{Edit, Edits, Mutant};
-use crate::options::InputSet;
+use crate::question::InputSet;
 use crate::sim::{PreparedGate, Vector};
 
 /// If all the circuits together use no more wires than this, they share them all.

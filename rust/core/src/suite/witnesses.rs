@@ -12,7 +12,7 @@ use super::table::Table;
 use super::testbed::Testbed;
 use crate::budget::Attempt;
 use crate::circuit::matrix::{Complex, ZERO};
-use crate::options::Label;
+use crate::question::Label;
 
 /// The most settings that are added.
 const MOST_WITNESSES: usize = 256;

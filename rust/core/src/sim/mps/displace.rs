@@ -19,11 +19,12 @@ type Members<'a> = Vec<(usize, &'a Subcircuit)>;
 const SHARED_QUBITS: usize = 4;
 
 impl Mps {
-    /// One displacement for each subcircuit, each with the whole `meter` to spend.
+    /// One displacement for each subcircuit, for no more than `each` work apiece.
     pub(super) fn displace_by_each(
         &self,
         subcircuits: &[&Subcircuit],
-        meter: Meter,
+        meter: &Meter,
+        each: f64,
     ) -> Vec<Attempt<Displacement>> {
         let mut displacements = vec![Ok(Displacement::default()); subcircuits.len()];
         let mut widest_first: Vec<_> = subcircuits
@@ -36,7 +37,7 @@ impl Mps {
         let mut groups: Vec<(Vec<Qubit>, Members)> = Vec::new();
         for (index, subcircuit) in widest_first {
             if !subcircuit.is_small() {
-                displacements[index] = self.displace_by_large(subcircuit, meter);
+                displacements[index] = self.displace_by_large(subcircuit, &meter.at_most(each));
                 continue;
             }
             let missing = |qubits: &[Qubit]| -> SmallVec<[Qubit; 8]> {
@@ -56,7 +57,7 @@ impl Mps {
             members.push((index, subcircuit));
         }
         for (qubits, members) in groups {
-            let together = self.displace_together(&qubits, &members, meter);
+            let together = self.displace_together(&qubits, &members, &meter.at_most(each));
             for (k, (index, _)) in members.iter().enumerate() {
                 displacements[*index] = together.as_ref().map(|all| all[k]).map_err(|obstacle| *obstacle);
             }
@@ -69,11 +70,12 @@ impl Mps {
         &self,
         qubits: &[Qubit],
         subcircuits: &[(usize, &Subcircuit)],
-        mut meter: Meter,
+        meter: &Meter,
     ) -> Attempt<Vec<Displacement>> {
+        meter.spend(self.entries as f64)?;
         let mut copy = self.clone();
-        let (first, _) = copy.gather(qubits, &mut meter)?;
-        let Factors { left, dropped, .. } = factor(copy.gathered(first, qubits, &mut meter)?, self.cutoff);
+        let (first, _) = copy.gather(qubits, meter)?;
+        let Factors { left, dropped, .. } = factor(copy.gathered(first, qubits, meter)?, self.cutoff);
         let padded = |row, column| if column < left.columns() { left[(row, column)] } else { ZERO };
         let state = Matrix::from_fn(left.rows(), left.columns().next_power_of_two(), padded);
         let mut leaders: Vec<(usize, f64, Matrix)> = Vec::new();
@@ -96,14 +98,14 @@ impl Mps {
 
     /// Applies the subcircuit to a copy. Both states are then written, site by site, in one orthonormal basis, in
     /// which they end as two short vectors.
-    fn displace_by_large(&self, subcircuit: &Subcircuit, mut meter: Meter) -> Attempt<Displacement> {
+    fn displace_by_large(&self, subcircuit: &Subcircuit, meter: &Meter) -> Attempt<Displacement> {
         let mut moved = LazySwaps::from(self.clone());
-        moved.apply_all(&subcircuit.gates, &mut meter)?;
-        let mut moved = moved.settled(&mut meter)?;
-        moved.arrange(&self.qubit_at, &mut meter)?;
-        moved.focus(0, &mut meter)?;
+        moved.apply_all(&subcircuit.gates, meter)?;
+        let mut moved = moved.settled(meter)?;
+        moved.arrange(&self.qubit_at, meter)?;
+        moved.focus(0, meter)?;
         let mut still = self.clone();
-        still.focus(0, &mut meter)?;
+        still.focus(0, meter)?;
         let mut pair = [Matrix::identity(1), Matrix::identity(1)];
         for site in 0..self.tensors.len() {
             let [a, b] = [(&pair[0], &still.tensors[site]), (&pair[1], &moved.tensors[site])].map(
@@ -116,7 +118,7 @@ impl Mps {
             let joined = Matrix::from_fn(a.rows(), width + b.columns(), |row, k| {
                 if k < width { a[(row, k)] } else { b[(row, k - width)] }
             });
-            let (_, carried) = still.split(joined, true, &mut meter)?;
+            let (_, carried) = still.split(joined, true, meter)?;
             pair = [(0, width), (width, b.columns())].map(|(from, count)| {
                 Matrix::from_fn(carried.rows(), count, |row, k| carried[(row, from + k)])
             });

@@ -17,7 +17,7 @@ fn is_diagonal(gate: &GateOp) -> bool {
 
 impl LazySwaps {
     /// Applies gates, up to a phase on each basis state.
-    pub fn apply_up_to_phases(&mut self, gates: &[GateOp], meter: &mut Meter) -> Attempt<()> {
+    pub fn apply_up_to_phases(&mut self, gates: &[GateOp], meter: &Meter) -> Attempt<()> {
         let (mut waiting, mut is_done) =
             (vec![Vec::new(); self.state().line().len()], vec![false; gates.len()]);
         for (index, gate) in gates.iter().enumerate() {
@@ -55,12 +55,12 @@ mod tests {
     #[test]
     fn every_outcome_keeps_its_probability() {
         for seed in 0..30 {
-            let (mut random, mut meter) = (fastrand::Rng::with_seed(seed), Meter::new(Budget::DEFAULT));
+            let (mut random, meter) = (fastrand::Rng::with_seed(seed), Meter::new(Budget::DEFAULT));
             let mut gates = random_gates(&mut random, 5, 150);
             gates.retain(|gate| is_diagonal(gate) || random.u8(..3) == 0);
             let (mut chain, mut dense) = (LazySwaps::new(5, 1e-8), <Dense>::new(5, &meter).unwrap());
-            chain.apply_up_to_phases(&gates, &mut meter).unwrap();
-            dense.apply_all(&gates, &mut meter).unwrap();
+            chain.apply_up_to_phases(&gates, &meter).unwrap();
+            dense.apply_all(&gates, &meter).unwrap();
             for (index, expected) in dense.amplitudes().iter().enumerate() {
                 let slices = (chain.state().line().iter().enumerate())
                     .map(|(site, qubit)| chain.state().slice(site, index >> qubit & 1));

@@ -37,16 +37,16 @@ impl LazySwaps {
     }
 
     /// The state, with every qubit back in its place.
-    pub fn settled(mut self, meter: &mut Meter) -> Attempt<Mps> {
+    pub fn settled(mut self, meter: &Meter) -> Attempt<Mps> {
         self.go_home(meter).map(|()| self.state)
     }
 
-    fn go_home(&mut self, meter: &mut Meter) -> Attempt<()> {
+    fn go_home(&mut self, meter: &Meter) -> Attempt<()> {
         self.away.take().map_or(Ok(()), |(qubit, home)| self.state.carry(qubit, home, meter))
     }
 
     /// Makes two qubits neighbours. One that was also in the last pair is likely to be in the next, so it moves.
-    fn meet(&mut self, pair: [Qubit; 2], meter: &mut Meter) -> Attempt<()> {
+    fn meet(&mut self, pair: [Qubit; 2], meter: &Meter) -> Attempt<()> {
         let last = self.last_pair.replace(pair);
         let repeated = pair.into_iter().find(|qubit| last.is_some_and(|last| last.contains(qubit)));
         if self.away.is_some_and(|(qubit, _)| !pair.contains(&qubit)) {
@@ -64,7 +64,7 @@ impl LazySwaps {
 }
 
 impl Simulator for LazySwaps {
-    fn apply(&mut self, gate: &GateOp, meter: &mut Meter) -> Attempt<()> {
+    fn apply(&mut self, gate: &GateOp, meter: &Meter) -> Attempt<()> {
         match *gate.qubits() {
             [_] => {}
             [a, b] if gate.gate != Gate::Swap => self.meet([a, b], meter)?,
@@ -77,9 +77,10 @@ impl Simulator for LazySwaps {
         &self,
         subcircuits: &[&Subcircuit],
         _: &[GateOp],
-        meter: Meter,
+        meter: &Meter,
+        each: f64,
     ) -> Vec<Attempt<Displacement>> {
-        self.state.displace_by_each(subcircuits, meter)
+        self.state.displace_by_each(subcircuits, meter, each)
     }
 }
 
@@ -114,17 +115,17 @@ mod tests {
             (LazySwaps::new(15, 1e-8), Dense::with_gaussian_probes(15, &meter).unwrap());
         let spread = |qubit: Qubit| 2 * qubit;
         for gate in runs(8, true).iter().map(|gate| gate.renamed(spread)) {
-            lazy_swaps.apply(&gate, &mut meter.clone()).unwrap();
-            dense.apply(&gate, &mut meter.clone()).unwrap();
+            lazy_swaps.apply(&gate, &meter).unwrap();
+            dense.apply(&gate, &meter).unwrap();
             let subcircuits =
                 [gate, GateOp::new(Gate::H, &gate.qubits()[..1], &[]), GateOp::new(Gate::Cy, &[14, 2], &[])]
                     .map(|gate| Subcircuit::new(vec![gate]));
             let subcircuits = subcircuits.each_ref();
-            for (a, b) in lazy_swaps.displace(&subcircuits, &[], meter).into_iter().zip(dense.displace(
-                &subcircuits,
-                &[],
-                meter,
-            )) {
+            for (a, b) in lazy_swaps
+                .displace(&subcircuits, &[], &meter, f64::INFINITY)
+                .into_iter()
+                .zip(dense.displace(&subcircuits, &[], &meter, f64::INFINITY))
+            {
                 assert!((a.unwrap().distance - b.unwrap().distance).abs() < 1e-10, "{gate:?}");
             }
         }
@@ -132,11 +133,10 @@ mod tests {
 
     #[test]
     fn a_run_of_gates_costs_less_than_going_home_each_time() {
-        let start = Meter::new(Budget::DEFAULT);
-        let (gates, mut meters) = (runs(24, false), [start; 2]);
-        LazySwaps::new(24, 1e-8).apply_all(&gates, &mut meters[0]).unwrap();
-        Mps::new(24, 1e-8).apply_all(&gates, &mut meters[1]).unwrap();
-        let [lazy_swaps, homing] = meters.map(|meter| start.work - meter.work);
+        let (gates, meters) = (runs(24, false), [(); 2].map(|()| Meter::new(Budget::DEFAULT)));
+        LazySwaps::new(24, 1e-8).apply_all(&gates, &meters[0]).unwrap();
+        Mps::new(24, 1e-8).apply_all(&gates, &meters[1]).unwrap();
+        let [lazy_swaps, homing] = meters.map(|meter| meter.spent());
         assert!(2.0 * lazy_swaps < homing, "{lazy_swaps} against {homing}");
     }
 }

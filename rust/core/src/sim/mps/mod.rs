@@ -101,7 +101,7 @@ impl Mps {
     }
 
     /// The tensors of `count` sites from `first` on, multiplied together.
-    fn merged(&self, first: usize, count: usize, meter: &mut Meter) -> Attempt<Matrix> {
+    fn merged(&self, first: usize, count: usize, meter: &Meter) -> Attempt<Matrix> {
         self.tensors[first + 1..first + count].iter().try_fold(self.tensors[first].clone(), |block, next| {
             meter.spend((block.rows() * next.entries().len()) as f64)?;
             meter.hold((2 * self.entries + 12 * block.rows() * next.columns()) as f64)?;
@@ -110,7 +110,7 @@ impl Mps {
     }
 
     /// Two factors of `matrix`, of which the left one is the isometry if `rightward`, and otherwise the right one.
-    fn split(&mut self, matrix: Matrix, rightward: bool, meter: &mut Meter) -> Attempt<(Matrix, Matrix)> {
+    fn split(&mut self, matrix: Matrix, rightward: bool, meter: &Meter) -> Attempt<(Matrix, Matrix)> {
         let size = 2.0 * matrix.entries().len() as f64;
         meter.afford(size * matrix.rows().min(matrix.columns()) as f64)?;
         let Factors { left, right, dropped } =
@@ -122,7 +122,7 @@ impl Mps {
     }
 
     /// Moves the centre to `site`.
-    pub fn focus(&mut self, site: usize, meter: &mut Meter) -> Attempt<()> {
+    pub fn focus(&mut self, site: usize, meter: &Meter) -> Attempt<()> {
         while self.centre != site {
             let (here, rightward) = (self.centre, site > self.centre);
             let (tensor, bond) = (self.tensors[here].clone(), self.tensors[here].columns());
@@ -142,7 +142,7 @@ impl Mps {
     }
 
     /// Exchanges the qubits at `site` and the next, leaving the centre on the side that `rightward` names.
-    fn exchange(&mut self, site: usize, rightward: bool, meter: &mut Meter) -> Attempt<()> {
+    fn exchange(&mut self, site: usize, rightward: bool, meter: &Meter) -> Attempt<()> {
         self.focus(self.centre.clamp(site, site + 1), meter)?;
         let bond = self.tensors[site + 1].columns();
         if self.tensors[site].rows() == 2 && self.tensors[site].columns() == 1 && bond == 1 {
@@ -168,20 +168,20 @@ impl Mps {
     }
 
     /// Moves a qubit to `site`.
-    fn carry(&mut self, qubit: Qubit, site: usize, meter: &mut Meter) -> Attempt<()> {
+    fn carry(&mut self, qubit: Qubit, site: usize, meter: &Meter) -> Attempt<()> {
         let from = self.site_of[usize::from(qubit)];
         (from..site).try_for_each(|at| self.exchange(at, true, meter))?;
         (site..from).rev().try_for_each(|at| self.exchange(at, false, meter))
     }
 
     /// Puts these qubits on the first sites, in this order.
-    pub fn arrange(&mut self, qubits: &[Qubit], meter: &mut Meter) -> Attempt<()> {
+    pub fn arrange(&mut self, qubits: &[Qubit], meter: &Meter) -> Attempt<()> {
         qubits.iter().enumerate().try_for_each(|(site, qubit)| self.carry(*qubit, site, meter))
     }
 
     /// Brings qubits together around the middle one, with the centre among them. Gives the first of their
     /// sites, and each qubit with the site that it left, in the order of the moves.
-    fn gather(&mut self, qubits: &[Qubit], meter: &mut Meter) -> Attempt<(usize, Homes)> {
+    fn gather(&mut self, qubits: &[Qubit], meter: &Meter) -> Attempt<(usize, Homes)> {
         let mut homes: Homes =
             qubits.iter().map(|qubit| (*qubit, self.site_of[usize::from(*qubit)])).collect();
         homes.sort_unstable_by_key(|(_, site)| *site);
@@ -201,7 +201,7 @@ impl Mps {
     }
 
     /// A factor F of the reduced state FF† of gathered qubits, with bit k of a row index for `qubits[k]`.
-    fn gathered(&self, first: usize, qubits: &[Qubit], meter: &mut Meter) -> Attempt<Matrix> {
+    fn gathered(&self, first: usize, qubits: &[Qubit], meter: &Meter) -> Attempt<Matrix> {
         let (block, order) = (self.merged(first, qubits.len(), meter)?, self.site_order(first, qubits));
         let (size, bond) = (order.len(), block.columns());
         Ok(Matrix::from_fn(size, block.entries().len() / size, |row, column| {
@@ -210,7 +210,7 @@ impl Mps {
     }
 
     /// The inverse of [`gathered`](Self::gathered).
-    fn scatter(&mut self, first: usize, qubits: &[Qubit], factor: &Matrix, meter: &mut Meter) -> Attempt<()> {
+    fn scatter(&mut self, first: usize, qubits: &[Qubit], factor: &Matrix, meter: &Meter) -> Attempt<()> {
         let (order, last) = (self.site_order(first, qubits), first + qubits.len() - 1);
         let (size, bond) = (order.len(), self.tensors[last].columns());
         let mut block = Matrix::zeros(factor.entries().len() / bond, bond);
@@ -233,13 +233,13 @@ impl Mps {
 }
 
 impl Simulator for Mps {
-    fn apply(&mut self, gate: &GateOp, meter: &mut Meter) -> Attempt<()> {
+    fn apply(&mut self, gate: &GateOp, meter: &Meter) -> Attempt<()> {
         let qubits = gate.qubits();
         if gate.gate == Gate::Swap {
             self.rename(qubits[0], qubits[1]);
         } else if let [qubit] = qubits {
             let (matrix, tensor) = (gate.full_matrix(), &mut self.tensors[self.site_of[usize::from(*qubit)]]);
-            meter.spend(tensor.entries().len() as f64)?;
+            meter.spend((20 + tensor.entries().len()) as f64)?;
             let entry = |row: usize, column| -> Complex {
                 (0..2).map(|bit| matrix[(row & 1, bit)] * tensor[(row & !1 | bit, column)]).sum()
             };
@@ -258,8 +258,9 @@ impl Simulator for Mps {
         &self,
         subcircuits: &[&Subcircuit],
         _: &[GateOp],
-        meter: Meter,
+        meter: &Meter,
+        each: f64,
     ) -> Vec<Attempt<Displacement>> {
-        self.displace_by_each(subcircuits, meter)
+        self.displace_by_each(subcircuits, meter, each)
     }
 }

@@ -19,7 +19,7 @@ pub struct Overlap<'a> {
 
 impl<'a> Overlap<'a> {
     /// Both states must have their qubits on the same sites.
-    pub fn new(bra: &Mps, ket: &'a Mps, meter: &mut Meter) -> Attempt<Self> {
+    pub fn new(bra: &Mps, ket: &'a Mps, meter: &Meter) -> Attempt<Self> {
         assert_eq!(bra.line(), ket.line());
         let sites = 0..ket.tensors.len();
         let slices = sites
@@ -54,7 +54,7 @@ impl<'a> Overlap<'a> {
     }
 
     /// ⟨bra|(|a⟩⟨b| on `qubits`)|ket⟩ at (a, b).
-    pub fn transitions(&self, qubits: &[Qubit], meter: &mut Meter) -> Attempt<Matrix> {
+    pub fn transitions(&self, qubits: &[Qubit], meter: &Meter) -> Attempt<Matrix> {
         let sites = || qubits.iter().map(|qubit| self.ket.site_of[usize::from(*qubit)]);
         let (first, end) = (sites().min().unwrap_or(0), sites().max().map_or(0, |last| last + 1));
         let mut open = vec![((0, 0), self.before[first].clone())];
@@ -90,19 +90,19 @@ mod tests {
 
     #[test]
     fn transitions_give_the_matrix_element_of_any_gate() {
-        let (mut random, mut meter) = (fastrand::Rng::with_seed(0), Meter::new(Budget::DEFAULT));
+        let (mut random, meter) = (fastrand::Rng::with_seed(0), Meter::new(Budget::DEFAULT));
         let [(bra, dense_bra), (ket, dense_ket)] = [(); 2].map(|()| {
             let (mut chain, mut dense) = (Mps::new(6, 1e-8), <Dense>::new(6, &meter).unwrap());
             for gate in random_gates(&mut random, 6, 60).iter().filter(|gate| gate.gate != Gate::Swap) {
-                chain.apply(gate, &mut meter).and_then(|()| dense.apply(gate, &mut meter)).unwrap();
+                chain.apply(gate, &meter).and_then(|()| dense.apply(gate, &meter)).unwrap();
             }
             (chain.mirrored(), dense)
         });
-        let overlap = Overlap::new(&bra, &ket, &mut meter).unwrap();
+        let overlap = Overlap::new(&bra, &ket, &meter).unwrap();
         for gate in random_gates(&mut random, 6, 40) {
             let mut moved = dense_ket.clone();
-            moved.apply(&gate, &mut meter).unwrap();
-            let terms = overlap.transitions(gate.qubits(), &mut meter).unwrap();
+            moved.apply(&gate, &meter).unwrap();
+            let terms = overlap.transitions(gate.qubits(), &meter).unwrap();
             let found: Complex =
                 terms.entries().iter().zip(gate.full_matrix().entries()).map(|(a, b)| a * b).sum();
             assert!((found - inner(dense_bra.amplitudes(), moved.amplitudes())).norm() < 1e-11);

@@ -1,0 +1,184 @@
+//! Proves outcomes different for a whole family of mutants in one sweep, when every qubit is measured.
+//!
+//! For a few likely outcomes b of the original U, the probe U†|b⟩ goes through the gates beside the state. Its
+//! overlap with a window's image is then that mutant's amplitude at b, and no event's probability can move by
+//! more than the total variation.
+//!
+//! Wide distributions can be so flat that no single outcome moves by the tolerance. There the outcomes are drawn
+//! from the original's distribution p, so that the relative change |q(b)/p(b) − 1| has a mean of at most twice the
+//! total variation, and Markov's inequality turns several large changes into a proof.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::WHOLE_QUBITS;
+use super::verdicts::Family;
+use crate::budget::{Attempt, Meter};
+use crate::circuit::GateOp;
+use crate::circuit::matrix::{Complex, ONE, ZERO, weight};
+use crate::decide::bounds::Bounds;
+use crate::decide::engines::mps::state_of;
+use crate::decide::engines::mps::tree::advance;
+use crate::decide::engines::sweep::{DENSE_QUBITS, Sweep};
+use crate::decide::reduce::Aim;
+use crate::decide::window::Window;
+use crate::sim::{Dense, Lanes, LazySwaps, Mps, Overlap, PROBES, Simulator, Tail, is_clifford};
+use crate::verdict::Proof;
+
+/// Probes give no distance, so narrow circuits do without them unless none is wanted.
+pub fn cost(family: &Family) -> Option<f64> {
+    let least_qubits = if family.aim == Aim::Differences { PROBES } else { WHOLE_QUBITS };
+    (family.qubits > least_qubits && family.aim != Aim::Closeness).then(|| family.subject.statics())??;
+    (family.measures_every_qubit() && !family.gates().iter().all(is_clifford)).then_some(0.0)
+}
+
+pub fn run(family: &mut Family) {
+    for batch in family.batches(true) {
+        let (members, windows) = family.windows(&batch, true);
+        if windows.is_empty() {
+            continue;
+        }
+        let lower_bounds = family.accounts.spend(&members, |meter| match family.qubits {
+            ..=DENSE_QUBITS => on_vectors(family.qubits, family.gates(), &windows, meter),
+            _ => on_mps(family, &windows, &meter.beside(meter.bytes * (1.0 - 1.0 / DRAWS as f64))),
+        });
+        for (member, low) in members.into_iter().zip(lower_bounds.unwrap_or_default()) {
+            family.offer(member, Bounds::at_least(low, Proof::Simulation));
+        }
+    }
+}
+
+/// The most that a set of different outcomes gains or loses, given each one's amplitudes before and after and a
+/// bound on the error of each amplitude.
+fn shift(amplitudes: impl Iterator<Item = (Complex, Complex)>, error: f64) -> f64 {
+    let (mut gained, mut lost) = (0.0, 0.0);
+    for (before, after) in amplitudes.map(|(before, after)| (before.norm_sqr(), after.norm_sqr())) {
+        let doubt = 2.0 * error * (before.sqrt() + after.sqrt() + error);
+        gained += f64::max(after - before - doubt, 0.0);
+        lost += f64::max(before - after - doubt, 0.0);
+    }
+    f64::max(gained, lost)
+}
+
+/// How many outcomes are drawn from a matrix-product state.
+const DRAWS: usize = 6;
+/// The probability with which [`sampled_shift`] may be too high.
+const RISK: f64 = 1e-13;
+
+/// A lower bound on the total variation, from the amplitudes at [`DRAWS`] independent draws.
+///
+/// At total variation t, some k of them change by x or more with a probability of at most C(DRAWS, k)·(2t/x)ᵏ, and
+/// these binomials sum to less than 2^DRAWS.
+fn sampled_shift(amplitudes: impl Iterator<Item = (Complex, Complex)>, error: f64) -> f64 {
+    let relative = |(before, after): (Complex, Complex)| {
+        shift([(before, after)].into_iter(), error) / (before.norm_sqr().sqrt() + error).powi(2)
+    };
+    let mut changes: Vec<_> = amplitudes.map(relative).collect();
+    changes.sort_by(|a, b| b.total_cmp(a));
+    let bound =
+        |(k, change): (u32, f64)| change / 2.0 * libm::pow(RISK / f64::from(1 << DRAWS), 1.0 / f64::from(k));
+    (1..).zip(changes).map(bound).fold(0.0, f64::max)
+}
+
+fn on_vectors(qubits: usize, gates: &[GateOp], windows: &[Window], meter: &Meter) -> Attempt<Vec<f64>> {
+    meter.hold(f64::from(12 << qubits))?;
+    meter.spend(Dense::<Lanes>::gate_cost(qubits) * gates.len() as f64 / 2.0)?;
+    let mut state = Dense::new(qubits, meter)?;
+    state.apply_all(gates, meter)?;
+    let amplitudes = state.amplitudes();
+    // A seeded handicap keeps the choice from falling on neighbours where the distribution is flat.
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut outcomes: Vec<_> = amplitudes
+        .iter()
+        .enumerate()
+        .map(|(index, a)| (a.norm_sqr() * (1.0 + random.f64()), index))
+        .collect();
+    outcomes.select_nth_unstable_by(PROBES - 1, |a, b| b.0.total_cmp(&a.0));
+    let mut inverse = Tail::new(qubits, meter.bytes / 8.0);
+    gates.iter().for_each(|gate| inverse.put_first(&gate.inverse()));
+    let chosen = |index: usize| {
+        outcomes[..PROBES].iter().map(move |(_, outcome)| if *outcome == index { ONE } else { ZERO })
+    };
+    let mut probes: Vec<_> = (0..amplitudes.len()).map(|index| Lanes::side_by_side(chosen(index))).collect();
+    inverse.apply(&mut probes);
+    let simulator = Dense::with_probes(qubits, meter, |probe, index| probes[index].lane(probe));
+    let found = Sweep { gates, windows, tolerance: 0.0, step: f64::INFINITY, fingerprints: true }
+        .pass(simulator, meter);
+    let before = || outcomes.iter().map(|(_, outcome)| amplitudes[*outcome]);
+    let bounds = found.into_iter().map(|moved| {
+        let moved = moved.unwrap_or_default();
+        moved.fingerprint.map_or(0.0, |fingerprint| {
+            shift(
+                before().zip(fingerprint.amplitudes),
+                2.0 * (state.error() + inverse.error() + moved.state_error) + 1e-13,
+            )
+        })
+    });
+    Ok(bounds.collect())
+}
+
+/// Draws an outcome, site by site, from a state whose centre is its first site.
+fn draw(state: &Mps, random: &mut fastrand::Rng) -> (Vec<bool>, Complex) {
+    let mut rest = vec![ONE];
+    let bits = (0..state.line().len()).map(|site| {
+        let [zero, one] = [0, 1].map(|bit| advance(&rest, &state.slice(site, bit)));
+        let bit = random.f64() * (weight(&zero) + weight(&one)) >= weight(&zero);
+        rest = if bit { one } else { zero };
+        bit
+    });
+    (bits.collect(), rest[0])
+}
+
+fn on_mps(family: &Family, windows: &[Window], meter: &Meter) -> Attempt<Vec<f64>> {
+    let (qubits, gates, tolerance) = (family.qubits, family.gates(), family.question.tolerance);
+    // No one state may take more than one member could pay for.
+    let step = || meter.at_most(family.accounts.allowance);
+    let mut last = state_of(qubits, gates, tolerance, &step())?;
+    last.focus(0, meter)?;
+    let mut random = fastrand::Rng::with_seed(0);
+    let draws: Vec<_> = (0..DRAWS).map(|_| draw(&last, &mut random)).collect();
+    let drawn: BTreeMap<_, _> = draws.iter().cloned().collect();
+    let probe_of_draw: Vec<_> =
+        draws.iter().map(|(bits, _)| drawn.range::<Vec<_>, _>(..bits).count()).collect();
+    let probe = |bits: &Vec<bool>, meter: &Meter| {
+        let mut probe = LazySwaps::from(last.basis_state(bits));
+        probe.undo_all(gates, meter)?;
+        probe.settled(meter).map(LazySwaps::from)
+    };
+    let for_all_probes = || meter.at_most(family.accounts.allowance * DRAWS as f64);
+    let mut probes = for_all_probes().side_by_side(Vec::from_iter(drawn.keys()).into_par_iter(), probe)?;
+
+    let mut places = BTreeMap::<_, BTreeMap<_, Vec<usize>>>::new();
+    for (index, window) in windows.iter().enumerate() {
+        places.entry(window.at).or_default().entry(&window.operator.qubits[..]).or_default().push(index);
+    }
+    let (mut state, mut applied, mut bounds) =
+        (LazySwaps::new(qubits, tolerance), 0, vec![0.0; windows.len()]);
+    for (at, supports) in places {
+        let passed = &gates[std::mem::replace(&mut applied, at)..at];
+        state.apply_all(passed, &step())?;
+        // For each probe, the transitions on each set of qubits.
+        let advance = |probe: &mut LazySwaps, meter: &Meter| {
+            probe.apply_all(passed, meter)?;
+            let overlap = Overlap::new(probe.state(), state.state(), meter)?;
+            supports.keys().map(|qubits| overlap.transitions(qubits, meter)).collect::<Attempt<Vec<_>>>()
+        };
+        let transitions = for_all_probes().side_by_side(probes.par_iter_mut(), advance)?;
+        let probe_error = probes.iter().map(|probe| probe.state().error()).fold(0.0, f64::max);
+        for (support, members) in supports.values().enumerate() {
+            for &index in members {
+                let operator = &windows[index].operator;
+                let matrix = operator.matrix();
+                let after = (transitions.iter()).map(|terms| {
+                    terms[support].entries().iter().zip(matrix.entries()).map(|(a, b)| a * b).sum()
+                });
+                let pairs: Vec<_> = drawn.values().copied().zip(after).collect();
+                let error = 2.0 * (last.error() + state.state().error() + probe_error + operator.rounding());
+                let sampled = sampled_shift(probe_of_draw.iter().map(|probe| pairs[*probe]), error) - error;
+                bounds[index] = shift(pairs.into_iter(), error).max(sampled);
+            }
+        }
+    }
+    Ok(bounds)
+}

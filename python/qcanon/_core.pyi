@@ -158,6 +158,8 @@ class Corpus:
     def outline(self, program: int, mutant: int | None) -> tuple[Circuit, list[_Statement]]:
         """The circuit, and its statements in the form that `normalised` gives. Those of OpenQASM 3
         have its branches and loops."""
+    def has_dynamic_mismatch(self, program: int) -> bool:
+        """Whether a program has a dynamic circuit, and two whose final measurements differ."""
     def select(self, parts: Sequence[tuple[int, Sequence[int] | None]]) -> Corpus:
         """Some programs, each with some of its mutants, or with None all of them."""
     def digests(self, program: int) -> list[str | None]:

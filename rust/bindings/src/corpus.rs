@@ -1,5 +1,6 @@
 //! Corpora, and the reading of single circuits.
 
+use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -183,6 +184,21 @@ impl Corpus {
             .map_err(raise)?;
         let tree = tree.unwrap_or_else(|| circuit.ops.iter().cloned().map(Nested::Op).collect());
         Ok((Circuit(Arc::new(circuit), Lines::default()), statements::block(py, &tree)?))
+    }
+
+    fn has_dynamic_mismatch(&self, py: Python<'_>, program: usize) -> PyResult<bool> {
+        let Program { original, mutants, .. } = self.program(program)?;
+        Watch { reader: Some(&self.reader), ..Watch::default() }.run(py, |reader| {
+            let (mut readouts, mut is_dynamic) = (HashSet::new(), false);
+            for circuit in
+                original.iter().chain(mutants.iter()).filter_map(|entry| entry.circuit(reader).ok())
+            {
+                let split = circuit.split(&Default::default());
+                is_dynamic |= !split.body.iter().all(|op| op.is_unitary());
+                readouts.insert(split.readout);
+            }
+            is_dynamic && readouts.len() > 1
+        })
     }
 
     fn select(&self, py: Python<'_>, parts: Vec<(usize, Option<Vec<usize>>)>) -> PyResult<Self> {

@@ -14,7 +14,7 @@ from functools import cache
 from qcanon import _core
 from qcanon.equivalence.sharded.shards import COLUMNS, Part, Row, Settings
 from qcanon.execution.checkpoint import Checkpoint, content_keys
-from qcanon.execution.revisions import is_suspect, may_be_misread
+from qcanon.execution.revisions import is_suspect, may_be_misjudged, may_be_misread
 from qcanon.options import Method
 from qcanon.verdicts import Verdict
 
@@ -66,6 +66,8 @@ class Program:
             if is_suspect(piece["revision"], named, equivalence):
                 return everything
             if any(self._may_be_misread(piece["revision"], one) for one in (None, *everything)):
+                return everything
+            if may_be_misjudged(piece["revision"], self._corpus, self._number, equivalence):
                 return everything
             failed = [mutant for mutant in everything if kept[mutant] is None]
             errors = read((self._number, failed)) if failed else []

@@ -30,6 +30,7 @@ from qcanon.reporting.findings import Report
 from qcanon.results.table import Results, Summary, Verification
 from qcanon.source.command import test
 from qcanon.source.findings import MutationRun, SourceMutant, Status
+from qcanon.source.merging import merge_shards
 from qcanon.studies.evaluation.figures import Evaluation
 from qcanon.studies.evaluation.scoring import evaluate
 from qcanon.studies.stability import Stability, stability
@@ -86,6 +87,7 @@ __all__ = [
     "dedup",
     "evaluate",
     "hash",
+    "merge_shards",
     "mutate",
     "report",
     "risk",

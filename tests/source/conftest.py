@@ -5,10 +5,11 @@ import pytest
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
-    """Writes `lib.py`, `test_lib.py` and other files into the current folder."""
+    """Writes `lib.py`, `test_lib.py` and other modules into the current folder."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
 
-    def write(source, tests, **others):
+    def write(source, tests="", **others):
         imports = "from qiskit import QuantumCircuit\nfrom qiskit.quantum_info import *\n"
         texts = {"lib": source, "test_lib": tests, **others}
         for name, text in texts.items():

@@ -30,7 +30,7 @@ def test_each_form_gives_the_same_mutants(project, tmp_path):
     project("", tests)
     for name, content in FORMS.items():
         (tmp_path / f"{name}.py").write_bytes(content)
-    run = qcanon.test(".", cache=None, jobs=1)
+    run = qcanon.test(".", operators="replace", cache=None, jobs=1)
     found = {file: [] for file in run.sources}
     for one in run.mutants:
         line = run.sources[one.file].split("\n")[one.start[0] - 1]

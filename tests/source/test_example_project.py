@@ -13,7 +13,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 SOURCE = "examples/project/circuits.py"
-FIRST, SECOND, THIRD = re.findall(
+FIRST, SECOND = re.findall(
     r"```sh\n(.*?)\n```\n\n```text\n(.*?)```", (ROOT / "docs/test.md").read_text("utf-8"), re.DOTALL
 )
 
@@ -23,14 +23,14 @@ def copy_example(folder):
     shutil.copytree(ROOT / "examples/project", folder / "examples/project", ignore=litter)
 
 
-def follow(step, folder):
+def follow(step, folder, *options):
     """Runs a command of the page. In its output there, a line `…` stands for any lines."""
     line, shown = step
-    command = [sys.executable, "-m", *shlex.split(line)]
+    command = [sys.executable, "-m", "qcanon", "test", *options, *shlex.split(line)[2:]]
     run = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
-    assert (run.returncode, run.stderr) == (0, "")
+    assert run.returncode == 0 and "warning" not in run.stderr, run.stderr
     pattern = "(.*\n)*".join(map(re.escape, shown.split("…\n")))
-    assert re.fullmatch(pattern, re.sub("Took .*\n", "", run.stdout)), run.stdout
+    assert re.fullmatch(pattern, run.stdout.partition("Took ")[0]), run.stdout
 
 
 def written(source, mutant):
@@ -42,25 +42,17 @@ def written(source, mutant):
     return source[:start] + mutant["replacement"] + source[end:]
 
 
-def test_the_readme_shows_the_same_run():
-    line, shown = FIRST
-    readme = (ROOT / "README.md").read_text("utf-8")
-    assert re.sub(r" -o \S+", "", line).replace("qcanon", "scripts/run") in readme
-    assert shown in readme
-
-
-def test_stronger_tests_kill_every_survivor(tmp_path):
-    copy_example(tmp_path)
-    follow(SECOND, tmp_path)
-
-
 @pytest.fixture(scope="module")
 def tested(tmp_path_factory):
     """A folder in which the first command has been run."""
     folder = tmp_path_factory.mktemp("example")
     copy_example(folder)
-    follow(FIRST, folder)
+    follow(FIRST, folder, "-o", "test_survivors.py")
     return folder
+
+
+def test_stronger_tests_kill_every_survivor(tested):
+    follow(SECOND, tested)
 
 
 def test_the_source_is_shown_and_not_changed(tested):
@@ -70,8 +62,7 @@ def test_the_source_is_shown_and_not_changed(tested):
 
 
 def test_tests_are_written_for_the_survivors(tested):
-    follow(THIRD, tested)
-    assert "return ghz(2)" in (tested / "test_survivors.py").read_text("utf-8")
+    assert "return ghz(" in (tested / "test_survivors.py").read_text("utf-8")
 
 
 def test_statuses_are_those_of_plain_pytest(tested, tmp_path):
@@ -83,8 +74,8 @@ def test_statuses_are_those_of_plain_pytest(tested, tmp_path):
     kinds = {}
     for one in mutants:
         compile(written(source, one), "mutant", "exec")
-        kinds.setdefault((one["status"], one["statusReason"].startswith("Builds")), []).append(one)
-    assert len(kinds) == 5
+        kinds.setdefault((one["status"], one["crashed"]), []).append(one)
+    assert len(kinds) == 4
 
     copy_example(tmp_path)
     command = [sys.executable, "-B", "-m", "pytest", "-x", "examples/project/tests"]

@@ -38,7 +38,7 @@ def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[bytes]) -> None:
         os._exit(0)
 
 
-def _die_with_parent() -> None:
+def die_with_parent() -> None:
     """Has Linux kill this process, which works even while native code keeps `_listen` waiting."""
     if sys.platform == "linux":
         with suppress(ImportError, OSError):
@@ -56,7 +56,7 @@ def _load_handler(message: bytes) -> Any:
 
 def main() -> None:
     """Says that it is ready, then answers each request in turn."""
-    _die_with_parent()
+    die_with_parent()
     if sys.stderr is None:
         # Takes the free descriptor 2, which the copy of a pipe would get otherwise.
         os.open(os.devnull, os.O_WRONLY)
@@ -71,10 +71,19 @@ def main() -> None:
     with suppress(BrokenPipeError):
         replies.write(READY)
         replies.flush()
-    while True:
-        reply = pickle.dumps(answer(pickle.loads(inbox.get())), PROTOCOL)
+
+    def receive() -> Any:
+        return pickle.loads(inbox.get())
+
+    def reply(value: object) -> None:
         with suppress(BrokenPipeError):
-            send(replies, reply)
+            send(replies, pickle.dumps(value, PROTOCOL))
+
+    # A handler that has to stay within one call between requests takes them itself.
+    if hasattr(answer, "serve"):
+        answer.serve(receive, reply)
+    while True:
+        reply(answer(receive()))
 
 
 if __name__ == "__main__":

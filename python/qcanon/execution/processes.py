@@ -16,9 +16,9 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -34,7 +34,8 @@ class Setup:
     """How to start a child. A thread keeps its child for as long as it asks with an equal setup."""
 
     handler: bytes | str
-    """What answers requests: a pickled callable, or the path of a script that defines `answer`."""
+    """What answers requests: the path of a script that defines `answer`, or the pickle of a
+    callable or of an object with the method `serve(receive, reply)`."""
     hash_seed: int
     python: str | None = None
     """Another interpreter, which keeps to its own packages."""
@@ -182,6 +183,23 @@ class Children:
                 if one.setup.run == run:
                     one.kill()
 
+    def dismiss(self) -> None:
+        """Ends the calling thread's child, with all that it has started."""
+        with self._lock:
+            if mine := self._idle.pop(threading.current_thread(), None):
+                mine.close()
+
+    @contextmanager
+    def threads(self, jobs: int) -> Iterator[ThreadPoolExecutor]:
+        """Threads from which to `ask`. The children end with the block, and no more can start."""
+        threads = ThreadPoolExecutor(jobs)
+        try:
+            yield threads
+        finally:
+            self._stopped = True
+            self.release()
+            threads.shutdown(cancel_futures=True)
+
     def map(
         self, function: Callable[[_Item], _Result], items: Iterable[_Item], jobs: int | None
     ) -> Generator[tuple[int, _Result], None, None]:
@@ -190,11 +208,10 @@ class Children:
         Yields each item's position and result as it finishes. When the generator ends or is closed,
         so are the children, and no more can be started.
         """
-        jobs = jobs or _cores()
+        jobs = jobs or cores()
         waiting, running = enumerate(items), dict[Future[_Result], int]()
         finished = queue.SimpleQueue[Future[_Result]]()
-        threads = ThreadPoolExecutor(jobs)
-        try:
+        with self.threads(jobs) as threads:
             while True:
                 # A few at a time: a run may have a million items, and a future takes kilobytes.
                 for position, item in itertools.islice(waiting, 4 * jobs - len(running)):
@@ -205,11 +222,8 @@ class Children:
                     return
                 future = finished.get()
                 yield running.pop(future), future.result()
-        finally:
-            self._stopped = True
-            self.release()
-            threads.shutdown(cancel_futures=True)
 
 
-def _cores() -> int:
+def cores() -> int:
+    """How many this process may use."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -5,21 +5,20 @@ from __future__ import annotations
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from qcanon.errors import QcanonError
 from qcanon.options import Level, Scope, Word
 from qcanon.reporting.counts import Ratio
 from qcanon.results.output import atomic_write
 from qcanon.results.printing import aligned, percent
 from qcanon.suite.findings import Suite
+from qcanon.suite.noise import NoiseLike
 from qcanon.suite.plans import DEFAULT_RISK, DEFAULT_SHOTS
 from qcanon.versions import __version__
-
-if TYPE_CHECKING:
-    from qcanon.source.gaps import Gaps
 
 
 class Status(Word):
@@ -32,6 +31,8 @@ class Status(Word):
     NO_COVERAGE = "NoCoverage"
     """No test reaches its line, which counts as surviving."""
     EQUIVALENT = "Ignored"
+    PENDING = "Pending"
+    """It has not been run, and is in no score."""
 
 
 _MEANINGS = {
@@ -40,23 +41,24 @@ _MEANINGS = {
     Status.SURVIVED: "survived",
     Status.NO_COVERAGE: "reached by no test",
     Status.EQUIVALENT: "equivalent to the original",
+    Status.PENDING: "not run",
 }
 _DEAD = (Status.KILLED, Status.TIMEOUT)
+ALIVE = (Status.SURVIVED, Status.NO_COVERAGE)
 
 
 @dataclass(frozen=True)
 class SourceMutant:
-    """One mutant of a gate call."""
+    """One mutant, and what became of it."""
 
     id: str
     """What `--replay` takes."""
     file: str
     start: tuple[int, int]
-    """The line and the column of the call, both from 1."""
+    """The line and the column of the text that it replaces, both from 1."""
     end: tuple[int, int]
     """Those of the character after it."""
     operator: str
-    """`remove`, `replace`, `add`, `exchange` or `angle`."""
     original: str
     replacement: str
     status: Status
@@ -65,7 +67,11 @@ class SourceMutant:
     killed_by: str | None = None
     covered_by: tuple[str, ...] = ()
     duplicate_of: str | None = None
-    """A mutant that builds the same circuits, and was run in its place."""
+    """For a survivor, an earlier one that builds the same circuits where they show its fault."""
+    crashed: bool = False
+    """Whether it was killed by an exception from the source, and not by a test's check."""
+    around: tuple[str, str] = field(default=("", ""), repr=False, compare=False)
+    """The rest of its first and of its last line."""
     drawing: str = field(default="", repr=False, compare=False)
     """For a survivor, markup that shows its edit among the gates around it."""
 
@@ -76,22 +82,22 @@ class SourceMutant:
 
     @property
     def diff(self) -> str:
-        """The call after `-`, and what takes its place after `+`."""
-        sides = (("-", self.original), ("+", self.replacement))
+        """Its lines after `-`, and what takes their place after `+`."""
+        sides = (("-", self.original.join(self.around)), ("+", self.replacement.join(self.around)))
         return "\n".join(f"{sign} {line}" for sign, text in sides for line in text.split("\n"))
 
     def _as_stryker(self) -> dict[str, Any]:
         ends = {"start": self.start, "end": self.end}
-        like = f"Builds the same circuits as {self.duplicate_of}. " if self.duplicate_of else ""
         return {
             "id": self.id,
             "mutatorName": self.operator,
             "replacement": self.replacement,
             "location": {end: {"line": at[0], "column": at[1]} for end, at in ends.items()},
             "status": self.status.value,
-            "statusReason": like + self.reason,
+            "statusReason": self.reason,
             "coveredBy": list(self.covered_by),
-            "killedBy": [self.killed_by] if self.killed_by in self.covered_by else [],
+            "killedBy": [self.killed_by] if self.killed_by else [],
+            "crashed": self.crashed,
         }
 
 
@@ -109,11 +115,13 @@ class MutationRun:
     flaky: Mapping[str, int]
     """How often each test failed by chance. No such failure counts as a kill."""
     run: int
-    """How many mutants the tests had to be run against."""
+    """How many mutants the tests were run against."""
     seconds: Mapping[str, float]
-    """The time for the `baseline`, for `proving`, for `testing` and for `advice`."""
+    """The time for the `baseline`, for `testing` and for `proving`."""
     warnings: list[str]
-    _gaps: Gaps = field(compare=False)
+    _settings: Mapping[str, Any] = field(compare=False)
+    """What the reports of several shards must agree on, and the `shard`."""
+    _write_tests: Callable[..., Suite] | None = field(default=None, compare=False)
 
     def count(self, *statuses: Status | str) -> int:
         """The number of mutants with any of these."""
@@ -121,13 +129,13 @@ class MutationRun:
 
     @property
     def raw(self) -> Ratio:
-        """The share of all mutants that were killed."""
-        return Ratio(self.count(*_DEAD), len(self.mutants))
+        """The share of all finished mutants that were killed."""
+        return Ratio(self.count(*_DEAD), len(self.mutants) - self.count(Status.PENDING))
 
     @property
     def corrected(self) -> Ratio:
         """The same, without the equivalent mutants."""
-        return Ratio(self.count(*_DEAD), len(self.mutants) - self.count(Status.EQUIVALENT))
+        return Ratio(self.count(*_DEAD), self.count(*_DEAD, *ALIVE))
 
     @property
     def survivors(self) -> list[SourceMutant]:
@@ -139,15 +147,20 @@ class MutationRun:
         """What equivalent meant in the run, in plain words."""
         return Scope(self.inputs, self.observe).meaning(self.level)
 
-    def suite(self, *, shots: int = DEFAULT_SHOTS, risk: float = DEFAULT_RISK) -> Suite:
-        """Tests that kill the survivors, by calling the source's functions as the old tests do.
+    def suite(
+        self,
+        *,
+        shots: int = DEFAULT_SHOTS,
+        risk: float = DEFAULT_RISK,
+        noise: NoiseLike | None = None,
+    ) -> Suite:
+        """Tests that kill the survivors, each by a call on which some of them differ.
 
-        `shots` and `risk` are those of `qcanon.suite`. A program is a call, and a mutant an id.
-
-        Raises:
-            QcanonError: If an option is out of range.
+        The keywords are those of `qcanon.suite`. A program is a call, and a mutant an id.
         """
-        return self._gaps.suite(shots, risk)
+        if self._write_tests is None:
+            raise QcanonError("option", "tests can be written only by the run that found survivors")
+        return self._write_tests(shots=shots, risk=risk, noise=noise)
 
     def __repr__(self) -> str:
         score = percent(self.corrected.value)
@@ -157,7 +170,7 @@ class MutationRun:
         for one in self.survivors:
             yield f"{one.place}: mutant {one.id} survived"
             yield from (f"    {line}" for line in one.diff.split("\n"))
-            like = f"It builds the same circuits as {one.duplicate_of}, and dies with it."
+            like = f"It differs as {one.duplicate_of} does."
             yield f"  {like if one.duplicate_of else one.reason}"
         unreached = defaultdict(list)
         for one in self.mutants:
@@ -167,6 +180,19 @@ class MutationRun:
             first, *others = map(str, sorted(set(lines)))
             more = f" or line{'s' * (len(others) > 1)} {', '.join(others)}" if others else ""
             yield f"{file}:{first}: no test reaches this line{more}: {len(lines):,} mutants survive"
+
+    def by_operator(self) -> list[str]:
+        """A table of how many mutants each operator has made, and what became of them."""
+        groups = defaultdict(list)
+        for one in self.mutants:
+            groups[one.operator].append("crashed" if one.crashed else one.status)
+        columns = {"killed": _DEAD, "only crashed": ["crashed"], "alive": ALIVE}
+        columns = {**columns, "equivalent": [Status.EQUIVALENT]} if self.raw.of else {}
+        rows = [
+            [name, *(f"{sum(map(all.count, kinds)):,}" for kinds in ({*all}, *columns.values()))]
+            for name, all in sorted(groups.items(), key=lambda group: -len(group[1]))
+        ]
+        return aligned([["operator", "mutants", *columns], *rows]) if rows else []
 
     def summary(self) -> str:
         """The counts and the scores."""
@@ -189,9 +215,11 @@ class MutationRun:
 
     def __str__(self) -> str:
         listing = list(self._listing())
-        if any(gap.circuits for gap in self._gaps.gaps):
+        if self.survivors and self._write_tests:
             listing.append("With -o test_survivors.py, qcanon writes tests that kill survivors.")
-        return "\n".join([*listing, *[""] * bool(listing), self.summary()])
+        return "\n\n".join(
+            filter(None, map("\n".join, [listing, self.by_operator(), [self.summary()]]))
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The report in the mutation-testing report schema of the Stryker project."""
@@ -211,7 +239,7 @@ class MutationRun:
             "schemaVersion": "1",
             "thresholds": {"high": 80, "low": 60},
             "framework": {"name": "qcanon", "version": __version__},
-            "config": {"level": self.level.value, "inputs": self.inputs, "observe": self.observe},
+            "config": dict(self._settings),
             "files": files,
             "testFiles": {file: {"tests": listed} for file, listed in tests.items()},
         }
@@ -242,3 +270,13 @@ class MutationRun:
         text = json.dumps(self.to_dict(), indent=1) if is_json else self.html()
         with atomic_write(path) as file:
             file.write(text.encode(errors="replace"))
+
+
+def mutant_at(
+    source: str, start: tuple[int, int], end: tuple[int, int], **fields: Any
+) -> SourceMutant:
+    """A mutant of the text between two positions in the source of its file."""
+    lines = source.split("\n", end[0])[start[0] - 1 : end[0]]
+    before, after, text = lines[0][: start[1] - 1], lines[-1][end[1] - 1 :], "\n".join(lines)
+    original, around = text[len(before) : len(text) - len(after)], (before.lstrip(), after)
+    return SourceMutant(start=start, end=end, original=original, around=around, **fields)

@@ -1,202 +1,144 @@
-"""One run of `test`, step by step, once its options are checked."""
+"""One run of `test`, step by step, once its mutants are chosen."""
 
 from __future__ import annotations
 
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
-from qcanon.errors import QcanonError
-from qcanon.reporting.drawing import drawn_edit
-from qcanon.reporting.survivors import advice
-from qcanon.reporting.witnesses import evidence
-from qcanon.source.coverage import reach_of_sites, run_baseline
-from qcanon.source.edits import SourceEdit, edits_of
-from qcanon.source.files import SourceFile
-from qcanon.source.findings import MutationRun, SourceMutant, Status
-from qcanon.source.gaps import Gap, Gaps
-from qcanon.source.memory import Memory, footprints
-from qcanon.source.sites import find_sites
-from qcanon.source.triage import Difference, Fate, Question, Triage
-from qcanon.source.trials import Trials, Verdict
-from qcanon.source.workers.pool import Pool
-
-_NOT_COMPARED = "Assert on what this gate does. It may be equivalent: no proof was tried, since"
-_NOT_IN_CIRCUITS = "Assert on all that its function returns or raises, beside the circuits."
+from qcanon import _core
+from qcanon.execution.forks import Ending
+from qcanon.source.findings import ALIVE, MutationRun, SourceMutant, Status, mutant_at
+from qcanon.source.mutants.edits import Edit
+from qcanon.source.mutants.files import SourceFile
+from qcanon.source.proving.circuits import Question
+from qcanon.source.proving.proofs import examine, explained
+from qcanon.source.proving.prover import Evidence
+from qcanon.source.proving.writing import tests_for
+from qcanon.source.running.baseline import Baseline, run_baseline
+from qcanon.source.running.messages import Report
+from qcanon.source.running.runner import Runner
+from qcanon.source.running.statuses import Statuses
+from qcanon.suite.findings import Suite
+from qcanon.suite.plans import Planner
 
 
 @dataclass
 class Judging:
-    """The state of a run."""
+    """All that is known of some mutants. `findings` can be asked for at any moment."""
 
-    files: list[SourceFile]
-    arguments: Sequence[str]
+    edits: Sequence[Edit]
     question: Question
-    memory: Memory
-    timeout: float | None
-    run_all: bool
+    killers: dict[str, str]
+    """The test that has last killed each mutant, in this run or an earlier one."""
     progress: Callable[[int, int], object] | None
-    warnings: list[str]
-    differences: dict[str, list[Difference]] = field(default_factory=dict)
-    """For the first survivor of each class, the circuits that it builds otherwise."""
+    _kills: dict[str, Report | None] = field(default_factory=dict)
+    _evidence: dict[str, Evidence] = field(default_factory=dict)
     _seconds: dict[str, float] = field(default_factory=dict)
-    _halves: int = 0
+    _baseline: Baseline | None = None
+    _statuses: Statuses | None = None
 
     @contextmanager
     def _timing(self, step: str) -> Iterator[None]:
         start = time.perf_counter()
-        yield
-        self._seconds[step] = time.perf_counter() - start
+        try:
+            yield
+        finally:
+            self._seconds[step] = time.perf_counter() - start
 
-    def _advance(self, halves: int = 1) -> None:
-        """Each mutant counts once when it has its class, and once more when it has its status."""
-        self._halves += halves
-        if self.progress is not None:
-            self.progress(self._halves // 2, len(self._edits))
-
-    def run(self, pool: Pool) -> MutationRun:
-        """Takes all the steps."""
+    def run(
+        self, runner: Runner, files: Sequence[SourceFile], timeout: float | None, proves_first: bool
+    ) -> None:
+        """Takes the steps: the baseline, the tests, and proofs for the survivors."""
         with self._timing("baseline"):
-            baseline = run_baseline(pool, self.files)
-            self._reaches = reach_of_sites(baseline)
-            self._edits = [
-                edit
-                for file in self.files
-                for site in find_sites(file)
-                if site.key in self._reaches
-                or (site.is_plainly_a_gate and site.key not in baseline.other_sites)
-                for edit in edits_of(site)
-            ]
-            if not self._edits:
-                message = (
-                    "found no gate call, such as circuit.h(0); name the files that build circuits"
-                )
-                raise QcanonError("corpus", message)
-            prints = footprints(self.files, baseline, self.arguments)
+            sites = {edit.site for edit in self.edits}
+            ((_, baseline),) = runner.map(
+                lambda _: run_baseline(runner, files, sites, timeout), [0]
+            )
+        self._baseline, self._statuses = baseline, Statuses(runner, baseline, dict(self.killers))
 
-        with self._timing("proving"):
-            triage, self._fates = Triage(pool, self._reaches, self.question), dict[str, Fate]()
-            groups = triage.groups(self._edits)
-            for fates in pool.map(
-                lambda group: triage.remembered(group, self.memory, prints), groups
-            ):
-                self._fates |= fates
-                self._advance(len(fates))
+        def prove(edits: Sequence[Edit]) -> None:
+            with self._timing("proving"):
+                for edit, evidence in examine(runner, baseline, self.question, edits):
+                    self._evidence[edit.id] = evidence
 
+        if proves_first:
+            prove(self.edits)
+        left = [edit for edit in self.edits if self._status(edit) is Status.PENDING]
         with self._timing("testing"):
-            chosen = [edit for edit in self._edits if self._is_run(edit)]
-            self._advance(2 * len(self._edits) - self._halves - len(chosen))
-            trials = Trials(pool, baseline, self._reaches, self.memory, prints, self.timeout)
-            self._verdicts = trials.judge(chosen, self._advance)
+            for edit, kill in self._statuses.judge(left):
+                self._kills[edit.id] = kill
+                self.killers |= {edit.id: kill.killer} if kill else {}
+                if self.progress:
+                    self.progress(len(self.edits) - len(left) + len(self._kills), len(self.edits))
+        if not proves_first:
+            prove([edit for edit in left if not self._kills[edit.id]])
 
-        with self._timing("advice"):
-            alive = [one for one in chosen if self._status(one) is Status.SURVIVED]
-            found = pool.map(triage.differences_of, alive)
-            self.differences = {edit.id: some for edit, some in zip(alive, found, strict=True)}
-            mutants = [self._mutant(edit) for edit in self._edits]
+    def _status(self, edit: Edit) -> Status:
+        if kill := self._kills.get(edit.id):
+            return Status.TIMEOUT if kill.ending is Ending.TIMED_OUT else Status.KILLED
+        if self._evidence.get(edit.id, Evidence()).is_proof:
+            return Status.EQUIVALENT
+        if edit.id not in self._kills or self._baseline is None:
+            return Status.PENDING
+        return Status.SURVIVED if self._baseline.may_reach(edit.site) else Status.NO_COVERAGE
 
-        equivalence, names = self.question.equivalence, {mutant.file for mutant in mutants}
-        return MutationRun(
-            level=equivalence.level,
-            inputs=equivalence.inputs,
-            observe=equivalence.observe,
-            sources={file.name: file.text for file in self.files if file.name in names},
-            mutants=mutants,
-            tests=list(baseline.tests),
-            flaky=dict(+trials.by_chance),
-            run=len(trials.run_now),
-            seconds=self._seconds,
-            warnings=[*self.warnings, *_doubts(trials)],
-            _gaps=Gaps(self.question, list(self._gaps(mutants))),
-        )
-
-    def _gaps(self, mutants: Sequence[SourceMutant]) -> Iterator[Gap]:
-        classes = defaultdict[str, list[SourceMutant]](list)
-        for one in mutants:
-            if one.status in (Status.SURVIVED, Status.NO_COVERAGE):
-                classes[one.duplicate_of or one.id].append(one)
-        for leader, members in classes.items():
-            ids = [one.id for one in members]
-            yield Gap.of(members[0].file, ids, self.differences.get(leader, []))
-
-    def _is_run(self, edit: SourceEdit) -> bool:
-        fate = self._fates.get(edit.id)
-        return fate is not None and (self.run_all or not (fate.proof or fate.duplicate_of))
-
-    def _stand_in(self, edit: SourceEdit) -> str | None:
-        """The mutant that is run in its place."""
-        return None if self.run_all else self._fates.get(edit.id, Fate()).duplicate_of
-
-    def _verdict(self, edit: SourceEdit) -> Verdict:
-        return self._verdicts.get(self._stand_in(edit) or edit.id, Verdict())
-
-    def _status(self, edit: SourceEdit) -> Status:
-        verdict = self._verdict(edit)
-        if edit.id not in self._fates:
-            return Status.NO_COVERAGE
-        if verdict.killer is not None:
-            return Status.TIMEOUT if verdict.timed_out else Status.KILLED
-        return Status.EQUIVALENT if self._fates[edit.id].proof else Status.SURVIVED
-
-    def _advice(self, edit: SourceEdit) -> tuple[str, str]:
-        """How to kill a survivor, and a drawing of it."""
-        if obstacle := self._fates[edit.id].obstacle:
-            return f"{_NOT_COMPARED} {obstacle}.", ""
-        differences = self.differences[self._stand_in(edit) or edit.id]
-        if not differences:
-            return _NOT_IN_CIRCUITS, ""
-        call, before, after, _ = differences[0]
-        original, mutant, equivalence = (
-            before.for_core(),
-            after.for_core(),
-            self.question.about(before),
-        )
-        found = evidence(original, mutant, equivalence)
-        distance = float("nan") if found.at_level.distance is None else found.at_level.distance
-        text, _ = advice(equivalence.level, equivalence.scope, distance, found)
-        if found.at_level.verdict == "unknown":
-            text = f"It may be equivalent: {found.at_level.detail}."
-        return f"Call {call.text}. {text}", drawn_edit(original, mutant)
-
-    def _mutant(self, edit: SourceEdit) -> SourceMutant:
-        site, status, verdict = edit.site, self._status(edit), self._verdict(edit)
-        reason, drawing = verdict.message, ""
-        if status is Status.NO_COVERAGE:
-            reason = "No test reaches this line."
-        elif status is Status.EQUIVALENT:
-            reason = self._fates[edit.id].proof or ""
-        elif status is Status.SURVIVED:
-            reason, drawing = self._advice(edit)
-        return SourceMutant(
+    def _mutant(self, edit: Edit, firsts: dict[object, str]) -> SourceMutant:
+        status, kill, drawing = self._status(edit), self._kills.get(edit.id), ""
+        evidence = self._evidence.get(edit.id, Evidence(doubt="none has been tried"))
+        tests = self._baseline.tests if self._baseline else {}
+        reaching = self._baseline.reached_by.get(edit.site, ()) if self._baseline else ()
+        reason = "No test reaches this line." * (status is Status.NO_COVERAGE)
+        if kill:
+            reason = kill.reason
+        elif status in (Status.SURVIVED, Status.EQUIVALENT):
+            reason, drawing = explained(evidence, self.question)
+        shown = [
+            (d.call, d.mutant.for_core()) for d in evidence.differences if d.mutant and not kill
+        ]
+        options = self.question.equivalence._replace(inputs=None, observe=None).for_core()
+        fault = tuple((call, _core.Canonical(circuit, options).hash()) for call, circuit in shown)
+        first = firsts.setdefault(fault or edit.id, edit.id)
+        return mutant_at(
+            edit.file.text,
+            *map(edit.file.position, edit.span),
             id=edit.id,
-            file=site.file.name,
-            start=site.file.position(site.span[0]),
-            end=site.file.position(site.span[1]),
+            file=edit.file.name,
             operator=edit.operator,
-            original=site.text(),
             replacement=edit.replacement,
             status=status,
             reason=reason,
-            killed_by=verdict.killer,
-            covered_by=tuple(self._reaches[site.key].tests) if site.key in self._reaches else (),
-            duplicate_of=self._stand_in(edit),
+            killed_by=tests[kill.killer][0] if kill and kill.killer in tests else None,
+            covered_by=tuple(name for key, (name, _) in tests.items() if key in reaching),
+            duplicate_of=None if first == edit.id else first,
+            crashed=bool(kill and kill.raised_in_source),
             drawing=drawing,
         )
 
+    def findings(self, warnings: Sequence[str], settings: Mapping[str, Any]) -> MutationRun:
+        """A mutant that has not been judged is `Pending`."""
+        firsts, (asked, budget, memory) = dict[object, str](), self.question
+        mutants = [self._mutant(edit, firsts) for edit in self.edits]
+        alive = {one.id: one.file for one in mutants if one.status in ALIVE}
+        differences = {k: one.differences for k, one in self._evidence.items() if k in alive}
 
-def _doubts(trials: Trials) -> Iterator[str]:
-    for name in trials.useless:
-        yield f"{name} fails too often alone and unmutated, so it counts for nothing."
-    for name, count in (+trials.by_chance).items():
-        if count == trials.near_kills[name]:
-            yield (
-                f"{name} fails only now and then under {count:,} of the mutants, and those "
-                "failures are no kills. More shots would catch them every time."
+        def write_tests(**options: Any) -> Suite:
+            return tests_for(
+                Planner(asked, budget=budget, memory=memory, **options), alive, differences
             )
-        elif name not in trials.useless:
-            yield (
-                f"{name} fails by chance ({count:,} seen), and those failures are no kills. "
-                "Seed it, or give it more shots."
-            )
+
+        return MutationRun(
+            asked.level,
+            *asked.scope,
+            sources={edit.file.name: edit.file.text for edit in self.edits},
+            mutants=mutants,
+            tests=[name for name, _ in self._baseline.tests.values()] if self._baseline else [],
+            flaky=self._statuses.flaky() if self._statuses else {},
+            run=len(self._kills),
+            seconds=self._seconds,
+            warnings=[*warnings, *(self._statuses.warnings() if self._statuses else ())],
+            _settings=settings,
+            _write_tests=write_tests,
+        )

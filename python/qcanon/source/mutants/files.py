@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import ast
 import os
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cached_property
 from importlib.util import decode_source
+from io import BytesIO
 from itertools import accumulate
 from pathlib import Path
+from tokenize import detect_encoding
 
 from qcanon.errors import QcanonError
 
@@ -30,6 +33,7 @@ class SourceFile:
     name: str
     """From the current folder, with forward slashes."""
     text: str
+    encoding: str
 
     @cached_property
     def lines(self) -> list[str]:
@@ -52,30 +56,31 @@ class SourceFile:
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and the column, both from 1."""
-        line = self.text.count("\n", 0, offset) + 1
+        line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
 
 
-def _python_files(source: str) -> Iterator[str]:
-    if not os.path.isdir(source):
-        yield source
-        return
-    for folder, folders, names in os.walk(source):
+def files_under(top: str, skipped: Iterable[str]) -> Iterator[str]:
+    """All files in a folder, but not in virtual environments or folders that match `skipped`."""
+    for folder, folders, names in os.walk(top):
         folders[:] = sorted(
             one
             for one in folders
-            if not any(fnmatch(one, pattern) for pattern in _NOT_SEARCHED)
-            and not Path(folder, one, "pyvenv.cfg").exists()
+            if not any(fnmatch(one, pattern) for pattern in skipped)
+            and not os.path.exists(os.path.join(folder, one, "pyvenv.cfg"))
         )
-        for name in sorted(names):
-            if name.endswith(".py") and not any(fnmatch(name, one) for one in _NOT_SOURCE):
-                yield os.path.join(folder, name)
+        yield from (os.path.join(folder, name) for name in sorted(names))
+
+
+def _is_source(path: str) -> bool:
+    return path.endswith(".py") and not any(fnmatch(Path(path).name, one) for one in _NOT_SOURCE)
 
 
 def _read(path: str) -> SourceFile:
     name = Path(os.path.relpath(path)).as_posix()
     try:
-        text = decode_source(Path(path).read_bytes())
+        content = Path(path).read_bytes()
+        text = decode_source(content)
         ast.parse(text)
     except OSError as error:
         message = f"cannot be read: {error.strerror}; name a Python file or a folder"
@@ -88,7 +93,8 @@ def _read(path: str) -> SourceFile:
         raise QcanonError(
             "syntax", f"is not valid Python: {error}; save it as UTF-8", name
         ) from None
-    return SourceFile(os.path.realpath(path), name, text)
+    encoding, _ = detect_encoding(BytesIO(content).readline)
+    return SourceFile(os.path.realpath(path), name, text, encoding)
 
 
 def find_files(sources: Iterable[str]) -> tuple[list[SourceFile], list[str]]:
@@ -99,7 +105,8 @@ def find_files(sources: Iterable[str]) -> tuple[list[SourceFile], list[str]]:
     """
     files, warnings = dict[str, SourceFile](), list[str]()
     for source in sources:
-        for path in _python_files(source):
+        found = filter(_is_source, files_under(source, _NOT_SEARCHED))
+        for path in found if os.path.isdir(source) else [source]:
             try:
                 file = _read(path)
                 files.setdefault(file.path, file)

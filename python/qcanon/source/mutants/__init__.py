@@ -1,0 +1,1 @@
+"""The mutants of a source file, which are found from its syntax alone."""

@@ -1,0 +1,120 @@
+"""Calls near those of the tests: another size, other angles, a longer list.
+
+Tests at even sizes, or at an angle of 0, hide real faults. A neighbour that the original refuses
+is dropped later, so a wrong guess costs only time.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterator, Sequence
+from enum import Enum
+from itertools import chain, combinations, islice, zip_longest
+from numbers import Integral, Number, Real
+from typing import Any
+
+import numpy as np
+from qiskit import QuantumCircuit
+from qiskit.circuit import Qubit
+from qiskit.quantum_info import Operator, Statevector, random_statevector, random_unitary
+
+from qcanon.source.proving.calls import Call
+
+_MOST = 40
+_SMALL = 12
+
+
+def _arrays(value: Any) -> Iterator[Any]:
+    """States and unitaries stay such, since builders check that."""
+    size = len(value)
+    sizes = [size, *[2 * size] * (size <= 32), *[size // 2] * (size > 2)]
+    if value.ndim == 1 and np.isclose(np.linalg.norm(value), 1) and size > 1:
+        states = [random_statevector(one, seed=1).data for one in sizes]
+        yield from states if np.iscomplexobj(value) else [*map(abs, states), states[0]]
+    elif value.shape == (size, size) and np.allclose(value @ value.conj().T, np.eye(size)):
+        unitaries = [random_unitary(one, seed=1).data for one in sizes]
+        yield from (*unitaries, unitaries[0] / np.linalg.det(unitaries[0]) ** (1 / size))
+
+
+def _sequences(items: list[Any]) -> Iterator[list[Any]]:
+    changed = [[*islice(near(one), 4), one] for one in items[:64]]
+    if all(isinstance(one, Integral) and one in (0, 1) for one in items):
+        changed = [[type(one)(1 - one)] for one in items]
+    yield [*items, changed[-1][0]]
+    # Each item is changed in another way, so that equal ones come apart.
+    yield [some[at % len(some)] for at, some in enumerate(changed)] + items[64:]
+    yield from (items[:-1], items[::-1], [*items, items[0]], [changed[0][0], *items[1:]])
+
+
+def near(value: Any, constants: Sequence[Any] = ()) -> Iterator[Any]:
+    """Values like this one, the most telling first. `constants` are in the function's code."""
+    if isinstance(value, Call):
+        yield from neighbours(value)
+    elif isinstance(value, Enum):
+        yield from (one for one in type(value) if one is not value)
+    elif isinstance(value, bool | np.bool_):
+        yield not value
+    elif isinstance(value, Integral):
+        number = int(value)
+        steps = (1, -1, 2, 3) if number <= _SMALL // 2 else (1, -1, -2)
+        # A number in the code may be a threshold, as in `if n > 8`.
+        beyond = [one + 1 for one in constants if type(one) is int and number + 3 <= one < _SMALL]
+        yield from (*(number + step for step in steps if number or step > 0), *beyond)
+    elif isinstance(value, Real):
+        angle = float(value)
+        yield from (
+            round(one, 3) for one in (angle + 0.7, 0.3 * angle + 0.2, -angle - 1.1, angle + 4)
+        )
+    elif isinstance(value, str) and value:
+        for letters in (one for one in ("01", "IXYZ", "01+-rl") if set(value) <= set(one)):
+            shifted = value.translate(str.maketrans(letters, letters[1:] + letters[0]))
+            yield from (
+                value + shifted[-1],
+                shifted,
+                value[:-1] + shifted[-1],
+                value[::-1],
+                value[1:],
+            )
+            return
+        yield from (one for one in constants if isinstance(one, str) and one.isidentifier())
+    elif isinstance(value, Statevector | Operator):
+        yield from map(type(value), _arrays(value.data))
+    elif (
+        type(value) in (list, tuple, range) or (type(value) is np.ndarray and value.ndim)
+    ) and len(value):
+        kind: Any = {tuple: tuple, np.ndarray: np.array}.get(type(value), list)
+        is_numeric = all(isinstance(one, Number) for one in value) or np.ndarray is type(value)
+        if is_numeric and (array := np.asarray(value)).dtype.kind in "fc":
+            yield from (kind(one.tolist()) for one in _arrays(array))
+        yield from map(kind, _sequences(list(value)))
+    elif type(value) is dict and value:
+        others = _sequences(list(value.values()))
+        yield from (dict(zip(value, one, strict=False)) for one in islice(others, 1, 4))
+    elif type(value) is QuantumCircuit:
+        busier, wider = value.copy(), value.copy()
+        for qubit in range(value.num_qubits):
+            busier.u(0.4 + qubit, 0.9, 1.7, qubit)
+        wider.add_bits([Qubit()])
+        yield from (wider, busier)
+
+
+def kind_of(value: Any) -> object:
+    """What calls share that are likely to take the same branches: all but their numbers."""
+    if isinstance(value, Call):
+        return value.function, *map(kind_of, value.values.values())
+    is_option = isinstance(value, bool | Enum) or (isinstance(value, str) and value[:1].islower())
+    return value if is_option else type(value)
+
+
+def neighbours(call: Call) -> list[Call]:
+    """The call with one argument changed; and with two or all, since one may hide another."""
+    function = call.function.__init__ if isinstance(call.function, type) else call.function  # type: ignore[misc]
+    constants = getattr(getattr(inspect.unwrap(function), "__code__", None), "co_consts", ())
+    choices = {name: list(islice(near(one, constants), _MOST)) for name, one in call.values.items()}
+    singles = [[{name: one} for one in some] for name, some in choices.items() if some]
+    rounds = [list(filter(None, one)) for one in zip_longest(*singles)]
+    firsts = [some[0] for some in singles]
+    together = [dict(chain(*(one.items() for one in some))) for some in rounds[:2] if len(some) > 2]
+    pairs = [a | b for a, b in combinations(firsts, 2)]
+    changes = chain(*rounds[:2], together, pairs[: _MOST // 4], *rounds[2:])
+    return [call.with_values(one) for one in islice(changes, max(_MOST, 2 * len(singles)))]

@@ -1,0 +1,1 @@
+"""Runs of pytest, and the statuses that they give."""

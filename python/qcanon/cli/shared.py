@@ -10,7 +10,6 @@ import click
 
 from qcanon import _core
 from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, Method, Word
-from qcanon.suite.plans import DEFAULT_RISK, DEFAULT_SHOTS
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -95,6 +94,8 @@ def budget_options(command: _Command) -> _Command:
 
 def shots_and_risk_options(command: _Command) -> _Command:
     """Adds the options that say what generated tests may take, and what they promise."""
+    from qcanon.suite.plans import DEFAULT_RISK, DEFAULT_SHOTS
+
     command = click.option(
         "--risk",
         default=DEFAULT_RISK,

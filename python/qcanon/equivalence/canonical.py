@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from qcanon import _core
-from qcanon.equivalence.question import InputsLike, QubitsLike, question
+from qcanon.equivalence.keywords import Keywords, equivalence_from, with_keywords
 from qcanon.errors import QcanonError
-from qcanon.options import DEFAULT_TOLERANCE, Equivalence, Level, Measurements
 from qcanon.read.sources import Source, name_of, read
 
 if TYPE_CHECKING:
     import rustworkx
+    from typing_extensions import Unpack
 
 
 class Node(NamedTuple):
@@ -27,24 +27,16 @@ class Node(NamedTuple):
     """A rotation's θ in exp(−iθP/2), in radians."""
 
 
-def _form(circuit: Source, equivalence: Equivalence) -> _core.Canonical:
-    loaded = read(circuit)
+def _form(circuit: Source, keywords: Keywords) -> _core.Canonical:
+    equivalence, loaded = equivalence_from(keywords), read(circuit)
     try:
         return _core.Canonical(loaded, equivalence.for_core())
     except QcanonError as error:
         raise error.in_file(name_of(circuit, "circuit")) from None
 
 
-def hash(
-    circuit: Source,
-    *,
-    level: Level | str = Level.STATE,
-    relabel: bool = False,
-    measurements: Measurements | str = Measurements.KEEP,
-    tolerance: float = DEFAULT_TOLERANCE,
-    inputs: InputsLike | None = None,
-    observe: QubitsLike | None = None,
-) -> str:
+@with_keywords
+def hash(circuit: Source, **keywords: Unpack[Keywords]) -> str:
     """The canonical hash: a scheme such as `c1:`, then 32 hex digits.
 
     Equal hashes prove two circuits equivalent; different hashes prove nothing. A hash depends on
@@ -68,55 +60,29 @@ def hash(
         QcanonError: If the circuit cannot be read, an option is out of range, or `inputs` or
             `observe` does not fit the circuit.
     """
-    return _form(circuit, question(level, relabel, measurements, tolerance, inputs, observe)).hash()
+    return _form(circuit, keywords).hash()
 
 
-def canonical_bytes(
-    circuit: Source,
-    *,
-    level: Level | str = Level.STATE,
-    relabel: bool = False,
-    measurements: Measurements | str = Measurements.KEEP,
-    tolerance: float = DEFAULT_TOLERANCE,
-    inputs: InputsLike | None = None,
-    observe: QubitsLike | None = None,
-) -> bytes:
+@with_keywords
+def canonical_bytes(circuit: Source, **keywords: Unpack[Keywords]) -> bytes:
     """The bytes of which `xxhash.xxh3_128_hexdigest` gives the digits of the hash.
 
     The arguments and errors are those of `hash`.
     """
-    return _form(
-        circuit, question(level, relabel, measurements, tolerance, inputs, observe)
-    ).encoded()
+    return _form(circuit, keywords).encoded()
 
 
-def canonical_text(
-    circuit: Source,
-    *,
-    level: Level | str = Level.STATE,
-    relabel: bool = False,
-    measurements: Measurements | str = Measurements.KEEP,
-    tolerance: float = DEFAULT_TOLERANCE,
-    inputs: InputsLike | None = None,
-    observe: QubitsLike | None = None,
-) -> str:
+@with_keywords
+def canonical_text(circuit: Source, **keywords: Unpack[Keywords]) -> str:
     """The canonical form for people to read. Its layout may change between releases.
 
     The arguments and errors are those of `hash`.
     """
-    return _form(circuit, question(level, relabel, measurements, tolerance, inputs, observe)).text()
+    return _form(circuit, keywords).text()
 
 
-def canonical_dag(
-    circuit: Source,
-    *,
-    level: Level | str = Level.STATE,
-    relabel: bool = False,
-    measurements: Measurements | str = Measurements.KEEP,
-    tolerance: float = DEFAULT_TOLERANCE,
-    inputs: InputsLike | None = None,
-    observe: QubitsLike | None = None,
-) -> rustworkx.PyDAG[Node, None]:
+@with_keywords
+def canonical_dag(circuit: Source, **keywords: Unpack[Keywords]) -> rustworkx.PyDAG[Node, None]:
     """The canonical DAG: `Node`s in canonical order, with edges where order matters.
 
     Clifford gates have no nodes, so equal graphs do not prove equivalence: compare hashes.
@@ -124,7 +90,7 @@ def canonical_dag(
     """
     import rustworkx
 
-    form = _form(circuit, question(level, relabel, measurements, tolerance, inputs, observe))
+    form = _form(circuit, keywords)
     dag: rustworkx.PyDAG[Node, None] = rustworkx.PyDAG()
     dag.add_nodes_from(
         [Node(layer, label, tuple(paulis), angle) for layer, label, paulis, angle in form.nodes()]

@@ -8,13 +8,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from qcanon import _core
-from qcanon.equivalence.question import InputsLike, QubitsLike, question
+from qcanon.equivalence.keywords import Keywords, equivalence_from, with_keywords
 from qcanon.errors import QcanonError
 from qcanon.execution.inputs import Inputs
 from qcanon.options import (
-    DEFAULT_TOLERANCE,
-    Level,
-    Measurements,
     Method,
     Scope,
     check_resources,
@@ -27,6 +24,7 @@ from qcanon.transpiler.configuration import configurations
 
 if TYPE_CHECKING:
     from distributed import Client
+    from typing_extensions import Unpack
 
     from qcanon.transpiler.tasks import Executor
 
@@ -52,16 +50,11 @@ def _refuse_scope(scope: Scope, flag: str) -> None:
 
 
 @recording()
+@with_keywords
 def dedup(
     corpus: Sources,
     *,
     original: Source | None = None,
-    level: Level | str = Level.STATE,
-    relabel: bool = False,
-    measurements: Measurements | str = Measurements.KEEP,
-    tolerance: float = DEFAULT_TOLERANCE,
-    inputs: InputsLike | None = None,
-    observe: QubitsLike | None = None,
     method: Method | str = Method.FULL,
     budget: float = _core.DEFAULT_BUDGET,
     memory: int = _core.DEFAULT_MEMORY,
@@ -76,6 +69,7 @@ def dedup(
     client: Client | str | None = None,
     jobs: int | None = None,
     progress: Callable[[int, int], object] | None = None,
+    **keywords: Unpack[Keywords],
 ) -> Results:
     """Finds the mutants that are equivalent to their original, and those that repeat another.
 
@@ -116,7 +110,7 @@ def dedup(
             checkpoint cannot be written, or the cluster cannot do the work.
     """
     start = time.perf_counter()
-    equivalence = question(level, relabel, measurements, tolerance, inputs, observe)
+    equivalence = equivalence_from(keywords)
     options = equivalence.for_core()
     check_resources(budget, memory, jobs)
     if method not in list(Method):

@@ -9,9 +9,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from qcanon import _core
-from qcanon.equivalence.question import InputsLike, QubitsLike, question
+from qcanon.equivalence.keywords import Keywords, equivalence_from, with_keywords
 from qcanon.errors import QcanonError
 from qcanon.mutation.coupling import CouplingLike, parse_coupling
 from qcanon.mutation.destination import destination
@@ -27,11 +28,14 @@ from qcanon.mutation.operators import (
 )
 from qcanon.mutation.program import Program
 from qcanon.mutation.space import Space
-from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, check_resources
+from qcanon.options import check_resources
 from qcanon.read.files_read import announce, note, recording
 from qcanon.read.outlines import Outline, Outlines
 from qcanon.read.readers import read_foreign
 from qcanon.read.sources import Sources
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 MOST_MUTANTS = 1_000_000
 """The most that are written of one program."""
@@ -114,6 +118,7 @@ def _choose(
 
 
 @recording()
+@with_keywords
 def mutate(
     originals: Sources,
     output: str | os.PathLike[str] | None = None,
@@ -125,17 +130,12 @@ def mutate(
     sample: int | None = None,
     seed: int = 0,
     distinct: bool = False,
-    level: Level | str = Level.STATE,
-    relabel: bool = False,
-    measurements: Measurements | str = Measurements.KEEP,
-    tolerance: float = DEFAULT_TOLERANCE,
-    inputs: InputsLike | None = None,
-    observe: QubitsLike | None = None,
     budget: float = _core.DEFAULT_BUDGET,
     memory: int = _core.DEFAULT_MEMORY,
     jobs: int | None = None,
     progress: Callable[[int, int], object] | None = None,
     coupling: CouplingLike | None = None,
+    **keywords: Unpack[Keywords],
 ) -> Mutants:
     """Writes circuits and their mutants as OpenQASM, in the QMutBench layout.
 
@@ -180,10 +180,11 @@ def mutate(
     if sample is not None and not 1 <= sample <= most:
         raise QcanonError("option", f"the sample is {sample}; give 1 to {most}")
     check_resources(budget, memory, jobs)
+    inputs, observe = keywords.get("inputs"), keywords.get("observe")
     if not distinct and (inputs is not None or observe is not None):
         given = "--observe" if inputs is None else "--inputs"
         raise QcanonError("option", f"{given} only says which mutants are distinct; add --distinct")
-    options = question(level, relabel, measurements, tolerance, inputs, observe).for_core()
+    options = equivalence_from(keywords).for_core()
     distinct_filter = DistinctFilter(options, budget, memory, jobs or 0) if distinct else None
 
     output = None if output is None else os.fspath(output)

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
         compare,
     )
     from qcanon.equivalence.dedup import dedup
+    from qcanon.equivalence.index.finding import Lookup, Lookups, Match, Presence, find
     from qcanon.equivalence.layout import Layout
     from qcanon.errors import QcanonError, QcanonWarning
     from qcanon.mutation.generation import mutate
@@ -63,6 +64,7 @@ _NAMES_BY_MODULE = {
         "OutcomeWitness Place Witness compare"
     ),
     "equivalence.dedup": "dedup",
+    "equivalence.index.finding": "Lookup Lookups Match Presence find",
     "equivalence.layout": "Layout",
     "errors": "QcanonError QcanonWarning",
     "mutation.generation": "mutate",
@@ -116,6 +118,9 @@ __all__ = [
     "InputWitness",
     "Layout",
     "Level",
+    "Lookup",
+    "Lookups",
+    "Match",
     "Measurements",
     "MeasurementsWitness",
     "Method",
@@ -127,6 +132,7 @@ __all__ = [
     "Operator",
     "OutcomeWitness",
     "Place",
+    "Presence",
     "ProgramSuite",
     "Proof",
     "QcanonError",
@@ -150,6 +156,7 @@ __all__ = [
     "compare",
     "dedup",
     "evaluate",
+    "find",
     "hash",
     "merge_shards",
     "mutate",

@@ -12,6 +12,8 @@ __all__ = [
     "DEFAULT_MEMORY",
     "FIRST_HIDDEN",
     "GATES",
+    "OVERLAP_SPREAD",
+    "TOOLCHAIN_GATES",
     "Canonical",
     "Circuit",
     "Corpus",
@@ -21,8 +23,10 @@ __all__ = [
     "Table",
     "compare",
     "dedup",
+    "differences",
     "format_of",
     "included_files",
+    "misplaced",
     "names_before_export",
     "native_instruction",
     "normalised",
@@ -30,6 +34,7 @@ __all__ = [
     "path_text",
     "read",
     "read_only",
+    "signatures",
     "suite",
     "text_path",
 ]
@@ -70,6 +75,10 @@ GATES: dict[str, tuple[int, int]]
 """The library: each gate's number of qubits and of angles."""
 FIRST_HIDDEN: int
 """Bits from this number on hold variables, and are no part of the outcome."""
+TOOLCHAIN_GATES: list[str]
+"""Files that define the gates of other toolchains by the library's."""
+OVERLAP_SPREAD: float
+"""The overlaps in two signatures differ by at most this many times the circuits' distance."""
 DEFAULT_BUDGET: float
 DEFAULT_MEMORY: int
 
@@ -162,6 +171,13 @@ class Corpus:
         """Whether a program has a dynamic circuit, and two whose final measurements differ."""
     def select(self, parts: Sequence[tuple[int, Sequence[int] | None]]) -> Corpus:
         """Some programs, each with some of its mutants, or with None all of them."""
+    def included(self, program: int, mutant: int | None) -> list[tuple[str, bytes]]:
+        """The name and content of each file that one includes, directly or not."""
+    def assembled(
+        self, parts: Sequence[tuple[str, _Input | None, Sequence[_Input], int, Sequence[int]]]
+    ) -> Corpus:
+        """New programs. Each has a name, an original unless it keeps that of the program that it
+        is made from, its first mutants, that program, and the mutants that follow from there."""
     def digests(self, program: int) -> list[str | None]:
         """A key of the content of the original and of each mutant, with the files that they
         include. It is None for what is missing or cannot be read."""
@@ -182,6 +198,10 @@ class Table:
         """The rows of tables that have the same columns, one table after another."""
     def record(self, corpus: Corpus, options: str) -> None:
         """Fills in the columns that say of what run these are the results."""
+    def rename(self, program: int, name: str, classes: Sequence[int | None]) -> None:
+        """Gives a program another name, and its rows these classes."""
+    def describe(self, program: int, mutant: int, edit: tuple[str, str, int, str]) -> None:
+        """Sets a row's `operator`, `gate`, `position` and `edit`."""
     def columns(self) -> dict[str, str]:
         """The kind of each column, in order: "text", "word", "integer" or "real"."""
     def __len__(self) -> int: ...
@@ -235,8 +255,24 @@ def dedup(
     memory: int,
     jobs: int,
     progress: Callable[[int, int], object] | None,
+    any_layout: bool = False,
 ) -> Table:
     """Calls `progress(done, total)` on this thread ten times a second, and stops on Ctrl-C."""
+
+def misplaced(corpus: Corpus, table: Table, options: Options, jobs: int) -> str | None:
+    """The path of a distinct mutant that is equivalent under another layout. A few are tried."""
+
+def signatures(
+    corpus: Corpus, options: Options, jobs: int
+) -> list[list[tuple[int, float | None] | None]]:
+    """By program, what each mutant that can be read shares with all that are equivalent to it: a
+    digest of its final measurements, and if it is narrow, its overlap with a fixed state."""
+
+def differences(
+    corpus: Corpus, program: int, base: bytes, jobs: int
+) -> list[tuple[bytes, tuple[int, bytes, int] | None] | None]:
+    """Each mutant's digest. Unless it includes other files, also how many bytes at its start are
+    those of `base`, the bytes that follow, and how many at its end are those of `base`."""
 
 def compare(
     a: Circuit,

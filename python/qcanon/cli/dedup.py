@@ -23,9 +23,10 @@ from qcanon.cli.stdin import with_stdin
 from qcanon.cli.streams import binary_stdout, flush_stdout
 from qcanon.cli.transpiling import transpiler_options
 from qcanon.equivalence.dedup import dedup
+from qcanon.errors import QcanonError
 from qcanon.options import Method
 from qcanon.results.formats import writer_for
-from qcanon.results.output import atomic_write
+from qcanon.results.output import atomic_write, check_writable
 from qcanon.transpiler.configuration import DEFAULT_SEED
 
 _MOST_ERRORS = 5
@@ -95,6 +96,9 @@ def _open(path: str) -> Iterator[BinaryIO]:
     help="Write the results here: CSV, or .jsonl or .parquet.  [default: stdout]",
 )
 @click.option("--unique", type=_PATH, help="List here one mutant of each class left to test.")
+@click.option("--layout", metavar="auto", help="Allow any placement of each mutant's qubits.")
+@click.option("--index", type=_PATH, help="Add the corpus to this file, and use its classes.")
+@click.option("--export", type=_PATH, help="Write the corpus without duplicates: a folder or .zip.")
 @click.pass_context
 def command(
     ctx: click.Context,
@@ -114,6 +118,12 @@ def command(
     Exits 0 if every file was read, and 2, after writing all rows, if some were not.
     """
     check_outputs(output, unique, corpus if original is None else (*corpus, original))
+    for flag in ("index", "export"):
+        taken = {os.path.realpath(path) for path in (output, unique) if path is not None}
+        if options[flag] is not None and os.path.realpath(options[flag]) in taken:
+            raise QcanonError("option", f"--{flag} and another output go to one place; name two")
+    if options["index"] is not None:
+        check_writable(options["index"])
     writer_for(output)
     sources = with_stdin(*corpus, *([] if original is None else [original]))
     first = None if original is None else sources.pop()

@@ -14,10 +14,10 @@ from functools import cached_property
 from typing import Any
 
 from qcanon import _core
-from qcanon.mutation.destination import MUTANTS, ORIGINALS
 from qcanon.mutation.operators import Mutator
 from qcanon.mutation.program import Program
 from qcanon.mutation.space import Space
+from qcanon.results.destination import MUTANTS, ORIGINALS
 
 ROOT = "<edits>/"
 """What the path of a mutant starts with if it has no file, so that no file is taken for it."""

@@ -15,7 +15,6 @@ from qcanon import _core
 from qcanon.equivalence.keywords import Keywords, equivalence_from, with_keywords
 from qcanon.errors import QcanonError
 from qcanon.mutation.coupling import CouplingLike, parse_coupling
-from qcanon.mutation.destination import destination
 from qcanon.mutation.distinct import DistinctFilter, Selection
 from qcanon.mutation.families import Family, Recipe
 from qcanon.mutation.mutants import Mutants
@@ -33,6 +32,7 @@ from qcanon.read.files_read import announce, note, recording
 from qcanon.read.outlines import Outline, Outlines
 from qcanon.read.readers import read_foreign
 from qcanon.read.sources import Sources
+from qcanon.results.destination import destination
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -8,7 +8,12 @@ from qcanon.options import Equivalence, Level, Measurements, Method
 
 
 def options_text(
-    equivalence: Equivalence, method: Method, transpile: bool, budget: float, memory: int
+    equivalence: Equivalence,
+    method: Method,
+    transpile: bool,
+    budget: float,
+    memory: int,
+    any_layout: bool = False,
 ) -> str:
     """Every option that a row depends on, but for the level, which has its own column.
 
@@ -21,6 +26,8 @@ def options_text(
         "tolerance": repr(float(equivalence.tolerance)),
     }
     words |= {name: text for name, text in equivalence.scope._asdict().items() if text}
+    if any_layout:
+        words["layout"] = "auto"
     if transpile:
         words["transpile"] = "true"
     if method is Method.FULL:

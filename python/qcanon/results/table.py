@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from qcanon import _core
-from qcanon.errors import QcanonError
 from qcanon.options import Equivalence, Level, Scope
 from qcanon.read.files_read import files_read
 from qcanon.results import notebook
 from qcanon.results.formats import typed, write_table
+from qcanon.results.frames import import_pandas
 
 if TYPE_CHECKING:
     import numpy as np
@@ -70,6 +70,10 @@ class Summary:
     """The inputs asked for, as `--inputs` takes them; None is the level's own."""
     observe: str | None = None
     """The qubits that were observed, as `--observe` takes them."""
+    misplaced: str | None = None
+    """The path of a distinct mutant that differs only by its layout, if one was seen."""
+    new_classes: int | None = None
+    """How many classes were added to the index, if there is one."""
 
     @property
     def _noun(self) -> str:
@@ -99,6 +103,13 @@ class Summary:
                 "These matches rest on the transpiler and may be false; --verify checks them."
             )
             lines.append(str(self.verification or unchecked))
+        if self.misplaced:
+            lines.append(
+                "Some distinct mutants differ from their original only by where their qubits lie, "
+                f"such as {self.misplaced}; --layout auto allows for that."
+            )
+        if self.new_classes is not None:
+            lines.append(f"Classes that are new to the index: {self.new_classes:,}.")
         if not self.paired:
             lines.append("There is no original, so the circuits were only grouped.")
         return lines
@@ -122,7 +133,14 @@ class Results:
     """
 
     def __init__(
-        self, table: _core.Table, equivalence: Equivalence, paired: bool, seconds: float, jobs: int
+        self,
+        table: _core.Table,
+        equivalence: Equivalence,
+        paired: bool,
+        seconds: float,
+        jobs: int,
+        misplaced: str | None = None,
+        new_classes: int | None = None,
     ) -> None:
         self._table = table
         self._jobs = jobs
@@ -141,6 +159,8 @@ class Results:
             seconds=seconds,
             transpiled="configuration" in table.columns(),
             verification=verification,
+            misplaced=misplaced,
+            new_classes=new_classes,
             **table.counts(),
         )
         """The counts. Printing it gives them in words."""
@@ -294,12 +314,7 @@ class Results:
         Raises:
             QcanonError: If pandas is not installed.
         """
-        try:
-            import pandas
-        except ImportError as error:
-            message = "a data frame needs pandas; run pip install 'qcanon[pandas]'"
-            raise QcanonError("option", message) from error
-        columns = {}
+        pandas, columns = import_pandas(), {}
         for column, kind in self._table.columns().items():
             if kind in _PANDAS_TYPES:
                 columns[column] = pandas.array(typed(self._table, column), _PANDAS_TYPES[kind])

@@ -101,6 +101,9 @@ pub fn included_files(path: PathBuf) -> Vec<OsString> {
     corpus::included_files(&path).into_iter().map(PathBuf::into_os_string).collect()
 }
 
+/// A name, perhaps another original, further mutants, a program, and the mutants that are taken from it.
+type Part<'py> = (String, Option<Bound<'py, PyAny>>, Vec<Bound<'py, PyAny>>, usize, Vec<usize>);
+
 #[pyclass(frozen, module = "qcanon._core")]
 pub struct Corpus {
     pub inner: corpus::Corpus,
@@ -108,7 +111,7 @@ pub struct Corpus {
 }
 
 impl Corpus {
-    fn program(&self, program: usize) -> PyResult<&Program> {
+    pub fn program(&self, program: usize) -> PyResult<&Program> {
         self.inner.programs.get(program).ok_or_else(|| PyIndexError::new_err("no such program"))
     }
 
@@ -211,6 +214,25 @@ impl Corpus {
                 .collect::<PyResult<Vec<_>>>()?
                 .into();
             Ok(Program { name: name.clone(), original: original.clone(), mutants })
+        };
+        let programs = parts.into_iter().map(part).collect::<PyResult<_>>()?;
+        Ok(Self { inner: corpus::Corpus { programs, files: Vec::new() }, reader: self.reader.clone_ref(py) })
+    }
+
+    fn included(&self, program: usize, mutant: Option<usize>) -> PyResult<Vec<(String, Vec<u8>)>> {
+        self.entry(program, mutant)?.included().map_err(raise)
+    }
+
+    fn assembled(&self, py: Python<'_>, parts: Vec<Part<'_>>) -> PyResult<Self> {
+        let part = |(name, original, given, index, chosen): Part| {
+            let entry = |input: &Bound<'_, PyAny>| Ok(corpus::Finder::default().entry(to_input(input)?));
+            let own = chosen.into_iter().map(|mutant| self.entry(index, Some(mutant)).cloned());
+            let mutants = given.iter().map(entry).chain(own).collect::<PyResult<Vec<_>>>()?.into();
+            let original = match original {
+                Some(original) => Some(entry(&original)?),
+                None => self.program(index)?.original.clone(),
+            };
+            Ok(Program { name, original, mutants })
         };
         let programs = parts.into_iter().map(part).collect::<PyResult<_>>()?;
         Ok(Self { inner: corpus::Corpus { programs, files: Vec::new() }, reader: self.reader.clone_ref(py) })

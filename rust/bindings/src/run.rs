@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use qcanon_core::dedup::{Job, Progress};
 use qcanon_core::read::corpus::{Entry, Program, Reader};
-use qcanon_core::{Budget, Word};
+use qcanon_core::{Budget, Method, Word};
 use rayon::prelude::*;
 
 use crate::circuit::{Circuit, Options};
@@ -15,6 +15,7 @@ use crate::table::Table;
 use crate::threads::Watch;
 
 #[pyfunction]
+#[pyo3(signature = (corpus, options, method, budget, memory, jobs, progress, any_layout = false))]
 #[expect(clippy::too_many_arguments, reason = "they mirror the Python function")]
 pub fn dedup(
     py: Python<'_>,
@@ -25,6 +26,7 @@ pub fn dedup(
     memory: usize,
     jobs: usize,
     progress: Option<Py<PyAny>>,
+    any_layout: bool,
 ) -> PyResult<Table> {
     let budget = Budget { work: budget, memory };
     let (method, total) = (Word::named(method).map_err(raise)?, corpus.inner.mutants());
@@ -33,7 +35,23 @@ pub fn dedup(
         progress.as_ref().map_or(Ok(()), |progress| progress.call1(py, (counter.done(), total)).map(drop))
     };
     Watch { jobs, reader: Some(&corpus.reader), tick: &tick }.run(py, |reader| {
-        Table(Job { options: options.get(), method, budget, reader, progress: counter }.dedup(&corpus.inner))
+        let job = Job { options: options.get(), method, budget, reader, progress: counter };
+        Table(if any_layout { job.dedup_routed(&corpus.inner) } else { job.dedup(&corpus.inner) })
+    })
+}
+
+#[pyfunction]
+pub fn misplaced(
+    py: Python<'_>,
+    corpus: &Corpus,
+    table: &Table,
+    options: &Options,
+    jobs: usize,
+) -> PyResult<Option<String>> {
+    let (method, budget, progress) = (Method::Full, Budget::DEFAULT, &Progress::default());
+    Watch { jobs, reader: Some(&corpus.reader), ..Watch::default() }.run(py, |reader| {
+        let job = Job { options: options.get(), method, budget, reader, progress };
+        job.misplaced(&corpus.inner, &table.0).map(|path| path.to_string())
     })
 }
 

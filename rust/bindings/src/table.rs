@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use pyo3::exceptions::{PyKeyError, PyValueError};
+use pyo3::exceptions::{PyIndexError, PyKeyError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyList, PyString};
-use qcanon_core::Verdict;
+use qcanon_core::mutants::Change;
 use qcanon_core::results;
+use qcanon_core::{Verdict, Word};
 
 use crate::corpus::Corpus;
 use crate::errors::raise;
@@ -14,6 +15,12 @@ use crate::threads::pool;
 
 #[pyclass(module = "qcanon._core")]
 pub struct Table(pub results::Table);
+
+impl Table {
+    fn section(&mut self, program: usize) -> PyResult<&mut results::Section> {
+        self.0.sections.get_mut(program).ok_or_else(|| PyIndexError::new_err("no such program"))
+    }
+}
 
 #[pymethods]
 impl Table {
@@ -44,6 +51,25 @@ impl Table {
         for (section, program) in self.0.sections.iter_mut().zip(&corpus.inner.programs) {
             section.original = program.original.as_ref().map(|entry| entry.path.to_string());
         }
+    }
+
+    fn rename(&mut self, program: usize, name: String, classes: Vec<Option<u32>>) -> PyResult<()> {
+        let section = self.section(program)?;
+        section.program = name;
+        section.rows.iter_mut().zip(classes).for_each(|(row, class)| row.class = class);
+        Ok(())
+    }
+
+    fn describe(
+        &mut self,
+        program: usize,
+        mutant: usize,
+        edit: (String, String, u32, String),
+    ) -> PyResult<()> {
+        let change = Change::new(Word::named(&edit.0).map_err(raise)?, &edit.1, edit.2, &edit.3);
+        let row = self.section(program)?.rows.get_mut(mutant);
+        row.ok_or_else(|| PyIndexError::new_err("no such row"))?.change = Some(change);
+        Ok(())
     }
 
     fn columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {

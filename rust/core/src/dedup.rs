@@ -59,12 +59,19 @@ impl Job<'_> {
     /// One row for each mutant. A file that cannot be read costs its own row, or if it is an original, the
     /// verdicts of its mutants.
     pub fn dedup(&self, corpus: &Corpus) -> Table {
-        let sections =
-            corpus.programs.par_iter().with_max_len(1).map(|program| self.section(program)).collect();
+        self.table(corpus, |program| self.section(program))
+    }
+
+    pub(crate) fn table(
+        &self,
+        corpus: &Corpus,
+        section: impl Fn(&Program) -> Section + Send + Sync,
+    ) -> Table {
+        let sections = corpus.programs.par_iter().with_max_len(1).map(section).collect();
         Table { level: self.options.level, options: String::new(), sections, extra: Vec::new() }
     }
 
-    fn original(&self, entry: &Entry) -> Result<Template> {
+    pub(crate) fn original(&self, entry: &Entry) -> Result<Template> {
         let template = entry.template(self.reader)?;
         let circuit = template.circuit();
         (self.options.scope.check(circuit.qubits, circuit.qubits))
@@ -73,7 +80,7 @@ impl Job<'_> {
         Ok(template)
     }
 
-    fn section(&self, program: &Program) -> Section {
+    pub(crate) fn section(&self, program: &Program) -> Section {
         let mut section = Section { program: program.name.clone(), ..Section::default() };
         match program.original.as_ref().map(|entry| self.original(entry)) {
             Some(Ok(original)) => {

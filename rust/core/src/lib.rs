@@ -61,6 +61,10 @@ pub mod results;
 
 pub mod dedup;
 
+mod routed;
+
+pub mod index;
+
 pub use budget::{Budget, Obstacle};
 pub use decide::{Binding, Bounds, Event};
 pub use error::{Code, Error, Result};

@@ -1,6 +1,7 @@
 //! Two circuits, with reasons that a user can check.
 
 mod placements;
+pub(crate) mod routed;
 
 use std::borrow::Cow;
 use std::cmp::Ordering;

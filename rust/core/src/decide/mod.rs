@@ -36,6 +36,8 @@ mod table;
 
 mod judge;
 
+mod signature;
+
 #[cfg(test)]
 pub mod testing;
 
@@ -47,5 +49,6 @@ pub use judge::Judge;
 pub use pair::{Done, Pair, are_parallel, wires_of};
 pub use reduce::bindings::{bound, finite_bindings, parameters};
 pub use reduce::inputs::{preparation, telling_inputs};
+pub use signature::{OVERLAP_SPREAD, Signature, signatures};
 pub use table::SCHEDULES;
 pub use window::Window;

@@ -139,10 +139,7 @@ impl<'a> Outcomes<'a> {
 
     fn turned(&self, ending: &Ending) -> Attempt<Ending> {
         let meter = self.testbed.asked.meter();
-        ending
-            .iter()
-            .map(|(settled, vector)| Ok((*settled, self.basis.turned(vector, &meter)?)))
-            .collect()
+        ending.iter().map(|(settled, vector)| Ok((*settled, self.basis.turned(vector, &meter)?))).collect()
     }
 
     fn index(&self, outcome: u128) -> Option<usize> {

@@ -93,11 +93,7 @@ impl<'a> Run<'a> {
                 Ok(())
             })?;
         }
-        if subject.spare.is_empty() {
-            Ok(ending)
-        } else {
-            self.with_spare_measured(ending, subject, &meter)
-        }
+        if subject.spare.is_empty() { Ok(ending) } else { self.with_spare_measured(ending, subject, &meter) }
     }
 
     /// Measures a mutant's spare wires, which leaves a state of the shared ones.

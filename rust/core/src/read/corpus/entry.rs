@@ -133,15 +133,32 @@ impl Entry {
 
     /// A key of all that the circuit is read from, or `None` if that cannot be had.
     pub fn digest(&self, reader: Reader) -> Option<u128> {
-        let bytes = match self.content() {
-            Ok(bytes) if !has_own_include(&bytes) => bytes,
-            _ => {
-                // Checkpoints are keyed by this very text.
-                let Circuit { qubits, bits, ops, .. } = self.circuit(reader).ok()?;
-                format!("Circuit {{ qubits: {qubits}, bits: {bits}, ops: {ops:?} }}").into_bytes().into()
-            }
+        self.digest_and_content(reader).map(|(digest, _)| digest)
+    }
+
+    /// That key, with the bytes of the file if they are all that the circuit is read from.
+    pub fn digest_and_content(&self, reader: Reader) -> Option<(u128, Option<Cow<'_, [u8]>>)> {
+        let digest = twox_hash::XxHash3_128::oneshot;
+        if let Some(bytes) = self.content().ok().filter(|bytes| !has_own_include(bytes)) {
+            return Some((digest(&bytes), Some(bytes)));
+        }
+        // Checkpoints are keyed by this very text.
+        let Circuit { qubits, bits, ops, .. } = self.circuit(reader).ok()?;
+        Some((digest(format!("Circuit {{ qubits: {qubits}, bits: {bits}, ops: {ops:?} }}").as_bytes()), None))
+    }
+
+    /// The name and content of each file that it includes, directly or not.
+    pub fn included(&self) -> Result<Vec<(String, Vec<u8>)>> {
+        let (found, bytes) = (RefCell::new(Vec::new()), self.content()?);
+        let include = |name: &str| {
+            self.include(name).inspect(|bytes| found.borrow_mut().push((name.to_owned(), bytes.clone())))
         };
-        Some(twox_hash::XxHash3_128::oneshot(&bytes))
+        if let (Format::Qasm2 | Format::Qasm3, text) = Format::detect(&self.path, &bytes)
+            && has_own_include(&text)
+        {
+            _ = qasm::parse(&text, &include);
+        }
+        Ok(found.into_inner())
     }
 
     /// Whether two entries hold the same operations on the same wires, in whatever format and spelling. Two that cannot

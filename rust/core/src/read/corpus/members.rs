@@ -99,6 +99,11 @@ impl Members {
         self.listed.get().map_or_else(|| self.list().into(), Cow::from)
     }
 
+    /// The entries that have files, or are circuits in memory. This lists no others.
+    pub fn listed(&self) -> &[Entry] {
+        if self.unwritten.is_some() { &[] } else { self }
+    }
+
     fn list(&self) -> Vec<Entry> {
         self.unwritten.as_ref().map(Unwritten::entries).unwrap_or_default()
     }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
@@ -15,6 +15,9 @@ from qcanon.results.output import atomic_write
 
 ORIGINALS = "Origin_programs"
 MUTANTS = "Mutated_programs"
+LOOSE = "Circuits"
+"""The folder of circuits that have no original."""
+RESULTS = "results.csv"
 
 Put: TypeAlias = Callable[[str, bytes], None]
 """Stores a file, given its path within the corpus and its content."""
@@ -34,10 +37,11 @@ def _archive(path: str) -> Iterator[Put]:
 
 
 @contextmanager
-def _folder(path: str) -> Iterator[Put]:
-    if any(os.path.lexists(os.path.join(path, part)) for part in (ORIGINALS, MUTANTS)):
-        message = "already holds a corpus, which would mix with the new one; remove it or set -o"
-        raise QcanonError("io", f"{message} elsewhere", path)
+def _folder(path: str, beside: Sequence[str]) -> Iterator[Put]:
+    for part in (ORIGINALS, MUTANTS, *beside):
+        if os.path.lexists(os.path.join(path, part)):
+            held = part if part in beside else "a corpus, which would mix with the new one"
+            raise QcanonError("io", f"already holds {held}; remove it, or write elsewhere", path)
     if os.path.isfile(path):
         raise QcanonError("io", "is a file; name a folder, or an archive that ends in .zip", path)
     existed = os.path.isdir(path)
@@ -62,9 +66,10 @@ def _folder(path: str) -> Iterator[Put]:
                 os.rmdir(path)
 
 
-def destination(path: str) -> AbstractContextManager[Put]:
-    """An archive if the path ends in `.zip`, and otherwise a folder."""
+def destination(path: str, beside: Sequence[str] = ()) -> AbstractContextManager[Put]:
+    """An archive if the path ends in `.zip`, and otherwise a folder. That must hold no corpus yet,
+    and nothing with a name that is to go `beside` it."""
     if path == "-" or path.lower().endswith((".tar", ".gz", ".tgz", ".zst", ".qasm")):
         message = "mutants go to a folder or a zip archive; name a folder, or end the name in .zip"
         raise QcanonError("option", message, path)
-    return _archive(path) if path.lower().endswith(".zip") else _folder(path)
+    return _archive(path) if path.lower().endswith(".zip") else _folder(path, beside)

@@ -251,7 +251,7 @@ def test_dedup_describes_an_edit_in_a_block(
     source += "while (c[0]) { h q[2]; c[0] = measure q[2]; if (c[1]) s q[1]; }"
     mutants_of(source, operators="all", gates="z")
     (row,) = (one for one in dedup_rows(tmp_path / "m.zip", method="hash") if one["mutant"] == name)
-    assert (row["operator"], row["gate"], row["edit"]) == (operator, gate, edit or row["edit"])
+    assert (row["operator"], row["gate"], row["edit"]) == (operator, gate, edit)
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def mutate(write, tmp_path):
 
 
 def test_every_operator_makes_one_edit_that_qiskit_reads(mutate, tmp_path):
-    mutants = mutate(operators="all")
+    mutants = mutate(operators="all", qubits="all")
     assert Counter(name.split("_")[0] for name in mutants) == {
         "AddGate": 6 * 19,
         "RemoveGate": 3,
@@ -62,7 +62,7 @@ def test_every_operator_makes_one_edit_that_qiskit_reads(mutate, tmp_path):
     ],
 )
 def test_a_mutant_is_what_its_name_says(mutate, name, old, new):
-    assert mutate(operators="all")[name] == PROGRAM.replace(old, new)
+    assert mutate(operators="all", qubits="all")[name] == PROGRAM.replace(old, new)
 
 
 def test_a_last_gate_comes_before_its_qubits_measurement(mutate):

@@ -110,7 +110,9 @@ def test_an_edit_that_changes_nothing_or_divides_by_zero_is_not_made(mutants_of)
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_every_gate_of_the_library_is_itself_in_version_3(mutants_of, hash_of):
     source = f"{HEAD} rz(a) q[0];"
-    mutants = mutants_of(source, operators="add", gates=list(LIBRARY), angles=[0.3, 1.1, -2.0])
+    mutants = mutants_of(
+        source, operators="add", qubits="all", gates=list(LIBRARY), angles=[0.3, 1.1, -2.0]
+    )
     for name in LIBRARY:
         text = mutants[f"AddGate_{name}_inGap_1_"]
         line = text.splitlines()[-2]

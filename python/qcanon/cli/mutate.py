@@ -9,6 +9,7 @@ import click
 from qcanon.cli.progress import progress_bar
 from qcanon.cli.shared import budget_options, equivalence_options, inputs_and_observe_options
 from qcanon.cli.stdin import with_stdin
+from qcanon.cli.transpiling import transpiler_options
 from qcanon.mutation.generation import mutate
 from qcanon.mutation.operators import DEFAULT_ANGLES, DEFAULT_OPERATORS, MUSKIT_GATES, Operator
 from qcanon.mutation.qasm import angle_text
@@ -30,7 +31,7 @@ _PATH = click.Path(readable=False)
     "--gates",
     default=", ".join(MUSKIT_GATES),
     metavar="GATE,...",
-    help="The gates to add and to replace by.",
+    help="The gates to add and to replace by: any that qcanon reads, or native for the original's.",
 )
 @click.option(
     "--angles",
@@ -39,13 +40,15 @@ _PATH = click.Path(readable=False)
     help="New gates draw their angles from these, and the angle operator shifts by each.",
 )
 @click.option(
-    "--coupling",
-    metavar="DEVICE",
-    help="Keep added gates on its edges: line[:N], grid[:RxC], heavy-hex[:D] or a file of edges.",
+    "--qubits",
+    metavar="QUBITS|all",
+    help="Wires to edit, as in 0-3,7.  [default: those in use]",
 )
+@click.option("--transpile", is_flag=True, help="Compile each mutant on its own, to QPY.")
+@transpiler_options(several_bases=False)
 @click.option("--order", default=1, help="The number of edits in each mutant.")
 @click.option("--sample", type=int, metavar="N", help="Mutants of each original.  [default: all]")
-@click.option("--seed", default=0, help="Of the sample and the angles.")
+@click.option("--seed", default=0, help="Of the sample, the angles and the transpiler.")
 @click.option(
     "--distinct",
     is_flag=True,
@@ -60,7 +63,7 @@ def command(originals: tuple[str, ...], output: str, **options: Any) -> None:
 
     ORIGINAL is any mix of files, folders and archives. The corpus has the QMutBench layout
     (Origin_programs/X.qasm, Mutated_programs/Mutants_X/). It is OpenQASM 2 where that can state a
-    circuit, and otherwise OpenQASM 3.
+    circuit, and otherwise OpenQASM 3. Without --transpile, --coupling keeps added gates on its edges.
     """
     with recording(), progress_bar("Programs") as progress:
         mutants = mutate(with_stdin(*originals), output, progress=progress, **options)

@@ -53,8 +53,8 @@ def _parsed(text: str, option: str) -> set[int]:
     return qubits
 
 
-def _qubits_text(qubits: QubitsLike, option: str) -> str:
-    """A set of qubits in rising order, with each run of neighbours as a range."""
+def qubit_set(qubits: QubitsLike, option: str) -> set[int]:
+    """The qubits that an option names, which must be one or more."""
     if isinstance(qubits, str):
         numbers = _parsed(qubits, option)
     else:
@@ -62,6 +62,12 @@ def _qubits_text(qubits: QubitsLike, option: str) -> str:
         numbers = {_number(qubit, option) for qubit in several}
     if not numbers:
         raise QcanonError("option", f"{option} names no qubit; give a list, as in 0-3,7")
+    return numbers
+
+
+def _qubits_text(qubits: QubitsLike, option: str) -> str:
+    """A set of qubits in rising order, with each run of neighbours as a range."""
+    numbers = qubit_set(qubits, option)
     neighbours = groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
     runs = ([qubit for _, qubit in run] for _, run in neighbours)
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

@@ -43,13 +43,13 @@ class Edges:
                 self._neighbours[a].add(b)
                 self._neighbours[b].add(a)
         for op in program.ops:
-            if len(op.qubits) > 1 and self.edge_at(op.qubits) != list(op.qubits):
+            if len(op.qubits) > 1 and self.edge_at(op.qubits, op.qubits) != list(op.qubits):
                 where = ", ".join(map(str, op.qubits))
-                message = f"has {op.name} on qubits {where}, which is no edge of the coupling map"
+                message = f"has {op.gate} on qubits {where}, which is no edge of the coupling map"
                 raise QcanonError("option", f"{message}; route it onto that map first")
 
-    def edge_at(self, beside: Sequence[int]) -> list[int] | None:
-        """An edge that ends at the last of `beside`: their own, if they are one."""
-        neighbours = self._neighbours[beside[-1]]
+    def edge_at(self, beside: Sequence[int], wires: Iterable[int]) -> list[int] | None:
+        """An edge from one of `wires` to the last of `beside`: their own, if they are one."""
+        neighbours = self._neighbours[beside[-1]].intersection(wires)
         start = min(neighbours, key=lambda qubit: (qubit not in beside, qubit), default=None)
         return None if start is None else [start, beside[-1]]

@@ -5,19 +5,22 @@ from __future__ import annotations
 import math
 import os
 import random
-import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from qcanon import _core
 from qcanon.equivalence.keywords import Keywords, equivalence_from, with_keywords
+from qcanon.equivalence.question import QubitsLike, qubit_set
 from qcanon.errors import QcanonError
 from qcanon.mutation.coupling import CouplingLike, parse_coupling
 from qcanon.mutation.distinct import DistinctFilter, Selection
-from qcanon.mutation.families import Family, Recipe
+from qcanon.mutation.families import ROOT, Family, Recipe
 from qcanon.mutation.mutants import Mutants
+from qcanon.mutation.natives import ALIASES, SHAPES
+from qcanon.mutation.noting import finishing, noted_files
 from qcanon.mutation.operators import (
     DEFAULT_ANGLES,
     DEFAULT_OPERATORS,
@@ -25,14 +28,16 @@ from qcanon.mutation.operators import (
     Mutator,
     Operator,
 )
-from qcanon.mutation.program import Program
+from qcanon.mutation.originals import originals_of
+from qcanon.mutation.program import OWN_GATES
 from qcanon.mutation.space import Space
 from qcanon.options import check_resources
-from qcanon.read.files_read import announce, note, recording
-from qcanon.read.outlines import Outline, Outlines
+from qcanon.read.files_read import announce, recording
+from qcanon.read.limits import QUBITS
 from qcanon.read.readers import read_foreign
 from qcanon.read.sources import Sources
-from qcanon.results.destination import destination
+from qcanon.results.destination import Put, destination
+from qcanon.transpiler.configuration import configurations, parse_basis
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -42,7 +47,6 @@ MOST_MUTANTS = 1_000_000
 MOST_UNWRITTEN = 100_000_000
 """The most of one program without an output. Their rows take tens of gigabytes."""
 MOST_ORDER = 32
-_EXTENSION = re.compile(r"\.(?:qasm[23]?|qpy|py)$", re.IGNORECASE)
 
 
 def _words(kind: str, given: str | Iterable[str], known: Iterable[str]) -> list[str]:
@@ -70,24 +74,11 @@ def _angles(given: str | Iterable[float]) -> list[float]:
     return list(dict.fromkeys(angles))
 
 
-def _originals(sources: Sources) -> dict[str, tuple[str, Outline]]:
-    """Each original's path and circuit, by a name that is safe for a file."""
-    outlines = Outlines(sources)
-    corpus = outlines.corpus
-    note(corpus.files())
-    originals, taken = {}, dict[str, str]()
-    for program, (_, original, _) in enumerate(corpus.programs()):
-        members: Iterable[tuple[int | None, str]]
-        members = enumerate(corpus.paths(program)) if original is None else [(None, original)]
-        for member, path in members:
-            stem = _EXTENSION.sub("", os.path.basename(path))
-            name = re.sub(r'^\.|^$|[\x00-\x1f<>:"\\|?*]', "_", stem)
-            if name.casefold() in taken:
-                message = f"has the same name as {taken[name.casefold()]}; rename one"
-                raise QcanonError("corpus", message, path)
-            taken[name.casefold()] = path
-            originals[name] = path, outlines.read(program, member, path)
-    return originals
+def _qubits(given: QubitsLike | None) -> Collection[int] | None:
+    if given is None:
+        return None
+    is_all = isinstance(given, str) and given.strip().lower() == "all"
+    return range(QUBITS.most) if is_all else qubit_set(given, "--qubits")
 
 
 @contextmanager
@@ -135,6 +126,10 @@ def mutate(
     jobs: int | None = None,
     progress: Callable[[int, int], object] | None = None,
     coupling: CouplingLike | None = None,
+    qubits: QubitsLike | None = None,
+    transpile: bool = False,
+    basis: str | Sequence[str] | None = None,
+    optimization_level: int | None = None,
     **keywords: Unpack[Keywords],
 ) -> Mutants:
     """Writes circuits and their mutants as OpenQASM, in the QMutBench layout.
@@ -151,29 +146,42 @@ def mutate(
             corpus in the QMutBench layout, only the originals are taken.
         output: A zip archive, which is replaced, or a folder that holds no corpus yet.
         operators: The kinds of edit, or `all`. This and the next two may be text with commas.
-        gates: The gates to add and to replace by; by default Muskit's 19.
+        gates: The gates to add and to replace by; by default Muskit's 19. Those of devices, such as
+            `ecr`, are written by their names. `native` stands for the original's own.
         angles: In radians. A new gate draws its angles from these, and `angle` shifts by each.
         order: The number of edits in a mutant, each at a different site.
         sample: Writes at most this many mutants of each original, drawn uniformly.
         seed: Of the sample, and of the angles that are drawn.
-        distinct: Writes only mutants that are proved killable, one of each class. The arguments
-            from `level` to `jobs` are those of `dedup`, and matter only with this. `inputs` and
+        distinct: Writes only mutants that are proved killable, one of each class. The keywords of
+            `hash`, `budget` and `memory` matter only with this. `inputs` and
             `observe` are refused without it.
         progress: Called with the number of originals done and their total.
         coupling: The device that the originals were routed onto: `line`, `grid:3x4`, `heavy-hex:5`,
             a file of edges, a `CouplingMap` or a list of pairs. Added gates stay on its edges.
+            With `transpile`, it is the device that each mutant is routed onto.
+        qubits: The only wires that edits may touch, or `all`. By default, those in use.
+        transpile: Compiles each mutant on its own, to QPY with its layout and its edit. `basis`
+            and `optimization_level` are those of `dedup`, and `seed` is the transpiler's too.
 
     Raises:
         QcanonError: If an original cannot be read or has an opaque gate, an option is out of
             range, or there would be no mutant. Nothing is then written.
     """
     kinds = _words("operator", operators, [*Operator, "all"])
-    mutator = Mutator(
-        set(Operator if "all" in kinds else map(Operator, kinds)),
-        _words("gate", gates, _core.GATES),
-        _angles(angles),
-        None if coupling is None else parse_coupling(coupling),
-    )
+    names = [
+        ALIASES.get(name, name) for name in _words("gate", gates, [*SHAPES, *ALIASES, OWN_GATES])
+    ]
+    device, configuration = None if coupling is None else parse_coupling(coupling), None
+    if transpile:
+        (unrouted,) = configurations(
+            basis and ",".join(parse_basis(basis)), optimization_level, seed
+        )
+        device, configuration = None, replace(unrouted, coupling=device)
+    elif basis is not None or optimization_level is not None:
+        given = "--optimization-level" if basis is None else "--basis"
+        raise QcanonError("option", f"{given} is an option of the transpiler; add --transpile")
+    chosen_kinds = set(Operator if "all" in kinds else map(Operator, kinds))
+    mutator = Mutator(chosen_kinds, _angles(angles), device, _qubits(qubits))
     if not 1 <= order <= MOST_ORDER:
         raise QcanonError("option", f"the order is {order}; give 1 to {MOST_ORDER}")
     most = MOST_UNWRITTEN if output is None else MOST_MUTANTS
@@ -189,19 +197,35 @@ def mutate(
 
     output = None if output is None else os.fspath(output)
     announce(output)
-    circuits = _originals(originals)
+    programs = list(originals_of(originals, names))
+    if isinstance(mutator.qubits, set) and max(mutator.qubits) >= max(
+        p.qubits for *_, p in programs
+    ):
+        message = f"--qubits names qubit {max(mutator.qubits)}, which no original has"
+        raise QcanonError("option", f"{message}; count them from 0")
     written, possible, equivalent, duplicates, unknown = dict[str, int](), 0, 0, 0, 0
-    families = []
-    with nullcontext() if output is None else destination(output) as put:
-        for name, (path, outline) in circuits.items():
+    families, files = list[Family](), dict[str, bytes]()
+    with ExitStack() as stack:
+        put: Put | None = None if output is None else stack.enter_context(destination(output))
+        if put is None and (transpile or any(program.has_natives for *_, program in programs)):
+            # These mutants are no plain edits, so they are held as files.
+            put, most = files.__setitem__, MOST_MUTANTS
+        finish = stack.enter_context(finishing(configuration, jobs))
+        for name, path, program in programs:
             with _errors_in(path):
-                recipe = Recipe(name, Program(outline, mutator.gates), mutator, order, seed)
+                recipe = Recipe(name, program, mutator, order, seed)
                 space, draws = recipe.space(only_written=put is not None and not distinct)
                 chosen = _choose(space, sample, most, distinct_filter, draws)
             if put is None:
                 families.append(Family(recipe, chosen.kept, space))
             else:
-                for file, text in recipe.files(space, sorted(chosen.kept)):
+                is_noted, numbers = transpile or program.has_natives, sorted(chosen.kept)
+                made = (
+                    noted_files(recipe, space, numbers, finish)
+                    if is_noted
+                    else recipe.files(space, numbers)
+                )
+                for file, text in made:
                     put(file, text)
             written[name] = len(chosen.kept)
             possible += space.size
@@ -209,8 +233,9 @@ def mutate(
             duplicates += chosen.duplicates
             unknown += chosen.unknown
             if progress:
-                progress(len(written), len(circuits))
+                progress(len(written), len(programs))
         if not any(written.values()):
             cause = "no mutant was proved killable" if possible else "there is no such mutant"
             raise QcanonError("option", f"{cause}; try other --operators or another --order")
-    return Mutants(output or "", written, possible, equivalent, duplicates, unknown, families)
+    held = sorted((ROOT + file, text) for file, text in files.items())
+    return Mutants(output or "", written, possible, equivalent, duplicates, unknown, families, held)

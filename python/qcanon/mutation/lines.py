@@ -7,13 +7,24 @@ lines can be made together.
 
 from __future__ import annotations
 
+from ast import literal_eval
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
+from qcanon import _core
 from qcanon.mutation.conditions import Condition, as_condition, as_expression, opposite
 from qcanon.mutation.formulas import Formula
 
 FLOW = "flow"
+# A native gate is opaque to the core. Its label has its name and its angles.
+_NATIVE = "opaque:native "
+
+
+@lru_cache(maxsize=4096)
+def _native(label: str) -> tuple[str, Sequence[Formula]]:
+    name, _, angles = label.removeprefix(_NATIVE).partition(" ")
+    return name, literal_eval(angles)
 
 
 class Op(NamedTuple):
@@ -27,13 +38,27 @@ class Op(NamedTuple):
     detail: Any = None
 
     @property
+    def is_native(self) -> bool:
+        """Whether it is a gate that the library lacks."""
+        return self.name.startswith(_NATIVE)
+
+    @property
+    def gate(self) -> str:
+        """The name by which a file calls it."""
+        return _native(self.name)[0] if self.is_native else self.name
+
+    @property
     def formulas(self) -> Sequence[Formula]:
         """A gate's angles, whether or not they have parameters."""
+        if self.is_native:
+            return _native(self.name)[1]
         return self.detail[1] if self.detail and self.name != FLOW else self.angles
 
 
 def gate(name: str, qubits: Sequence[int], angles: Sequence[Formula]) -> Op:
-    """A library gate."""
+    """A library gate, or a native one."""
+    if name not in _core.GATES:
+        return Op(f"{_NATIVE}{name} {list(angles)!r}", qubits)
     numbers = [angle for angle in angles if not isinstance(angle, tuple)]
     if len(numbers) == len(angles):
         return Op(name, qubits, numbers)

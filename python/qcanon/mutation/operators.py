@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 import random
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ from qcanon.errors import QcanonError
 from qcanon.mutation.coupling import Edges
 from qcanon.mutation.formulas import Formula, parameters_of, shifted, substituted
 from qcanon.mutation.lines import Edit, Line, Mark, Op, Unconditional, gate, inverted
+from qcanon.mutation.natives import SHAPES
 from qcanon.mutation.program import Program
 from qcanon.options import Word
 from qcanon.read.devices import Coupling
@@ -63,19 +65,20 @@ _PARAMETER_WORDS = {
 }
 
 
-def _operands(beside: Sequence[int], count: int, qubits: int) -> list[int]:
+def _operands(beside: Sequence[int], count: int, wires: Sequence[int]) -> list[int]:
     """The qubits of a new gate: the last `count` in `beside`, with others first if too few."""
-    following = ((beside[-1] + step) % qubits for step in range(1, min(count + 1, qubits)))
+    at, size = bisect_left(wires, beside[-1]), len(wires)
+    following = (wires[(at + step) % size] for step in range(1, min(count + 1, size)))
     return [*(qubit for qubit in following if qubit not in beside), *beside][-count:]
 
 
 def _fitting(
-    beside: Sequence[int], count: int, qubits: int, edges: Edges | None
+    beside: Sequence[int], count: int, wires: Sequence[int], edges: Edges | None
 ) -> Sequence[int] | None:
     """The same, or None if the circuit or its device has no room for such a gate."""
     if edges and count > 1:
-        return edges.edge_at(beside) if count == 2 else None
-    return _operands(beside, count, qubits) if count <= qubits else None
+        return edges.edge_at(beside, wires) if count == 2 else None
+    return _operands(beside, count, wires) if count <= len(wires) else None
 
 
 def _ends(program: Program) -> list[int]:
@@ -108,11 +111,11 @@ def _added_at(program: Program, at: int, op: Op) -> Line:
 
 def _with_angle(old: Op, index: int, angle: Formula) -> Op | None:
     """The gate with one other angle, unless that is not finite."""
-    angles = [*old.formulas[:index], angle, *old.formulas[index + 1 :]]
     try:
-        return Op(*_core.normalised([gate(old.name, old.qubits, angles)])[0])
+        (angle,) = Op(*_core.normalised([gate("rz", [0], [angle])])[0]).formulas
     except QcanonError:
         return None
+    return gate(old.gate, old.qubits, [*old.formulas[:index], angle, *old.formulas[index + 1 :]])
 
 
 def _neighbours(names: Sequence[str]) -> dict[str, list[str]]:
@@ -134,15 +137,21 @@ class Mutator:
     """The edits to make. A new gate's angles are drawn from `angles`."""
 
     operators: Collection[Operator]
-    gates: Sequence[str]
     angles: Sequence[float]
     coupling: Coupling | None = None
+    qubits: Collection[int] | None = None
+    """The only wires that an edit may touch. None stands for those that the program uses."""
+
+    def _wires(self, program: Program) -> list[int]:
+        used = {qubit for op in program.ops for qubit in op.qubits} or range(program.qubits)
+        chosen = used if self.qubits is None else self.qubits
+        return [qubit for qubit in range(program.qubits) if qubit in chosen]
 
     def sites(self, program: Program, draws: random.Random) -> list[list[Edit]]:
         """The edits at each site that has any."""
         edges = Edges(self.coupling, program) if self.coupling else None
         ops = [(at, line) for at, line in enumerate(program.lines) if isinstance(line, Op)]
-        gates = [(at, op) for at, op in ops if op.name in _core.GATES]
+        gates = [(at, op) for at, op in ops if op.gate in SHAPES]
         measurements = [(at, op) for at, op in ops if op.name == "measure"]
         gaps = [(at, op.qubits) for at, op in gates]
         gaps += [(at, [qubit]) for qubit, at in enumerate(_ends(program))]
@@ -151,11 +160,13 @@ class Mutator:
         unmeasured = [qubit for qubit in range(program.qubits) if qubit not in bits]
         bits |= {qubit: bit for bit, qubit in enumerate(unmeasured, program.bits)}
 
-        sites = []
-        for number, (at, beside) in enumerate(gaps, 1):
-            added = [
-                (f"AddGate_{op.name}", op) for op in self._added(beside, program, edges, draws)
-            ]
+        wires, sites = self._wires(program), []
+        allowed = set(wires)
+        for number, (at, qubits) in enumerate(gaps, 1):
+            if not (beside := [qubit for qubit in qubits if qubit in allowed]):
+                continue
+            new = self._added(beside, program.gates, wires, edges, draws)
+            added = [(f"AddGate_{op.gate}", op) for op in new]
             # A second final measurement would only repeat the first.
             repeats = number > len(gates) and bits[beside[-1]] < program.bits
             if Operator.ADD_MEASUREMENT in self.operators and not repeats:
@@ -164,34 +175,43 @@ class Mutator:
             sites.append([Edit(f"{name}_inGap_{number}_", at, 0, line) for name, line in lines])
         neighbours = _neighbours(parameters_of(angle for _, op in gates for angle in op.formulas))
         for number, (at, op) in enumerate(gates, 1):
-            site = list(self._changed(number, at, op, draws))
-            sites.append(site + list(self._reparameterised(number, at, op, neighbours)))
+            if allowed.issuperset(op.qubits):
+                site = list(self._changed(number, at, op, program.gates, draws))
+                sites.append(site + list(self._reparameterised(number, at, op, neighbours)))
         if Operator.REMOVE_MEASUREMENT in self.operators:
-            numbered = enumerate(measurements, 1)
-            sites += [[Edit(f"RemoveMeasurement_{n}_", at, 1, None)] for n, (at, _) in numbered]
+            for number, (at, op) in enumerate(measurements, 1):
+                if op.qubits[0] in allowed:
+                    sites.append([Edit(f"RemoveMeasurement_{number}_", at, 1, None)])
         sites += self._conditions(program)
         return list(filter(None, sites))
 
     def _added(
-        self, beside: Sequence[int], program: Program, edges: Edges | None, draws: random.Random
+        self,
+        beside: Sequence[int],
+        gates: Sequence[str],
+        wires: Sequence[int],
+        edges: Edges | None,
+        draws: random.Random,
     ) -> Iterator[Op]:
         operands_by_width: dict[int, Sequence[int] | None] = {}
-        for name in self.gates if Operator.ADD in self.operators else ():
-            width, angles = _core.GATES[name]
+        for name in gates if Operator.ADD in self.operators else ():
+            width, angles = SHAPES[name]
             if width not in operands_by_width:
-                operands_by_width[width] = _fitting(beside, width, program.qubits, edges)
+                operands_by_width[width] = _fitting(beside, width, wires, edges)
             if operands := operands_by_width[width]:
-                yield Op(name, operands, self._drawn(angles, draws))
+                yield gate(name, operands, self._drawn(angles, draws))
 
     def _drawn(self, count: int, draws: random.Random) -> Sequence[float]:
         return draws.choices(self.angles, k=count) if count else ()
 
-    def _changed(self, number: int, at: int, old: Op, draws: random.Random) -> Iterator[Edit]:
+    def _changed(
+        self, number: int, at: int, old: Op, gates: Sequence[str], draws: random.Random
+    ) -> Iterator[Edit]:
         if Operator.REMOVE in self.operators:
             yield Edit(f"RemoveGate_{number}_", at, 1, None)
-        for name in self.gates if Operator.REPLACE in self.operators else ():
-            width, count = _core.GATES[name]
-            if name != old.name and width == len(old.qubits):
+        for name in gates if Operator.REPLACE in self.operators else ():
+            width, count = SHAPES[name]
+            if name != old.gate and width == len(old.qubits):
                 angles = [*old.formulas, *self._drawn(count, draws)][:count]
                 new = gate(name, old.qubits, angles)
                 yield Edit(f"ReplaceGate_{name}_inPositionOfGate_{number}", at, 1, new)
@@ -200,7 +220,7 @@ class Mutator:
             for variant, (index, shift) in enumerate(shifts, 1):
                 angles = list(old.formulas)
                 angles[index] = shifted(angles[index], shift)
-                new = gate(old.name, old.qubits, angles)
+                new = gate(old.gate, old.qubits, angles)
                 yield Edit(f"ChangeAngle_{variant}_inPositionOfGate_{number}", at, 1, new)
 
     def _reparameterised(

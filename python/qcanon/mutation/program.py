@@ -23,12 +23,15 @@ from qcanon.mutation.lines import (
     to_lines,
     to_statements,
 )
+from qcanon.mutation.markers import unmarked
+from qcanon.mutation.natives import NATIVES, SHAPES, definitions, library_gates
 from qcanon.mutation.qasm import Qasm2
 from qcanon.mutation.qasm3 import Qasm3
 from qcanon.mutation.qasm3.names import input_of
 from qcanon.read.outlines import Outline
 
 MOST_OPERATIONS = 100_000
+OWN_GATES = "native"
 
 
 def _unwritable(what: str) -> QcanonError:
@@ -41,9 +44,13 @@ def _operations(lines: Iterable[Line | None]) -> list[Op]:
 
 
 class Program:
-    """A circuit as lines. `gates` are those that its edits may add.
+    """A circuit as lines. `gates` are those that its edits may add, where `native` is its own.
+
+    An outline that `is_marked` has markers for its native gates, whose angles may be `in_turns`.
 
     Attributes:
+        gates: Those that its edits may add, by their names.
+        has_natives: Whether it has a native gate, or may get one.
         is_plain: Whether OpenQASM 2 can state it.
         depths: For each line and for the end, the number of blocks that are open before it.
 
@@ -51,12 +58,30 @@ class Program:
         QcanonError: If it is too long, or OpenQASM cannot state it.
     """
 
-    def __init__(self, outline: Outline, gates: Sequence[str]) -> None:
-        self.qubits, self.bits, self._gates = outline.circuit.qubits, outline.circuit.bits, gates
+    def __init__(
+        self,
+        outline: Outline,
+        gates: Sequence[str],
+        *,
+        is_marked: bool = False,
+        in_turns: bool = False,
+    ) -> None:
+        self.qubits, self.bits = outline.circuit.qubits, outline.circuit.bits
         flat = [Op(*op) for op in outline.circuit.ops()]
-        self._version_2 = Qasm2(self.qubits, self.bits, flat)
-        self.is_plain = self._version_2.text(flat) is not None
         self.lines = list(to_lines(outline.statements))
+        if is_marked:
+            self.lines = list(unmarked(self.lines))
+            # With an opaque operation, such as a gate with a parameter, the list is of no use.
+            if not any(op.name.startswith("opaque:") for op in flat):
+                flat = _operations(unmarked(flat))
+        own = sorted({op.gate for op in _operations(self.lines)} & SHAPES.keys())
+        named = (own if name == OWN_GATES else [name] for name in gates)
+        self.gates = list(dict.fromkeys(name for names in named for name in names))
+        self._natives = definitions({*own, *self.gates}, in_turns)
+        self._defined = library_gates({*own, *self.gates}).union(self.gates)
+        self.has_natives = bool(self._natives)
+        self._version_2 = Qasm2(self.qubits, self.bits, flat, self._natives)
+        self.is_plain = self._version_2.text(flat) is not None
         if self.is_plain and len(_operations(self.lines)) != len(flat):
             # A branch that can never run is not written in version 2, so it has no gates to count.
             self.lines = list(to_lines(_core.normalised(flat)))
@@ -70,7 +95,7 @@ class Program:
             message = f"has {len(self.ops):,} operations; mutate a part of at most"
             raise QcanonError("limit", f"{message} {MOST_OPERATIONS:,}")
         for op in self.ops:
-            if op.name.startswith("opaque:") and not input_of(op):
+            if op.gate.startswith("opaque:") and not input_of(op):
                 what = op.name.removeprefix("opaque:")[:60]
                 raise _unwritable(f"'{what}' is opaque; define it, or bind its parameters")
         if not self.qubits:
@@ -111,7 +136,7 @@ class Program:
 
     @cached_property
     def _version_3(self) -> tuple[Qasm3, list[str]]:
-        writer = Qasm3(self.qubits, self.bits, self.lines, self._gates)
+        writer = Qasm3(self.qubits, self.bits, self.lines, self._defined, self._natives)
         return writer, list(map(writer.text, self._statements))
 
     def text(self, edits: Sequence[Edit] = ()) -> bytes:
@@ -125,14 +150,30 @@ class Program:
         new = {index: writer.text(ops) for index, ops in changed.items()}
         return _file(writer.header(added_bits), texts, new)
 
+    def statement(self, op: Op) -> str:
+        """One gate, without its condition."""
+        bare = [op._replace(condition=None)]
+        return (self._version_2.text(bare) or self._version_3[0].text(bare)).rstrip(";\n")
+
+    def position(self, at: int, otherwise: int) -> int:
+        """How many operations the core reads before a line, if there is no control flow."""
+        return self._positions[at] if len(self.ops) == len(self.lines) else otherwise
+
+    @cached_property
+    def _positions(self) -> list[int]:
+        sizes = (len(NATIVES[op.gate].body) if op.is_native else 1 for op in self.ops)
+        return list(accumulate(sizes, initial=0))
+
     def flat_circuit(self) -> _core.Circuit | None:
         """The circuit in its file, if each line is one operation of it, whatever the edits.
 
         That is not so with control flow: editing a block can renumber the hidden bits of all
         that follows it.
         """
-        if len(self.ops) < len(self.lines) or any(
-            op.name == FLOW or input_of(op) for op in self.ops
+        if (
+            self.has_natives
+            or len(self.ops) < len(self.lines)
+            or any(op.name == FLOW or input_of(op) for op in self.ops)
         ):
             return None
         circuit = _core.parse(self.text().decode(), "")

@@ -37,14 +37,14 @@ def _registers(bits: int, ops: Iterable[Op]) -> list[range]:
 class Qasm2:
     """Writes statements on the registers that one circuit needs."""
 
-    def __init__(self, qubits: int, bits: int, ops: Iterable[Op]) -> None:
+    def __init__(self, qubits: int, bits: int, ops: Iterable[Op], definitions: str) -> None:
         self._qubits, self._bits = qubits, bits
         registers = _registers(bits, ops)
         names = ["c"] if len(registers) == 1 else [f"c{n}" for n in range(len(registers))]
         named = list(zip(names, registers, strict=True))
         self._names = {tuple(bits): name for name, bits in named}
         self._places = [(name, index) for name, bits in named for index in range(len(bits))]
-        self._header = f'OPENQASM 2.0;\ninclude "qelib1.inc";\nqreg q[{qubits}];\n'
+        self._header = f'OPENQASM 2.0;\ninclude "qelib1.inc";\n{definitions}qreg q[{qubits}];\n'
         self._header += "".join(f"creg {name}[{len(bits)}];\n" for name, bits in named)
 
     def header(self, added_bits: int) -> str:
@@ -74,9 +74,10 @@ class Qasm2:
 
     def _line(self, op: Op) -> str | None:
         guard = self._guard(op)
-        if guard is None or op.name.startswith("opaque:"):
+        numbers = [angle for angle in op.formulas if not isinstance(angle, tuple)]
+        if guard is None or op.gate.startswith("opaque:") or len(numbers) < len(op.formulas):
             return None
-        angles = f"({','.join(map(angle_text, op.angles))})" if op.angles else ""
+        angles = f"({','.join(map(angle_text, numbers))})" if numbers else ""
         qubits = ",".join(f"q[{qubit}]" for qubit in op.qubits)
         target = "".join(" -> {}[{}]".format(*self._place(bit)) for bit in op.bits)
-        return f"{guard}{op.name}{angles} {qubits}{target};\n"
+        return f"{guard}{op.gate}{angles} {qubits}{target};\n"

@@ -33,9 +33,13 @@ class Space:
         self.table = _core.Space(sites, order, original)
         self.size = self.table.size
 
+    def edits(self, number: int) -> list[Edit]:
+        """Those of the mutant with this number, which is below `size`."""
+        return [self._sites[site][k] for site, k in self.table.choices(number)]
+
     def text(self, number: int) -> bytes:
-        """The file of the mutant with this number, which is below `size`."""
-        return self.program.text([self._sites[site][k] for site, k in self.table.choices(number)])
+        """Its file."""
+        return self.program.text(self.edits(number))
 
     def circuit(self, number: int) -> _core.Circuit:
         """What that file is read as."""

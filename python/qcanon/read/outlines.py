@@ -23,7 +23,8 @@ class Outline(NamedTuple):
     statements: Sequence[Any]
 
 
-def _of_qiskit(circuit: QuantumCircuit) -> Outline:
+def of_qiskit(circuit: QuantumCircuit) -> Outline:
+    """That of a circuit in memory, on the wires that it has."""
     from qcanon.read.from_qiskit import lowered
 
     ops, variable_bits = lowered(circuit, on_device=True)
@@ -45,14 +46,17 @@ class Outlines:
         inputs = [(name, b"") if is_circuit(one) else to_input(one, name) for name, one in named]
         self.corpus = _core.Corpus(inputs, None, partial(read_foreign, on_device=True))
 
-    def read(self, program: int, member: int | None, path: str) -> Outline:
-        """A mutant, or with None the original, given its path in the corpus."""
+    def read(
+        self, program: int, member: int | None, path: str
+    ) -> tuple[QuantumCircuit | bytes, Outline]:
+        """A mutant, or with None the original, given its path: as it came, and its outline."""
         try:
             content = self.corpus.content(program, member)
             if not content and path in self._in_memory:
-                return _of_qiskit(self._in_memory[path])
+                return self._in_memory[path], of_qiskit(self._in_memory[path])
             if _core.format_of(content) == "qpy":
-                return _of_qiskit(read_qpy(content))
-            return Outline(*self.corpus.outline(program, member))
+                circuit = read_qpy(content)
+                return circuit, of_qiskit(circuit)
+            return content, Outline(*self.corpus.outline(program, member))
         except QcanonError as error:
             raise error.in_file(path) from None

@@ -10,9 +10,10 @@ import contextlib
 import io
 import os
 import re
+from urllib.parse import unquote
 
 from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister, qasm2, qasm3
-from qiskit.circuit import Measure, Reset
+from qiskit.circuit import Measure, Parameter, Reset
 from qiskit.circuit.classical import expr
 
 from qcanon import _core
@@ -24,6 +25,7 @@ from qcanon.read.from_qiskit.parameters import named_as_before_export
 
 # Qiskit's importer approximates modifiers, and keeps loops that OpenQASM 2 text cannot hold.
 _BEYOND_THE_IMPORTER = re.compile(r"@|\bfor\b")
+_NAMED = re.compile(r"@qcanon\.name(.*)\n(input float\[64\] (\w+);)")
 _KINDS = {**CLASSES, "measure": Measure, "reset": Reset}
 
 
@@ -45,10 +47,14 @@ def from_qasm2(text: str, folder: str) -> QuantumCircuit:
 def from_qasm3(text: str, folder: str) -> QuantumCircuit:
     """By Qiskit's importer, if what it reads has the core's hash."""
     circuit = _core.parse(text, folder)
+    known_as = {identifier: unquote(name.strip()) for name, _, identifier in _NAMED.findall(text)}
+    text = _NAMED.sub(r"\2", text)
     if len(text) <= limits.TREE_BYTES.most and not _BEYOND_THE_IMPORTER.search(text):
         # The importer raises all kinds of exception, and prints some first.
         with contextlib.suppress(Exception), contextlib.redirect_stderr(io.StringIO()):
             imported = qasm3.loads(text)
+            renamed = (one for one in imported.parameters if one.name in known_as)
+            imported = imported.assign_parameters({p: Parameter(known_as[p.name]) for p in renamed})
             names = [parameter.name for parameter in imported.parameters]
             if is_same(named_as_before_export(imported, names), circuit):
                 return imported

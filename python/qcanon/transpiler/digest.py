@@ -45,7 +45,7 @@ def _paths(corpus: _core.Corpus, program: int) -> tuple[str | None, list[str]]:
 
 
 @lru_cache(maxsize=64)
-def _passes(configuration: Configuration, qubits: int, from_zeros: bool) -> Any:
+def passes(configuration: Configuration, qubits: int, from_zeros: bool) -> Any:
     """The pass manager that `qiskit.transpile` would build anew for each circuit."""
     from qiskit import generate_preset_pass_manager
     from qiskit.transpiler import CouplingMap
@@ -111,7 +111,7 @@ def _digests(
                     message = "it has a layout, which transpiling again would lose; give its source"
                     raise QcanonError("invalid", message)
                 circuit = _measured(circuit, equivalence.measurements)
-                circuit = _passes(configuration, circuit.num_qubits, from_zeros).run(circuit)
+                circuit = passes(configuration, circuit.num_qubits, from_zeros).run(circuit)
                 transpiled[from_zeros] = circuit, time.process_time() - start
             circuit, seconds = transpiled[from_zeros]
             start = time.process_time()

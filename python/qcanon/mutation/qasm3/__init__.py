@@ -39,13 +39,15 @@ class Qasm3:
     """Writes statements with the names that one circuit needs.
 
     `gates` are those that its mutants may add. Defining them for all lets `dedup` parse only the
-    lines in which a mutant differs.
+    lines in which a mutant differs. `natives` are the definitions of the native ones.
     """
 
-    def __init__(self, qubits: int, bits: int, lines: Sequence[Line], gates: Iterable[str]) -> None:
-        self._names = Names(qubits, bits, lines)
-        used = {line.name for line in lines if isinstance(line, Op)}.union(gates)
-        self._start = f'OPENQASM 3.0;\ninclude "stdgates.inc";\n{definitions(used)}'
+    def __init__(
+        self, qubits: int, bits: int, lines: Sequence[Line], gates: Iterable[str], natives: str
+    ) -> None:
+        used = {line.gate for line in lines if isinstance(line, Op)}.union(gates)
+        self._names = Names(qubits, bits, lines, used)
+        self._start = f'OPENQASM 3.0;\ninclude "stdgates.inc";\n{definitions(used)}{natives}'
 
     def header(self, added_bits: int) -> str:
         """The declarations, with this many bits beyond the circuit's."""
@@ -72,7 +74,7 @@ class Qasm3:
         if op.name == "measure":
             return f"{self._names.place(BIT, op.bits)[0]} = measure {qubits};"
         angles = ", ".join(formula_text(angle, self._names) for angle in op.formulas)
-        return f"{'U' if op.name == 'u' else op.name}{angles and f'({angles})'} {qubits};"
+        return f"{'U' if op.name == 'u' else op.gate}{angles and f'({angles})'} {qubits};"
 
     def _flow(self, op: Op, depth: int) -> str:
         match op.detail:

@@ -7,7 +7,7 @@ user's name is kept where it is a safe identifier, and otherwise goes, escaped, 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, pairwise
 from typing import NamedTuple, TypeAlias
 from urllib.parse import quote
@@ -94,11 +94,11 @@ class _Variable(NamedTuple):
 class Names:
     """The parameters, variables and registers of one circuit."""
 
-    def __init__(self, qubits: int, bits: int, lines: Sequence[Line]) -> None:
+    def __init__(self, qubits: int, bits: int, lines: Sequence[Line], gates: Iterable[str]) -> None:
         ops = [line for line in lines if isinstance(line, Op)]
         parameters = parameters_of(angle for op in ops for angle in op.formulas)
         inputs = {tuple(op.bits): found for op in ops if (found := input_of(op))}
-        self._bits, self._taken = bits, set[str]()
+        self._bits, self._taken = bits, set(gates)
         self._numbers = count()
         self._inputs, self._outcome, self._hidden = list[str](), list[str](), list[str]()
         self.parameters = {name: self._input(("float", 64), name) for name in parameters}

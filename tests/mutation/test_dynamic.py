@@ -233,12 +233,38 @@ def test_a_conditioned_circuit_keeps_its_released_mutants(mutants_of):
     ("name", "operator", "gate", "edit"),
     [
         ("DropCondition_1_", "remove", "if", "remove if ((c[0] ^ c[1])) x q[2]; add x q[2]"),
-        ("InvertCondition_1_", "replace", "if", None),
-        ("DropCondition_2_", "remove", "if", None),
-        ("InvertCondition_2_", "replace", "if", None),
+        (
+            "InvertCondition_1_",
+            "replace",
+            "if",
+            "remove if ((c[0] ^ c[1])) x q[2]; add unless ((c[0] ^ c[1])) x q[2]",
+        ),
+        (
+            "DropCondition_2_",
+            "remove",
+            "if",
+            "remove if ((bit{c[0],c[1],c[2]} > 1)) rz(1) q[2]; "
+            "remove unless ((bit{c[0],c[1],c[2]} > 1)) y q[2]; "
+            "add rz(1) q[2]",
+        ),
+        (
+            "InvertCondition_2_",
+            "replace",
+            "if",
+            "remove if ((bit{c[0],c[1],c[2]} > 1)) rz(1) q[2]; "
+            "remove unless ((bit{c[0],c[1],c[2]} > 1)) y q[2]; "
+            "add unless ((bit{c[0],c[1],c[2]} > 1)) rz(1) q[2]; "
+            "add unless (!((bit{c[0],c[1],c[2]} > 1))) y q[2]",
+        ),
         ("InvertCondition_3_", "replace", "if", "remove if (c[1]) s q[1]; add if (!c[1]) s q[1]"),
-        ("RemoveGate_5_", "remove", "rz", None),
-        ("ChangeAngle_1_inPositionOfGate_5", "angle", "rz", None),
+        ("RemoveGate_5_", "remove", "rz", "remove if ((bit{c[0],c[1],c[2]} > 1)) rz(1) q[2]"),
+        (
+            "ChangeAngle_1_inPositionOfGate_5",
+            "angle",
+            "rz",
+            "remove if ((bit{c[0],c[1],c[2]} > 1)) rz(1) q[2]; "
+            "add if ((bit{c[0],c[1],c[2]} > 1)) rz(2.5707963267948966) q[2]",
+        ),
         ("RemoveGate_7_", "remove", "h", "remove h q[2]"),
         ("AddGate_z_inGap_8_", "add", "z", "add if (c[1]) z q[1]"),
         ("ReplaceGate_z_inPositionOfGate_7", "replace", "z", "remove h q[2]; add z q[2]"),

@@ -63,7 +63,7 @@ def command(originals: tuple[str, ...], output: str, **options: Any) -> None:
 
     ORIGINAL is any mix of files, folders and archives. The corpus has the QMutBench layout
     (Origin_programs/X.qasm, Mutated_programs/Mutants_X/). It is OpenQASM 2 where that can state a
-    circuit, and otherwise OpenQASM 3. Without --transpile, --coupling keeps added gates on its edges.
+    circuit, and otherwise OpenQASM 3. Without --transpile, --coupling only limits added gates.
     """
     with recording(), progress_bar("Programs") as progress:
         mutants = mutate(with_stdin(*originals), output, progress=progress, **options)

@@ -121,9 +121,12 @@ def _slips(node: Any, scope: Scope, role: Role) -> Changes:
         if sign is ast.Sub and not isinstance(node.right, ast.Constant):
             yield node, _changed(node, left=node.right, right=node.left)
         parts = (node.left, node.right) if sign in (ast.Add, ast.Mult, ast.Sub) else (node.left,)
-        yield from ((node, unparse(one)) for one in parts if not isinstance(one, ast.Constant))
+        is_part = isinstance(parent, ast.BinOp) and role is Role.ANGLE
+        yield from ((node, unparse(p)) for p in parts if is_part or not isinstance(p, ast.Constant))
     elif called_name(node) in _OPPOSITE:
         yield node, _renamed(node, _OPPOSITE[called_name(node)])
+    elif called_name(node) in ("sqrt", "abs") and node.args:
+        yield node, unparse(node.args[0])
     if role in (Role.ANGLE, Role.CONDITION):
         # Not the whole of these is a count, but an exponent, a shift or what is compared may be.
         is_count = isinstance(getattr(parent, "op", None), ast.Pow | ast.LShift | ast.RShift)
@@ -246,11 +249,12 @@ def _variable(node: Any, scope: Scope) -> Changes:
     if isinstance(node, ast.Constant):
         if role in (Role.WIRE, Role.INDEX) and not isinstance(scope.parents[node], ast.BinOp):
             yield from ((node, counter) for counter in counters[:1])
-    elif role in (Role.WIRE, Role.INDEX) and node.id in counters:
-        parent = scope.parents[node]
-        yield parent if isinstance(parent, ast.BinOp) else node, "0"
     elif role is not Role.CONDITION:
-        yield from ((node, other) for other in islice(scope.lookalikes(node), 1))
+        if role in (Role.WIRE, Role.INDEX) and not scope.is_list(node):
+            parent = scope.parents[node]
+            yield parent if isinstance(parent, ast.BinOp) else node, "0"
+        if node.id not in counters:
+            yield from ((node, other) for other in islice(scope.lookalikes(node), 1))
 
 
 def _order(node: Any, scope: Scope) -> Changes:
@@ -268,8 +272,10 @@ def _order(node: Any, scope: Scope) -> Changes:
     elif arguments := scope.calls.get(node):
         is_broadcast = calls.STANDARD.fullmatch(name) and len(arguments.wires) == 1
         lists = (one for one in arguments.wires if name in calls.COMPOSING or scope.is_list(one))
-        if not is_broadcast and name != "reset" and not name.startswith("mc"):
+        if not is_broadcast and name != "reset" and (name[:2] != "mc" or node.keywords):
             yield from ((one, _backwards(one)) for one in lists)
+        if name == "compose" and node.args and not arguments.wires:
+            yield node.args[0], f"({unparse(node.args[0])}).reverse_bits()"
         if name in ("initialize", "prepare_state", "pauli") and node.args:
             yield node.args[0], f"({unparse(node.args[0])})[::-1]"
     if role is Role.WIRE and isinstance(node, ast.List):

@@ -152,6 +152,8 @@ class Scope:
             yield from ((one, Role.WIRE) for one in arguments.wires)
             if condition := arguments.named.get("condition"):
                 yield condition, Role.WIRE if isinstance(condition, ast.Tuple) else Role.CONDITION
+        elif isinstance(node, ast.Call) and self.parents[node] in self.helpers:
+            yield from ((one, Role.WIRE) for one in node.args)
         elif (phase := global_phase_in(node)) is not None:
             yield phase, Role.ANGLE
 
@@ -199,13 +201,16 @@ class Scope:
 
     def lookalikes(self, node: ast.Name) -> Iterator[str]:
         """Other variables that could be mistaken for this one, those used nearest to it first."""
-        role, is_list = self.roles[node], self.is_list(node)
-        alike = [
-            one for one, its in self.roles.items() if its is role and isinstance(one, ast.Name)
-        ]
-        for other in sorted(alike, key=lambda one: abs(one.lineno - node.lineno)):
-            line = self._first_set.get(other.id, node.lineno)
-            if other.id != node.id and line < node.lineno and self.is_list(other) == is_list:
+
+        def kind(name: ast.Name) -> object:
+            makers = map(called_name, self._values.get(name.id, ()))
+            return self.roles[name], self.is_list(name), {*filter(_MAKES_LIST.fullmatch, makers)}
+
+        names = (one for one in self.roles if isinstance(one, ast.Name) and one.id != node.id)
+        for other in sorted(names, key=lambda one: abs(one.lineno - node.lineno)):
+            if self._first_set.get(other.id, node.lineno) < node.lineno and kind(other) == kind(
+                node
+            ):
                 yield other.id
 
     def loop_variables(self, node: ast.AST) -> Iterator[str]:

@@ -7,6 +7,7 @@ is dropped later, so a wrong guess costs only time.
 from __future__ import annotations
 
 import inspect
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from enum import Enum
 from itertools import chain, combinations, islice, zip_longest
@@ -56,9 +57,10 @@ def near(value: Any, constants: Sequence[Any] = ()) -> Iterator[Any]:
         yield not value
     elif isinstance(value, Integral):
         number = int(value)
-        steps = (1, -1, 2, 3) if number <= _SMALL // 2 else (1, -1, -2)
+        # Some builders take only every third or fourth size.
+        steps = (1, -1, 2, 3, 4) if number <= _SMALL else (1, -1, -2, -3)
         # A number in the code may be a threshold, as in `if n > 8`.
-        beyond = [one + 1 for one in constants if type(one) is int and number + 3 <= one < _SMALL]
+        beyond = [one + 1 for one in constants if type(one) is int and number + 4 <= one <= _SMALL]
         yield from (*(number + step for step in steps if number or step > 0), *beyond)
     elif isinstance(value, Real):
         angle = float(value)
@@ -98,23 +100,31 @@ def near(value: Any, constants: Sequence[Any] = ()) -> Iterator[Any]:
         yield from (wider, busier)
 
 
+def _is_option(value: Any) -> bool:
+    return isinstance(value, bool | Enum) or (isinstance(value, str) and value[:1].islower())
+
+
 def kind_of(value: Any) -> object:
     """What calls share that are likely to take the same branches: all but their numbers."""
     if isinstance(value, Call):
         return value.function, *map(kind_of, value.values.values())
-    is_option = isinstance(value, bool | Enum) or (isinstance(value, str) and value[:1].islower())
-    return value if is_option else type(value)
+    return value if _is_option(value) else type(value)
 
 
 def neighbours(call: Call) -> list[Call]:
     """The call with one argument changed; and with two or all, since one may hide another."""
     function = call.function.__init__ if isinstance(call.function, type) else call.function  # type: ignore[misc]
-    constants = getattr(getattr(inspect.unwrap(function), "__code__", None), "co_consts", ())
-    choices = {name: list(islice(near(one, constants), _MOST)) for name, one in call.values.items()}
-    singles = [[{name: one} for one in some] for name, some in choices.items() if some]
-    rounds = [list(filter(None, one)) for one in zip_longest(*singles)]
-    firsts = [some[0] for some in singles]
-    together = [dict(chain(*(one.items() for one in some))) for some in rounds[:2] if len(some) > 2]
-    pairs = [a | b for a, b in combinations(firsts, 2)]
-    changes = chain(*rounds[:2], together, pairs[: _MOST // 4], *rounds[2:])
-    return [call.with_values(one) for one in islice(changes, max(_MOST, 2 * len(singles)))]
+    constants: Any = getattr(getattr(inspect.unwrap(function), "__code__", None), "co_consts", ())
+    constants = [*chain(*(c if isinstance(c, tuple) else [c] for c in constants))]
+    singles = [
+        [{name: other} for other in islice(near(value, constants), _MOST)]
+        for name, value in call.values.items()
+    ]
+    rounds = [list(filter(None, one)) for one in zip_longest(*singles)] or [[]]
+    together = [dict(ChainMap(*some)) for some in rounds[:2] if len(some) > 2]
+    pairs = [a | b for a, b in combinations(rounds[0], 2)][: _MOST // 4]
+    # Another option may need another size.
+    options = [one for one in chain(*singles) if _is_option(*one.values())]
+    pairs += [a | b for b in chain(*rounds[:4]) for a in options if b not in options]
+    changes = chain(*rounds[:2], together, *rounds[2:5], pairs, *rounds[5:])
+    return [call.with_values(one) for one in islice(changes, _MOST + 2 * len(rounds[0]))]

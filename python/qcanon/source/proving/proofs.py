@@ -23,47 +23,49 @@ from qcanon.source.running.messages import NO_TEST, Request
 from qcanon.source.running.runner import Runner
 
 
+def _ask(
+    runner: Runner, baseline: Baseline, question: Question, edits: Sequence[Edit], is_inner: bool
+) -> defaultdict[str, Evidence]:
+    """Runs the `Prover` at the calls that tests make, or at those of each mutant's own function."""
+    suspects, tests = defaultdict(list), set[str]()
+    for edit in edits:
+        tests |= baseline.reached_by[edit.site]
+        for place in [edit.function or ""] if is_inner else baseline.entries[edit.site]:
+            suspects[place].append(edit)
+    limits = {key: 2 + 4 * baseline.tests.get(key, ("", 1))[1] for key in tests}
+    last = next((key for key in (NO_TEST, *reversed(baseline.tests)) if key in tests), None)
+    controls = any(
+        re.search(rb"\.(control|power)\(", one) for one in baseline.instrumented.values()
+    )
+    kept = Strictness.EXACT if controls else Strictness.AS_ASKED
+    prover = pickle.dumps(partial(Prover, question, dict(suspects), limits, is_inner, kept))
+    request = Request(baseline.instrumented, last=last, excused=None, listener=prover)
+    findings: Any = edits and runner.run(request).findings
+    return findings or defaultdict(Evidence)
+
+
 def _examine(
     runner: Runner, baseline: Baseline, question: Question, edits: Sequence[Edit]
 ) -> dict[str, Evidence]:
-    """First at the calls that the tests make. Where those cannot be compared, as when they write a
-    file, then at the calls of each mutant's own function."""
-    found = {edit.id: Evidence(doubt=HANDED_OUT) for edit in edits}
-    edits = [edit for edit in edits if edit.function and "" not in baseline.entries[edit.site]]
-    is_controlling = any(
-        re.search(rb"\.(control|power)\(", t) for t in baseline.instrumented.values()
-    )
-    kept = Strictness.EXACT if is_controlling else Strictness.AS_ASKED
-    for is_inner in (False, True):
-        suspects = defaultdict(list)
-        for edit in edits:
-            for place in [edit.function or ""] if is_inner else baseline.entries[edit.site]:
-                suspects[place].append(edit)
-        if not suspects:
-            break
-        keys = set[str]().union(*(baseline.reached_by[edit.site] for edit in edits))
-        limits = {key: 2 + 4 * baseline.tests.get(key, ("", 1))[1] for key in keys}
-        last = (
-            None
-            if NO_TEST in keys
-            else next((k for k in reversed(baseline.tests) if k in keys), None)
-        )
-        prover = pickle.dumps(partial(Prover, question, dict(suspects), limits, is_inner, kept))
-        report = runner.run(
-            Request(baseline.instrumented, last=last, excused=None, listener=prover)
-        )
-        findings: Any = report.findings or {}
-        for edit in edits:
-            new = findings.get(edit.id, Evidence())
-            if new.is_proof or new.differences or not is_inner:
-                found[edit.id] = new
-        edits = [
-            edit
-            for edit in edits
-            if not (one := found[edit.id]).is_proof and not one.differences
-            if one.doubt != HANDED_OUT and baseline.entries[edit.site] != {edit.function}
-        ]
-    return found
+    """Looks from the outside first, and then at the function around each mutant that is left."""
+    within = [edit for edit in edits if edit.function and "" not in baseline.entries[edit.site]]
+    outer = _ask(runner, baseline, question, within, is_inner=False)
+    left = [
+        edit
+        for edit in within
+        if not outer[edit.id].differences and outer[edit.id].doubt != HANDED_OUT
+        if baseline.entries[edit.site] != {edit.function}
+    ]
+    for name, inner in _ask(runner, baseline, question, left, is_inner=True).items():
+        if outer[name].is_proof:
+            # Callers may cancel a difference. But one that their arguments only hide is a fault.
+            faults = [
+                d for d in inner.differences if not d.original or d.original.form != "control"
+            ]
+            outer[name].differences = [] if inner.differs_live else faults
+        elif inner.is_proof or inner.differences:
+            outer[name] = inner
+    return {edit.id: outer.get(edit.id) or Evidence(doubt=HANDED_OUT) for edit in edits}
 
 
 def examine(
@@ -80,10 +82,9 @@ def examine(
 def explained(found: Evidence, question: Question) -> tuple[str, str]:
     """A mutant's proof, or how to kill it; and a drawing of its edit."""
     if found.is_proof:
-        calls = "the one call that reaches it" if found.calls == 1 else f"{found.calls:,} calls"
-        return f"Proved equivalent on {calls}: those of the tests, and their neighbours.", ""
+        return f"Proved equivalent on {found.calls:,} calls: the tests', and their neighbours.", ""
     if not found.differences:
-        cause = found.doubt or "no call that reaches it could be made again"
+        cause = found.doubt or "its call cannot be made anew, to try other arguments"
         return f"Assert on what this code does. It may be equivalent: {cause}.", ""
     call, _, original, mutant, error = min(found.differences, key=lambda one: one.code is None)
     if original is None or mutant is None:

@@ -43,13 +43,16 @@ class Evidence:
 
     calls: int = 0
     """The number of calls that reach it, and on which it is equivalent."""
+    has_copies: bool = False
+    """Whether those include some that are not live."""
+    differs_live: bool = False
     doubt: str = ""
     """Why some call could not be compared."""
     differences: list[Difference] = field(default_factory=list)
 
     @property
     def is_proof(self) -> bool:
-        return self.calls > 0 and not self.doubt and not self.differences
+        return self.has_copies and not self.doubt and not self.differences
 
     @property
     def is_enough(self) -> bool:
@@ -206,8 +209,10 @@ class Prover:
             for at, result in zip(usable, results, strict=False):
                 if not isinstance(result, Difference):
                     evidence.calls += not result
+                    evidence.has_copies |= not is_live
                     evidence.doubt = result or evidence.doubt
                 elif is_steady(at) or (originals[at].is_random and not is_live):
+                    evidence.differs_live |= is_live
                     evidence.differences.append(
                         result if is_steady(at) else result._replace(code=None)
                     )

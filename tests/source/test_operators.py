@@ -15,6 +15,9 @@ FAULTS = [
     ("remove", "qc.append(step)", "pass"),
     ("remove", "majority(qc, a, b)", "pass"),
     ("remove", "[qc.h(k) for k in wires]", "[None for k in wires]"),
+    ("remove", "qc.if_test((a, 1), other, wires, [])", "pass"),
+    ("loop", "with qc.for_loop(range(n)): pass", "with qc.for_loop(range(n - 1)): pass"),
+    ("condition", "with qc.if_test(equal(a, 2)): pass", "with qc.if_test(equal(a, 1)): pass"),
     ("replace", "qc.rx(qubit=0, theta=θ + 1)", "qc.ry(θ + 1, 0)"),
     ("replace", "qc.append(SGate(), [0])", "qc.append(TGate(), [0])"),
     ("add", "qc.mcx([0, 1], 2)", "qc.mcx([0, 1], 2); qc.t(2)"),
@@ -106,7 +109,7 @@ def test_every_mutant_of_real_code_is_another_valid_program():
     folder = (
         Path(qiskit.circuit.library.__file__).parents[2] / "synthesis" / "arithmetic" / "adders"
     )
-    run = qcanon.test(folder, list=True, operators="all")
+    run = qcanon.test(folder, list=True)
     assert len({one.id for one in run.mutants}) == len(run.mutants) > 500
     for one in run.mutants[::5]:
         source = run.sources[one.file]

@@ -138,12 +138,7 @@ def _write_tests(found: MutationRun, paths: list[str], **options: Any) -> None:
 @noise_option
 @click.option("--replay", "mutant", metavar="ID", help="Only run pytest against this mutant.")
 @click.option("--diff", metavar="REF", help="Mutate only the lines changed since a git revision.")
-@click.option(
-    "--operators",
-    metavar="NAMES",
-    multiple=True,
-    help="Use only these, with commas between. They may include default and all.",
-)
+@click.option("--operators", metavar="A,B", multiple=True, help="Use only these.  [default: all]")
 @click.option("--list", is_flag=True, help="Only list the mutants.")
 @click.option("--shard", metavar="K/N", help="Judge only the Kth of N parts, counted from 1.")
 @click.option("--merge", is_flag=True, help="Join the JSON reports of shards, given as SOURCE.")

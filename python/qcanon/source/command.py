@@ -77,7 +77,7 @@ def test(
     Args:
         sources: Python files and folders.
         pytest_args: What to pass to pytest, as a list or as a shell would take it.
-        operators: The names of those to use, which may include `default` and `all`.
+        operators: The names of those to use; by default all.
         diff: Mutates only the lines that have changed since this git revision.
         shard: Judges only the Kth of N parts of the mutants, counted from 1.
         list: Runs nothing, and leaves each mutant `Pending`.
@@ -140,7 +140,7 @@ def replay(
     from qcanon.source.mutants.files import find_files
     from qcanon.source.running import overlay
 
-    edits = choose_edits(find_files(_listed(sources))[0], "all", None)
+    edits = choose_edits(find_files(_listed(sources))[0], None, None)
     if (edit := next((one for one in edits if one.id == mutant.strip().lower()), None)) is None:
         message = (
             f"no mutant has the id {mutant!r}; an id changes with its statement, so see --list"

@@ -14,9 +14,9 @@ STANDARD = re.compile(
     r"|cc[xz]|cswap|rccc?x|mc[xp]|mcr[xyz]"
 )
 """The methods that add one of Qiskit's standard gates."""
-COMPOSING = ("append", "compose", "tensor")
+COMPOSING = ("append", "_append", "compose", "tensor")
 MEASURING = ("measure", "measure_all", "measure_active", "reset")
-BRANCHING = ("if_test", "if_else", "while_loop")
+BRANCHING = ("if_test", "if_else", "while_loop", "for_loop", "switch")
 _OTHERS = ("initialize", "prepare_state", "unitary", "pauli", "ms", "store")
 # The names that Qiskit gives its parameters.
 _ANGLE = re.compile(r"theta|phi|lam|gamma|beta|phase|time|v[xyz]")

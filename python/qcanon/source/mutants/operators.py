@@ -7,7 +7,6 @@ takes the place of that node. It may use brackets freely, since needless ones ar
 from __future__ import annotations
 
 import ast
-import copy
 import re
 from ast import unparse
 from collections.abc import Callable, Iterable, Iterator
@@ -18,12 +17,18 @@ from qcanon.errors import QcanonError
 from qcanon.source.mutants import calls
 from qcanon.source.mutants.calls import called_name
 from qcanon.source.mutants.scopes import Role, Scope, global_phase_in
+from qcanon.source.mutants.texts import (
+    adding,
+    backwards,
+    changed,
+    plus,
+    renamed,
+    with_arguments,
+    without,
+)
 
 Changes = Iterator[tuple[Any, str]]
 
-_NUMBER = (
-    ast.Name | ast.Attribute | ast.Constant | ast.BinOp | ast.UnaryOp | ast.Call | ast.Subscript
-)
 _ON_ONE_QUBIT = ("x", "y", "z", "h", "s", "t")
 # The gates that can stand in for one another, by their numbers of angles and of qubits.
 _ALIKE = {
@@ -43,110 +48,64 @@ _OTHER_SIGN: dict[type, Any] = {
 }
 
 
-def _changed(node: ast.AST, **fields: object) -> str:
-    """The text of a node with other values for some fields."""
-    other = copy.copy(node)
-    vars(other).update(fields)
-    return unparse(other)
-
-
-def _with(call: ast.Call, texts: dict[ast.expr, str]) -> str:
-    """The text of a call with other texts for some arguments."""
-    new = {old: ast.Name(f"({text})") for old, text in texts.items()}
-    keywords = [ast.keyword(one.arg, new.get(one.value, one.value)) for one in call.keywords]
-    return _changed(call, args=[new.get(one, one) for one in call.args], keywords=keywords)
-
-
-def _without(call: ast.Call, argument: ast.expr) -> str:
-    args = call.args[: call.args.index(argument)] if argument in call.args else call.args
-    return _changed(call, args=args, keywords=[k for k in call.keywords if k.value is not argument])
-
-
-def _adding(call: ast.Call, keyword: str, text: str) -> str:
-    return _changed(call, keywords=[*call.keywords, ast.keyword(keyword, ast.Name(text))])
-
-
-def _renamed(call: Any, name: str, arguments: Iterable[ast.expr] | None = None) -> str:
-    """A call of another function or method, by default with the same arguments."""
-    function = ast.Name(unparse(call.func).removesuffix(called_name(call)) + name)
-    fields = {} if arguments is None else {"args": list(arguments), "keywords": []}
-    return _changed(call, func=function, **fields)
-
-
 def _exchanged(call: ast.Call, pairs: Iterable[tuple[ast.expr, ast.expr]]) -> Changes:
-    return ((call, _with(call, {a: unparse(b), b: unparse(a)})) for a, b in pairs)
-
-
-def _plus(node: ast.expr, step: int) -> str:
-    """An integer that is off by `step`, as a person would write it: `n - 2` for `n - 1 - 1`."""
-    rest, number = re.fullmatch(r"(.*?)((?:^-?| [+-] )\d+)?", unparse(node)).groups()  # type: ignore[union-attr]
-    if not isinstance(getattr(node, "op", ast.Add()), ast.Add | ast.Sub | ast.USub):
-        rest, number = unparse(node), None
-    total = int((number or "0").replace(" ", "")) + step
-    return str(total) if not rest else f"({rest}) {total:+}" if total else rest
-
-
-def _backwards(node: ast.expr) -> str:
-    """A sequence in the other order."""
-    match node:
-        case ast.Call(func=ast.Name(id="reversed"), args=[inner]):
-            return unparse(inner)
-        case ast.Subscript(value=inner) if unparse(node.slice) == "::-1":
-            return unparse(inner)
-        case ast.List(elts=parts) if not any(isinstance(one, ast.Starred) for one in parts):
-            return _changed(node, elts=parts[::-1])
-    is_range = called_name(node) == "range"
-    return f"{unparse(node)}[::-1]" if is_range else f"[*({unparse(node)})][::-1]"
+    return ((call, with_arguments(call, {a: unparse(b), b: unparse(a)})) for a, b in pairs)
 
 
 def _removal(call: Any, scope: Scope) -> Changes:
     if isinstance(statement := scope.parents[call], ast.Expr):
         yield statement, "pass"
-    else:
-        yield (
-            call,
-            unparse(call.func.value) if called_name(call) in ("compose", "tensor") else "None",
-        )
+    elif called_name(call) in ("compose", "tensor"):
+        yield call, unparse(call.func.value)
+    elif called_name(call) not in calls.BRANCHING:
+        yield call, "None"
+
+
+def _is_count(node: Any, parent: ast.AST, role: Role) -> bool:
+    """Whether an expression is a whole number that people get wrong by one."""
+    is_literal = isinstance(node, ast.Constant)
+    if is_literal and type(node.value) is not int:
+        return False
+    if role not in (Role.ANGLE, Role.CONDITION):
+        is_qubit = role is Role.WIRE and isinstance(node, ast.Subscript | ast.Call)
+        return not is_qubit and not isinstance(parent, ast.BinOp | ast.UnaryOp)
+    match parent:
+        case ast.BinOp(op=ast.Pow() | ast.LShift() | ast.RShift(), right=exponent):
+            return is_literal or node is exponent
+        case ast.Compare(left=left):
+            return node is not left
+    return is_literal and isinstance(parent, ast.BinOp if role is Role.ANGLE else ast.expr)
 
 
 def _slips(node: Any, scope: Scope, role: Role) -> Changes:
     """Slips in the arithmetic of an expression that has this role."""
-    if scope.roles.get(node) is not role or not isinstance(node, _NUMBER) or scope.is_list(node):
+    is_number = not isinstance(node, ast.Slice | ast.IfExp | ast.GeneratorExp | ast.Compare)
+    if scope.roles.get(node) is not role or not is_number or scope.is_list(node):
         return
-    parent = scope.parents[node]
+    parent, name = scope.parents[node], called_name(node)
     if isinstance(node, ast.BinOp):
         sign = type(node.op)
         if sign in _OTHER_SIGN and (role is Role.ANGLE or sign is not ast.Mult):
-            yield node, _changed(node, op=_OTHER_SIGN[sign]())
+            yield node, changed(node, op=_OTHER_SIGN[sign]())
         if sign is ast.Sub and not isinstance(node.right, ast.Constant):
-            yield node, _changed(node, left=node.right, right=node.left)
-        parts = (node.left, node.right) if sign in (ast.Add, ast.Mult, ast.Sub) else (node.left,)
-        is_part = isinstance(parent, ast.BinOp) and role is Role.ANGLE
-        yield from ((node, unparse(p)) for p in parts if is_part or not isinstance(p, ast.Constant))
-    elif called_name(node) in _OPPOSITE:
-        yield node, _renamed(node, _OPPOSITE[called_name(node)])
-    elif called_name(node) in ("sqrt", "abs") and node.args:
+            yield node, changed(node, left=node.right, right=node.left)
+        # A term is forgotten. A number alone is left only as a factor of an angle.
+        terms = (node.left, node.right) if sign in (ast.Add, ast.Mult, ast.Sub) else (node.left,)
+        is_factor = isinstance(parent, ast.BinOp) and role is Role.ANGLE
+        yield from ((node, unparse(t)) for t in terms if is_factor or type(t) is not ast.Constant)
+    elif name in _OPPOSITE:
+        yield node, renamed(node, _OPPOSITE[name])
+    elif name in ("sqrt", "abs") and node.args:
         yield node, unparse(node.args[0])
-    if role in (Role.ANGLE, Role.CONDITION):
-        # Not the whole of these is a count, but an exponent, a shift or what is compared may be.
-        is_count = isinstance(getattr(parent, "op", None), ast.Pow | ast.LShift | ast.RShift)
-        is_count = is_count and node is getattr(parent, "right", None)
-        is_count |= isinstance(parent, ast.Compare) and node is not parent.left
-        is_count |= isinstance(parent, ast.BinOp) and type(getattr(node, "value", None)) is int
-    else:
-        is_count = not isinstance(parent, ast.BinOp | ast.UnaryOp)
-        is_count &= role is not Role.WIRE or not isinstance(node, ast.Subscript | ast.Call)
-    if is_count and type(getattr(node, "value", 0)) not in (str, bool, float, type(None)):
-        yield from ((node, _plus(node, step)) for step in (1, -1))
+    if _is_count(node, parent, role):
+        yield from ((node, plus(node, step)) for step in (1, -1))
 
 
 def _remove(node: Any, scope: Scope) -> Changes:
-    if node in scope.calls:
-        if called_name(node) not in (*calls.MEASURING, *calls.BRANCHING):
-            yield from _removal(node, scope)
-    elif node in scope.helpers or (
-        isinstance(node, ast.AugAssign) and scope.is_circuit(node.target)
-    ):
+    extends_circuit = isinstance(node, ast.AugAssign) and scope.is_circuit(node.target)
+    if node in scope.calls and called_name(node) not in calls.MEASURING:
+        yield from _removal(node, scope)
+    elif node in scope.helpers or extends_circuit:
         yield node, "pass"
 
 
@@ -161,19 +120,19 @@ def _replace(node: Any, scope: Scope) -> Changes:
     if (gate := _standard(node, scope)) and not name.startswith("mc"):
         if len(operands := gate.angles + gate.wires) == len(gate.named):
             others = _ALIKE.get((len(gate.angles), len(gate.wires)), ())
-            yield from ((node, _renamed(node, one, operands)) for one in others if one != name)
+            yield from ((node, renamed(node, one, operands)) for one in others if one != name)
     elif name.endswith("Gate"):
         for alike in _ALIKE.values():
             classes = [f"{one.upper()}Gate" for one in alike]
             is_in_reach = name in classes and isinstance(node.func, ast.Attribute)
             known = (one for one in classes if is_in_reach or one in scope.imported)
-            yield from ((node, _renamed(node, one)) for one in known if name in classes)
+            yield from ((node, renamed(node, one)) for one in known if name in classes)
 
 
 def _add(node: Any, scope: Scope) -> Changes:
     if gate := _standard(node, scope):
         target = gate.named.get("target_qubit", gate.named.get("q_target", gate.wires[-1]))
-        for added in (unparse(node), *(_renamed(node, one, [target]) for one in _ON_ONE_QUBIT)):
+        for added in (unparse(node), *(renamed(node, one, [target]) for one in _ON_ONE_QUBIT)):
             if isinstance(statement := scope.parents[node], ast.Expr):
                 yield statement, f"{unparse(node)}; {added}"
             else:
@@ -186,9 +145,8 @@ def _exchange(node: Any, scope: Scope) -> Changes:
     elif scope.parents[node] in scope.helpers:
         plain = [one for one in node.args if not isinstance(one, ast.Starred)]
         pairs = pairwise(one for one in plain if not scope.is_circuit(one))
-        yield from _exchanged(
-            node, (p for p in pairs if scope.is_list(p[0]) == scope.is_list(p[1]))
-        )
+        alike = ((a, b) for a, b in pairs if scope.is_list(a) == scope.is_list(b))
+        yield from _exchanged(node, alike)
 
 
 def _angles_of(node: Any, scope: Scope) -> list[ast.expr]:
@@ -199,7 +157,7 @@ def _angles_of(node: Any, scope: Scope) -> list[ast.expr]:
 def _angle(node: Any, scope: Scope) -> Changes:
     for angle in _angles_of(node, scope):
         for form in _WRONG_ANGLES:
-            yield node, _with(node, {angle: form.format(unparse(angle))})
+            yield node, with_arguments(node, {angle: form.format(unparse(angle))})
 
 
 def _arithmetic(node: Any, scope: Scope) -> Changes:
@@ -220,16 +178,13 @@ def _loop(node: Any, scope: Scope) -> Changes:
         yield node, f"range(1, {unparse(node.args[0])})"
     cut = getattr(node, "slice", None)
     if isinstance(cut, ast.Slice) and (cut.lower or cut.upper):
-        yield node, _changed(node, slice=ast.Slice(step=cut.step))
-    if (
-        isinstance(loop, ast.For | ast.comprehension)
-        and node in {loop.iter}
-        and unparse(loop.target) != "_"
-    ):
+        yield node, changed(node, slice=ast.Slice(step=cut.step))
+    is_looped_over = isinstance(loop, ast.For | ast.comprehension) and unparse(loop.target) != "_"
+    if is_looped_over:
         parts = {"zip": node.args, "enumerate": node.args[:1]}.get(name, []) if name else []
         if name == "enumerate":
-            yield node, _changed(node, args=[*parts, ast.Constant(1)], keywords=[])
-        yield from ((one, _backwards(one)) for one in (node, *parts))
+            yield node, changed(node, args=[*parts, ast.Constant(1)], keywords=[])
+        yield from ((one, backwards(one)) for one in (node, *parts))
         if "range(" not in unparse(node):
             yield from ((node, f"[*({unparse(node)})][{ends}]") for ends in ("1:", ":-1"))
 
@@ -260,7 +215,7 @@ def _variable(node: Any, scope: Scope) -> Changes:
 def _order(node: Any, scope: Scope) -> Changes:
     role, name, parent = scope.roles.get(node), called_name(node), scope.parents[node]
     if name == "reversed" or (isinstance(node, ast.Subscript) and unparse(node.slice) == "::-1"):
-        yield node, _backwards(node)
+        yield node, backwards(node)
     elif name in ("reverse_bits", "reverse_ops") and isinstance(node.func, ast.Attribute):
         yield node, unparse(node.func.value)
     elif name in ("format", "zfill", "binary_repr") or re.fullmatch(r"f.\{.*b\}.", unparse(node)):
@@ -273,18 +228,18 @@ def _order(node: Any, scope: Scope) -> Changes:
         is_broadcast = calls.STANDARD.fullmatch(name) and len(arguments.wires) == 1
         lists = (one for one in arguments.wires if name in calls.COMPOSING or scope.is_list(one))
         if not is_broadcast and name != "reset" and (name[:2] != "mc" or node.keywords):
-            yield from ((one, _backwards(one)) for one in lists)
+            yield from ((one, backwards(one)) for one in lists)
         if name == "compose" and node.args and not arguments.wires:
             yield node.args[0], f"({unparse(node.args[0])}).reverse_bits()"
         if name in ("initialize", "prepare_state", "pauli") and node.args:
             yield node.args[0], f"({unparse(node.args[0])})[::-1]"
     if role is Role.WIRE and isinstance(node, ast.List):
         for at, (a, b) in enumerate(pairwise(node.elts)):
-            yield node, _changed(node, elts=[*node.elts[:at], b, a, *node.elts[at + 2 :]])
+            yield node, changed(node, elts=[*node.elts[:at], b, a, *node.elts[at + 2 :]])
     elif role is Role.WIRE and isinstance(node, ast.BinOp) and scope.is_list(node):
-        yield node, _changed(node, left=node.right, right=node.left)
+        yield node, changed(node, left=node.right, right=node.left)
     elif role is Role.WIRE and isinstance(parent, ast.Starred):
-        yield node, _backwards(node)
+        yield node, backwards(node)
     elif role in (Role.WIRE, Role.INDEX) and not isinstance(parent, ast.BinOp):
         # Counted from the other end.
         yield from (
@@ -301,10 +256,10 @@ def _condition(node: Any, scope: Scope) -> Changes:
         yield node, f"not ({unparse(node)})"
         yield from ((node, one) for one in ("False", "True") if not isinstance(parent, ast.While))
     if isinstance(node, ast.BoolOp):
-        yield node, _changed(node, op=_OTHER_SIGN[type(node.op)]())
+        yield node, changed(node, op=_OTHER_SIGN[type(node.op)]())
         yield from ((node, unparse(one)) for one in node.values)
     elif isinstance(node, ast.Compare) and type(node.ops[0]) in _OTHER_SIGN:
-        yield node, _changed(node, ops=[_OTHER_SIGN[type(node.ops[0])](), *node.ops[1:]])
+        yield node, changed(node, ops=[_OTHER_SIGN[type(node.ops[0])](), *node.ops[1:]])
 
 
 def _inverse(node: Any, scope: Scope) -> Changes:
@@ -312,7 +267,7 @@ def _inverse(node: Any, scope: Scope) -> Changes:
     if name in ("inverse", "adjoint", "conj") and isinstance(node.func, ast.Attribute):
         yield node, unparse(node.func.value)
     elif node in scope.calls and name in _OPPOSITE:
-        yield node, _renamed(node, _OPPOSITE[name])
+        yield node, renamed(node, _OPPOSITE[name])
     added = node in scope.calls and name in calls.COMPOSING and node.args
     if added and not re.search(r"\.inverse\(\)|^[XYZH]Gate\(\)$", unparse(node.args[0])):
         yield node.args[0], f"({unparse(node.args[0])}).inverse()"
@@ -324,7 +279,7 @@ def _control(node: Any, scope: Scope) -> Changes:
         return
     state = next((one.value for one in node.keywords if one.arg == "ctrl_state"), None)
     if state is not None:
-        yield node, _without(node, state)
+        yield node, without(node, state)
         if isinstance(value := getattr(state, "value", None), str):
             flipped = value.translate(str.maketrans("01", "10"))
             yield from ((state, repr(other)) for other in (value[::-1], flipped))
@@ -335,7 +290,7 @@ def _control(node: Any, scope: Scope) -> Changes:
     elif re.fullmatch(r"control|(C+|MC)[A-Z][A-Z3]*Gate", name) or (
         _standard(node, scope) and re.match(r"c|mc[xp]", name)
     ):
-        yield node, _adding(node, "ctrl_state", "0")
+        yield node, adding(node, "ctrl_state", "0")
 
 
 def _option(node: Any, scope: Scope) -> Changes:
@@ -344,8 +299,8 @@ def _option(node: Any, scope: Scope) -> Changes:
             yield node.value, f"{not node.value.value}"  # type: ignore[attr-defined]
     elif called_name(node) == "compose" and (arguments := scope.calls.get(node)):
         if arguments.named and "front" not in arguments.named:
-            yield node, _adding(node, "front", "True")
-        yield from ((node, _without(node, one)) for one in arguments.wires)
+            yield node, adding(node, "front", "True")
+        yield from ((node, without(node, one)) for one in arguments.wires)
     elif called_name(node) in ("power", "repeat") and isinstance(node.func, ast.Attribute):
         yield node, unparse(node.func.value)
 
@@ -353,9 +308,8 @@ def _option(node: Any, scope: Scope) -> Changes:
 def _phase(node: Any, scope: Scope) -> Changes:
     if (value := global_phase_in(node)) is not None:
         yield (value, "0") if isinstance(node, ast.keyword) else (node, "pass")
-        yield from (
-            (value, form.format(unparse(value))) for form in ("-({})", "2 * ({})", "({}) / 2")
-        )
+        for form in ("-({})", "2 * ({})", "({}) / 2"):
+            yield value, form.format(unparse(value))
         if isinstance(node, ast.AugAssign):
             yield node, f"{unparse(node.target)} = {unparse(value)}"
 
@@ -379,7 +333,6 @@ class Operator(NamedTuple):
 
     name: str
     changes: Callable[[Any, Scope], Changes]
-    is_default: bool = True
 
 
 OPERATORS = (
@@ -403,17 +356,12 @@ OPERATORS = (
 """Where two make the same mutant, it is the first one's."""
 
 
-def chosen_operators(names: str | Iterable[str] | None) -> set[str]:
-    """The names that `--operators` stands for, which may include `default` and `all`.
-
-    Raises:
-        QcanonError: If one is unknown, or there is none.
-    """
-    groups = {one.name: {one.name} for one in OPERATORS}
-    groups |= {"default": {one.name for one in OPERATORS if one.is_default}, "all": {*groups}}
-    text = "default" if names is None else names if isinstance(names, str) else ",".join(names)
-    words = text.lower().replace(",", " ").split() or [""]
-    if unknown := [word for word in words if word not in groups]:
-        message = f"there is no operator {unknown[0]!r}; choose among {', '.join(groups)}"
+def chosen_operators(names: str | Iterable[str] | None) -> list[str]:
+    """The names in the value of `--operators`, checked. None stands for all."""
+    known = [one.name for one in OPERATORS]
+    text = names if isinstance(names, str) else ",".join(known if names is None else names)
+    chosen = text.lower().replace(",", " ").split() or [""]
+    if unknown := [name for name in chosen if name not in known]:
+        message = f"there is no operator {unknown[0]!r}; choose among {', '.join(known)}"
         raise QcanonError("option", message)
-    return set[str]().union(*(groups[word] for word in words))
+    return chosen

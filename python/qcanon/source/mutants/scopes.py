@@ -17,9 +17,11 @@ from typing import Any
 from qcanon.source.mutants import calls
 from qcanon.source.mutants.calls import Arguments, called_name
 
+# Names that suggest what a variable holds, or what a function makes.
 _CIRCUIT_NAME = re.compile(r"(.*[._])?(qc|circ|circuit)_?\d*|qc_.*[^s]", re.IGNORECASE)
 _LIST_NAME = re.compile(r".*([a-z]{2}s|reg|register|list)\d*|[qc]r(_.*|\d*)")
 _MAKES_LIST = re.compile(r"range|list|tuple|reversed|sorted|.*Register")
+_MAKES_CIRCUIT = re.compile(r"QuantumCircuit|copy_empty_like|transpile|decompose")
 _MAKES_NO_CIRCUIT = re.compile(r"Operator|.*Pauli.*|Clifford|Statevector|DAG.*|.*_to_dag|list")
 _NO_SPREADING = re.compile(r"len|isinstance|.*(Register|Circuit)")
 _NO_HELPER = re.compile(r"print|display|log|dump|draw|plot|valid|check|append")
@@ -96,9 +98,9 @@ class Scope:
                 if calls.STANDARD.fullmatch(method) and self._arguments(call):
                     self._circuits.add(ast.unparse(receiver))
 
-    def _is_assigned(self, node: ast.AST, maker: str | re.Pattern[str]) -> bool:
+    def _is_assigned(self, node: ast.AST, maker: re.Pattern[str]) -> bool:
         values = [node, *self._values.get(ast.unparse(node), ())]
-        return any(re.fullmatch(maker, called_name(value)) for value in values)
+        return any(maker.fullmatch(called_name(value)) for value in values)
 
     def is_circuit(self, node: ast.AST) -> bool:
         """Whether an expression is known to be one."""
@@ -106,7 +108,7 @@ class Scope:
             return False
         text = ast.unparse(node)
         is_named_so = not isinstance(node, ast.Call) and bool(_CIRCUIT_NAME.fullmatch(text))
-        return is_named_so or text in self._circuits or self._is_assigned(node, "QuantumCircuit")
+        return is_named_so or text in self._circuits or self._is_assigned(node, _MAKES_CIRCUIT)
 
     def is_list(self, node: ast.AST, depth: int = 3) -> bool:
         """Whether an expression looks like a list or a register, and not like one number."""
@@ -137,7 +139,7 @@ class Scope:
         if any(isinstance(getattr(one, "value", 0), str) for one in arguments.wires):
             return None
         # Lists and other objects have methods of these names too, but they take no qubits.
-        needs_wires = method in ("append", "initialize", "tensor", "store")
+        needs_wires = method in ("append", "_append", "initialize", "tensor", "store", "switch")
         return None if needs_wires and not arguments.wires else arguments
 
     def _known_roles(self, node: ast.AST) -> Iterator[tuple[ast.expr, Role]]:
@@ -152,7 +154,9 @@ class Scope:
             yield from ((one, Role.WIRE) for one in arguments.wires)
             if condition := arguments.named.get("condition"):
                 yield condition, Role.WIRE if isinstance(condition, ast.Tuple) else Role.CONDITION
-        elif isinstance(node, ast.Call) and self.parents[node] in self.helpers:
+            if rounds := arguments.named.get("indexset"):
+                yield rounds, Role.SEQUENCE
+        elif isinstance(node, ast.Call) and (self.parents[node] in self.helpers or name == "case"):
             yield from ((one, Role.WIRE) for one in node.args)
         elif (phase := global_phase_in(node)) is not None:
             yield phase, Role.ANGLE
@@ -193,7 +197,7 @@ class Scope:
         inside = set(ast.walk(node)).difference(*map(ast.walk, tests))
         jumps = any(isinstance(one, ast.Continue | ast.Break | ast.Return) for one in inside)
         if jumps or any(map(self._builds, inside)):
-            for loop in getattr(node, "generators", [node] * isinstance(node, ast.For)):
+            for loop in [node] if isinstance(node, ast.For) else getattr(node, "generators", ()):
                 self._spread(loop.iter, Role.SEQUENCE)
                 tests += getattr(loop, "ifs", ())
             for test in tests:
@@ -208,9 +212,8 @@ class Scope:
 
         names = (one for one in self.roles if isinstance(one, ast.Name) and one.id != node.id)
         for other in sorted(names, key=lambda one: abs(one.lineno - node.lineno)):
-            if self._first_set.get(other.id, node.lineno) < node.lineno and kind(other) == kind(
-                node
-            ):
+            is_set = self._first_set.get(other.id, node.lineno) < node.lineno
+            if is_set and kind(other) == kind(node):
                 yield other.id
 
     def loop_variables(self, node: ast.AST) -> Iterator[str]:

@@ -66,10 +66,12 @@ class Call:
             if made := constructions.get((type(value), id(value)), constructions.get(type(value))):
                 return made
             if dataclasses.is_dataclass(value) and not isinstance(value, type):
-                names = (one.name for one in dataclasses.fields(value) if one.init)
-                return (
-                    Call.of(type(value), (), {k: getattr(value, k, None) for k in names}) or value
-                )
+                fields = {
+                    f.name: getattr(value, f.name, None)
+                    for f in dataclasses.fields(value)
+                    if f.init
+                }
+                return Call.of(type(value), (), fields) or value
             is_long = isinstance(value, QuantumCircuit) and len(value) > _MOST_GATES
             return value.copy_empty_like() if is_long else _copied(value)
 
@@ -147,10 +149,8 @@ class _Writer:
         names, name = list(call.values), call.function.__name__
         if names[:1] in (["self"], ["cls"]) and "." in call.function.__qualname__:
             owner = call.values[names[0]]
-            subject, kind = (
-                self._argument(call, names.pop(0)),
-                getattr(owner, "function", type(owner)),
-            )
+            kind = owner.function if isinstance(owner, Call) else type(owner)
+            subject = self._argument(call, names.pop(0))
             head = f"{subject}.{name}"
             if isinstance(getattr(kind, name, None), property | cached_property):
                 values = [self._argument(call, one) for one in names]
@@ -162,9 +162,8 @@ class _Writer:
         for one in map(parameters.__getitem__, names):
             value = call.values[one.name]
             if one.kind in (one.VAR_POSITIONAL, one.VAR_KEYWORD):
-                parts += (
-                    [f"{'*' * (1 + isinstance(value, dict))}{self.value(value)}"] if value else []
-                )
+                stars = "**" if one.kind is one.VAR_KEYWORD else "*"
+                parts += [stars + self.value(value)] if value else []
             elif one.kind is not one.KEYWORD_ONLY and (
                 one.default is one.empty or has_star or one.kind is one.POSITIONAL_ONLY
             ):

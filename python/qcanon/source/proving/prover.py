@@ -176,11 +176,11 @@ class Prover:
                 send(Limit(self.limits.get(os.environ[TEST_VARIABLE], max(self.limits.values()))))
                 send(observer.observe(calls[at], seed + at))
 
-        while len(found := found + in_fork(work)) < len(calls):
-            sites = {edit.site for edit in self.suspects[place]}
-            found.append(Observation(None, sites, "its function hangs or crashes in a fork"))
-            if len(found) == len(calls):
-                break
+        while len(found) < len(calls):
+            found += in_fork(work)
+            if len(found) < len(calls):
+                sites = {edit.site for edit in self.suspects[place]}
+                found.append(Observation(None, sites, "its function hangs or crashes in a fork"))
         return found
 
     def _compare(self, place: str, calls: Sequence[Call], is_live: bool) -> None:

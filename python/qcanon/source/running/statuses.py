@@ -21,7 +21,7 @@ from qcanon.errors import QcanonError
 from qcanon.execution.forks import Ending
 from qcanon.source.mutants.edits import Edit, mutated_files
 from qcanon.source.running.baseline import ATTEMPTS, Baseline
-from qcanon.source.running.messages import Report, Request
+from qcanon.source.running.messages import NO_TEST, Report, Request
 from qcanon.source.running.runner import Runner
 
 _IN_A_ROW, _MOST_IN_A_ROW = 3, 40
@@ -54,22 +54,20 @@ class Statuses:
 
     def _likely_killers(self, edit: Edit) -> tuple[str, ...]:
         tests, reaching = self._baseline.tests, self._baseline.reached_by.get(edit.site, set())
-        proven = [
-            key for key, _ in self._kills[edit.function].copy().most_common() if key in reaching
-        ]
+        kills = self._kills[edit.function].copy()
+        proven = [key for key, _ in kills.most_common() if key in reaching]
         chosen = [key for key in (self._last_killers.get(edit.id, ""), *proven[:3]) if key in tests]
         others = [key for key in tests if key in reaching]
         # If they take most of the suite's time, the suite itself is the better next step.
         if 2 * sum(tests[key][1] for key in others) < sum(one for _, one in tests.values()):
             chosen += others
         # A test may read what another writes, and must not find that of an earlier mutant.
-        writers = [
-            key for key, effect in self._runner.sharing.items() if effect.startswith("write")
-        ]
+        writers = [k for k, effect in self._runner.sharing.items() if effect.startswith("write")]
+        if NO_TEST in writers:
+            return ()
         if chosen and writers:
-            is_known = set(writers) <= tests.keys()
             order = list(tests)[: max(map(list(tests).index, chosen)) + 1]
-            return tuple(key for key in order if is_known and key in (*chosen, *writers))
+            return tuple(key for key in order if key in chosen or key in writers)
         return tuple(dict.fromkeys(chosen))
 
     def _passes_unmutated(self, plain: Request) -> bool:
@@ -86,6 +84,7 @@ class Statuses:
         return self._passes.get(key, True)
 
     def _control(self, plain: Request, killer: str) -> _Control:
+        """Repeats a killer without a mutant: within one run if that works, or else in new ones."""
         seconds = self._baseline.tests.get(killer, ("", math.inf))[1]
         runs = max(2, min(_CONTROL_RUNS, int(_CONTROL_SECONDS / seconds)))
         is_suspect = self._baseline.by_chance[killer]
@@ -94,9 +93,8 @@ class Statuses:
             return _Control(_IN_A_ROW, is_repeatable=True)
         if first.passed and not is_suspect:
             runs = max(2, min(runs, int(_CONTROL_SECONDS / first.seconds)))
-        failures = sum(
-            not self._runner.run(plain, alone=not first.passed).passed for _ in range(runs)
-        )
+        reports = [self._runner.run(plain, alone=not first.passed) for _ in range(runs)]
+        failures = sum(not one.passed for one in reports)
         if not failures and not is_suspect:
             return _Control(_IN_A_ROW, is_repeatable=False)
         self._baseline.by_chance[killer] += failures
@@ -105,6 +103,7 @@ class Statuses:
         return _Control(row if row <= _MOST_IN_A_ROW else 0, is_repeatable=False)
 
     def _is_kill(self, request: Request, report: Report) -> bool:
+        """Whether a failure is due to the mutant, and not to the choice of tests or to chance."""
         killer, tests = report.killer, request.tests
         tests = tests[: tests.index(killer) + 1] if tests and killer in tests else tests
         excused = set(self._baseline.tests) - {killer} if killer else request.excused
@@ -158,9 +157,10 @@ class Statuses:
         yield from self._runner.map(self._kill, (e for e in edits if e.site not in unreached))
         groups = [list(filter(None, group)) for group in zip_longest(*unreached.values())]
         for group, passed in self._runner.map(self._all_survive, groups):
-            yield from (
-                ((one, None) for one in group) if passed else self._runner.map(self._kill, group)
-            )
+            if passed:
+                yield from ((edit, None) for edit in group)
+            else:
+                yield from self._runner.map(self._kill, group)
 
     def _all_survive(self, edits: list[Edit]) -> bool:
         return any(self._runner.run(Request(mutated_files(edits))).passed for _ in range(2))
@@ -182,5 +182,6 @@ class Statuses:
             else:
                 words = f"fails only now and then under {count:,} mutants, which is no kill"
             yield f"{self._name(key)} {words}."
-        for key, effect in list(self._runner.sharing.items())[: self._runner.jobs > 1]:
+        if self._runner.sharing and self._runner.jobs > 1:
+            key, effect = next(iter(self._runner.sharing.items()))
             yield f"{self._name(key)} {effect}, so runs that include it took turns in spite of -j."

@@ -139,6 +139,16 @@ HIDDEN = """
         def _define(self):
             self.definition = QuantumCircuit(1)
             for _ in range(self.n): self.definition.h(0)
+    def started(size, start: QuantumCircuit | None = None):
+        c = QuantumCircuit(size)
+        c.compose(start or QuantumCircuit(1), inplace=True)
+        return c
+    def posed(problem): return QuantumCircuit(1).compose(problem.oracle)
+    def _private(c, rounds):
+        for _ in range(rounds): c.y(0)
+    def public():
+        _private(c := QuantumCircuit(1), 2)  # pragma: no mutate
+        return c
     def counted():
         c = QuantumCircuit(1); c.id(0); c.rx(0, 0)
         return c, c.size()
@@ -150,15 +160,17 @@ HIDDEN = """
 
 def test_neighbours_show_what_the_tested_arguments_hide(project):
     tests = """
-        import numpy as np
+        import numpy as np, types
         def test_all():
             lib.repeated(2), lib.turned(2), lib.listed([0.0, 0.0]), lib.prepared(np.array([1.0, 0]))
-            lib.Repeated(4).definition, lib.counted(), lib.idle()
+            lib.Repeated(4).definition, lib.counted(), lib.idle(), lib.started(1), lib.public()
+            lib.posed(types.SimpleNamespace(oracle=QuantumCircuit(1)))
     """
     project(HIDDEN, tests)
     run = qcanon.test("lib.py", operators="remove", cache=None, jobs=1)
     calls = ["repeated(3)", "turned(2, angle=0.7)", "listed([", "prepared(array([", "Repeated(5)"]
-    for call, one in zip([*calls, "counted()"], run.survivors, strict=True):
+    calls += ["started(1, start=", "posed(", "_private(QuantumCircuit(1), 3)", "counted()"]
+    for call, one in zip(calls, run.survivors, strict=True):
         assert one.reason.startswith(f"Call {call}"), one.reason
     assert run.mutants[-1].status == "Ignored"
 

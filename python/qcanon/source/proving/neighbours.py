@@ -6,12 +6,15 @@ is dropped later, so a wrong guess costs only time.
 
 from __future__ import annotations
 
+import copy
 import inspect
+import re
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from enum import Enum
 from itertools import chain, combinations, islice, zip_longest
 from numbers import Integral, Number, Real
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -92,12 +95,38 @@ def near(value: Any, constants: Sequence[Any] = ()) -> Iterator[Any]:
     elif type(value) is dict and value:
         others = _sequences(list(value.values()))
         yield from (dict(zip(value, one, strict=False)) for one in islice(others, 1, 4))
-    elif type(value) is QuantumCircuit:
-        busier, wider = value.copy(), value.copy()
-        for qubit in range(value.num_qubits):
-            busier.u(0.4 + qubit, 0.9, 1.7, qubit)
+    elif isinstance(value, QuantumCircuit):
+        wider = value.copy()
         wider.add_bits([Qubit()])
-        yield from (wider, busier)
+        yield from (wider, _scrambled(value), _scrambled(wider))
+    elif not isinstance(value, type | ModuleType):
+        # Any other object is varied by the circuits that it holds.
+        attributes = getattr(value, "__dict__", {}).items()
+        held = {name: [*near(one)] for name, one in attributes if isinstance(one, QuantumCircuit)}
+        for at in (1, 2) if held else ():
+            vars(other := copy.copy(value)).update({name: held[name][at] for name in held})
+            yield other
+
+
+def _scrambled(circuit: QuantumCircuit) -> QuantumCircuit:
+    """A circuit with more gates, after which it has no symmetry and is not its own inverse."""
+    circuit = circuit.copy()
+    for qubit in range(circuit.num_qubits):
+        circuit.u(0.4 + qubit, 0.9, 1.7, qubit)
+    return circuit
+
+
+def _optional(call: Call, parameter: inspect.Parameter) -> Iterator[Any]:
+    """None for an argument that may be left out; and if it is None, a value of its stated type."""
+    stated, values = str(parameter.annotation), call.values.values()
+    if call.values[parameter.name] is not None:
+        if parameter.default is None:
+            yield None
+    elif "QuantumCircuit" in stated:
+        widths = (one.num_qubits for one in values if isinstance(one, QuantumCircuit | Statevector))
+        yield _scrambled(QuantumCircuit(next(widths, 1)))
+    else:
+        yield from (one for one in (2, 0.7) if re.search(rf"\b{type(one).__name__}\b", stated))
 
 
 def _is_option(value: Any) -> bool:
@@ -116,10 +145,10 @@ def neighbours(call: Call) -> list[Call]:
     function = call.function.__init__ if isinstance(call.function, type) else call.function  # type: ignore[misc]
     constants: Any = getattr(getattr(inspect.unwrap(function), "__code__", None), "co_consts", ())
     constants = [*chain(*(c if isinstance(c, tuple) else [c] for c in constants))]
-    singles = [
-        [{name: other} for other in islice(near(value, constants), _MOST)]
-        for name, value in call.values.items()
-    ]
+    singles = []
+    for name, parameter in call.signature.parameters.items():
+        others = chain(near(call.values[name], constants), _optional(call, parameter))
+        singles.append([{name: other} for other in islice(others, _MOST)])
     rounds = [list(filter(None, one)) for one in zip_longest(*singles)] or [[]]
     together = [dict(ChainMap(*some)) for some in rounds[:2] if len(some) > 2]
     pairs = [a | b for a, b in combinations(rounds[0], 2)][: _MOST // 4]

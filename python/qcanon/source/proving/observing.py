@@ -22,9 +22,6 @@ from qcanon.source.proving.circuits import Circuit, Question, Strictness
 from qcanon.source.proving.snapshots import Snapshot
 from qcanon.source.running.effects import Randomness, outside_effect
 
-_SEEDS = 8
-"""A call that draws random numbers is made with so many seeds."""
-
 
 class Observation(NamedTuple):
     """What came of a call. Without a snapshot, it has an obstacle to taking one, or an error."""
@@ -97,6 +94,8 @@ class Observer:
     """Where the probes note their sites."""
     least: Strictness
     kept: Strictness
+    seeds: int
+    """How many to try on a call that draws random numbers."""
     is_live: bool
     """Whether to use the very arguments of a call, and not its code or copies of them."""
 
@@ -165,12 +164,12 @@ class Observer:
 
     def observe(self, call: Call, seed: int) -> Observation:
         """Makes a call; with several seeds, if it draws random numbers."""
-        self._snapshot, start, is_random = Snapshot(self.kept), time.perf_counter(), False
+        self._snapshot, start, is_random = Snapshot(self.kept), time.process_time(), False
         self._has_returned = False
         self.reached.clear()
         try:
-            for attempt in range(_SEEDS):
-                is_random |= self._reset(_SEEDS * seed + attempt)
+            for attempt in range(self.seeds):
+                is_random |= self._reset(self.seeds * seed + attempt)
                 before = self._randomness.state()
                 has_circuits, has_numbers = self._make(call)
                 if not (is_random := is_random or self._randomness.state() != before):
@@ -184,5 +183,5 @@ class Observer:
         # Exact numbers, such as a state, stand for a circuit. Sampled ones could hide a fault.
         if not has_circuits and (is_random or not has_numbers):
             return Observation(None, self.reached, "no circuit leaves its function")
-        seconds = time.perf_counter() - start
+        seconds = (time.process_time() - start) / (attempt + 1)
         return Observation(self._snapshot, self.reached, is_random=is_random, seconds=seconds)

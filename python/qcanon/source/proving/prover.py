@@ -32,6 +32,10 @@ _LIVE_CALLS = 16
 """In one test, only so many calls of a function are live, since each takes forks of its own."""
 _VARIED_CALLS = 2
 """So many calls of each kind get neighbours."""
+_NEIGHBOUR_SECONDS = 0.5
+"""A slow function gets only the first neighbours: two for each argument, or as many as fit this."""
+_SEEDS = 8
+"""A function that draws random numbers has its first live call made with so many seeds."""
 _ENOUGH = 3
 """So many differences are enough for one mutant."""
 HANDED_OUT = "it runs on import, in a generator, in a closure or in another process"
@@ -90,6 +94,7 @@ class Prover:
         self._constructions = Constructions()
         self._copies, self._seen = defaultdict[str, list[Call]](list), set[str]()
         self._live_calls, self._kinds = Counter[str](), Counter[object]()
+        self._seconds: dict[str, float] = {}
         self._mutant: Edit | None = None
         self._is_busy, self._process = False, os.getpid()
 
@@ -124,20 +129,19 @@ class Prover:
             if isinstance(kind := call.function, type):
                 self._constructions[kind] = self._constructions[kind, id(args[0])] = copy
             if is_wanted and self._open(place):
-                self._copies[place] += self._with_neighbours(copy)
                 self._live_calls[place] += 1
                 if self._live_calls[place] <= _LIVE_CALLS:
                     self._compare(place, [call], is_live=True)
+                self._copies[place] += self._with_neighbours(copy, self._seconds.get(place, 0))
 
-    def _with_neighbours(self, call: Call) -> Iterator[Call]:
+    def _with_neighbours(self, call: Call, seconds: float) -> Iterator[Call]:
         """A call and its neighbours, but for those that have been made already."""
         if call.code and call.code.text in self._seen and self._kinds[kind_of(call)]:
             return
         self._kinds[kind_of(call)] += 1
-        for one in [
-            call,
-            *(neighbours(call) if self._kinds[kind_of(call)] <= _VARIED_CALLS else ()),
-        ]:
+        near = neighbours(call) if self._kinds[kind_of(call)] <= _VARIED_CALLS else []
+        most = max(2 * len(call.values), int(_NEIGHBOUR_SECONDS / (seconds + 1e-3)))
+        for one in [call, *near[:most]]:
             if one.code is None or one.code.text not in self._seen:
                 self._seen.add(one.code.text if one.code else "")
                 yield one
@@ -162,7 +166,8 @@ class Prover:
         functions = (Probe.functions[one] for one in places if one in Probe.functions)
         modules = list({id(one.__globals__): one.__globals__ for one in functions}.values())
         least = Strictness.EXACT if self.is_inner else Strictness.AS_ASKED
-        return Observer(modules, self.reached, least, self.kept, is_live)
+        seeds = _SEEDS if is_live and place not in self._seconds else 1
+        return Observer(modules, self.reached, least, self.kept, seeds, is_live)
 
     def _originals(
         self, place: str, calls: Sequence[Call], is_live: bool, seed: int
@@ -173,7 +178,8 @@ class Prover:
         def work(send: Send) -> None:
             observer = self._observer(place, is_live)
             for at in range(len(found), len(calls)):
-                send(Limit(self.limits.get(os.environ[TEST_VARIABLE], max(self.limits.values()))))
+                limit = self.limits.get(os.environ[TEST_VARIABLE], max(self.limits.values()))
+                send(Limit(limit * observer.seeds))
                 send(observer.observe(calls[at], seed + at))
 
         while len(found) < len(calls):
@@ -218,6 +224,8 @@ class Prover:
                     )
                 else:
                     evidence.doubt = "its function gives something else when it is called again"
+        if is_live and originals:
+            self._seconds[place] = originals[0].seconds
 
     def _as_mutant(
         self,
@@ -235,7 +243,7 @@ class Prover:
         for at, original in enumerate(originals):
             if original.obstacle or found == _ENOUGH:
                 continue
-            send(Limit(5 + 10 * original.seconds))
+            send(Limit(5 + 10 * observer.seeds * original.seconds))
             mutant = observer.observe(calls[at], at)
             send(Limit())
             if original.snapshot and edit.site in original.reached:

@@ -143,6 +143,9 @@ HIDDEN = """
         c = QuantumCircuit(size)
         c.compose(start or QuantumCircuit(1), inplace=True)
         return c
+    def phased(matrix):
+        c = QuantumCircuit(1); c.rz(np.angle(matrix[0, 1]), 0)
+        return c
     def posed(problem): return QuantumCircuit(1).compose(problem.oracle)
     def _private(c, rounds):
         for _ in range(rounds): c.y(0)
@@ -164,12 +167,19 @@ def test_neighbours_show_what_the_tested_arguments_hide(project):
         def test_all():
             lib.repeated(2), lib.turned(2), lib.listed([0.0, 0.0]), lib.prepared(np.array([1.0, 0]))
             lib.Repeated(4).definition, lib.counted(), lib.idle(), lib.started(1), lib.public()
+            lib.phased(np.array([[0, 1], [1, 0]]))
             lib.posed(types.SimpleNamespace(oracle=QuantumCircuit(1)))
     """
     project(HIDDEN, tests)
     run = qcanon.test("lib.py", operators="remove", cache=None, jobs=1)
     calls = ["repeated(3)", "turned(2, angle=0.7)", "listed([", "prepared(array([", "Repeated(5)"]
-    calls += ["started(1, start=", "posed(", "_private(QuantumCircuit(1), 3)", "counted()"]
+    calls += [
+        "started(1, start=",
+        "phased(",
+        "posed(",
+        "_private(QuantumCircuit(1), 3)",
+        "counted()",
+    ]
     for call, one in zip(calls, run.survivors, strict=True):
         assert one.reason.startswith(f"Call {call}"), one.reason
     assert run.mutants[-1].status == "Ignored"

@@ -62,9 +62,10 @@ def near(value: Any, constants: Sequence[Any] = ()) -> Iterator[Any]:
         number = int(value)
         # Some builders take only every third or fourth size.
         steps = (1, -1, 2, 3, 4) if number <= _SMALL else (1, -1, -2, -3)
+        smallest = [1] if number > 2 else []
         # A number in the code may be a threshold, as in `if n > 8`.
         beyond = [one + 1 for one in constants if type(one) is int and number + 4 <= one <= _SMALL]
-        yield from (*(number + step for step in steps if number or step > 0), *beyond)
+        yield from (*(number + step for step in steps if number or step > 0), *smallest, *beyond)
     elif isinstance(value, Real):
         angle = float(value)
         yield from (
@@ -84,17 +85,18 @@ def near(value: Any, constants: Sequence[Any] = ()) -> Iterator[Any]:
         yield from (one for one in constants if isinstance(one, str) and one.isidentifier())
     elif isinstance(value, Statevector | Operator):
         yield from map(type(value), _arrays(value.data))
-    elif (
-        type(value) in (list, tuple, range) or (type(value) is np.ndarray and value.ndim)
-    ) and len(value):
-        kind: Any = {tuple: tuple, np.ndarray: np.array}.get(type(value), list)
-        is_numeric = all(isinstance(one, Number) for one in value) or np.ndarray is type(value)
-        if is_numeric and (array := np.asarray(value)).dtype.kind in "fc":
-            yield from (kind(one.tolist()) for one in _arrays(array))
+    elif isinstance(value, np.ndarray) and value.ndim and value.size and value.dtype.kind in "iufc":
+        yield from _arrays(value)
+        yield from map(np.array, _sequences([*value])) if value.ndim == 1 else ()
+        yield from (0.3 * value + 0.2, np.pad(value, (0, 1)))
+    elif type(value) in (list, tuple, range) and value:
+        kind = tuple if isinstance(value, tuple) else list
+        if all(isinstance(one, Number) for one in value) and np.asarray(value).dtype.kind in "fc":
+            yield from (kind(one.tolist()) for one in _arrays(np.asarray(value)))
         yield from map(kind, _sequences(list(value)))
-    elif type(value) is dict and value:
-        others = _sequences(list(value.values()))
-        yield from (dict(zip(value, one, strict=False)) for one in islice(others, 1, 4))
+    elif type(value) is dict:
+        others = (one for one in near([*value.values()]) if len(one) <= len(value))
+        yield from (dict(zip(value, one, strict=False)) for one in others)
     elif isinstance(value, QuantumCircuit):
         wider = value.copy()
         wider.add_bits([Qubit()])

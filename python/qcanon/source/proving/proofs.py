@@ -17,6 +17,7 @@ from qcanon.reporting.survivors import advice
 from qcanon.reporting.witnesses import evidence as witnesses
 from qcanon.source.mutants.edits import Edit
 from qcanon.source.proving.circuits import Question, Strictness
+from qcanon.source.proving.observing import Difference
 from qcanon.source.proving.prover import HANDED_OUT, Evidence, Prover
 from qcanon.source.running.baseline import Baseline
 from qcanon.source.running.messages import NO_TEST, Request
@@ -79,6 +80,11 @@ def examine(
         yield from ((edit, found[edit.id]) for edit in group)
 
 
+def _obscurity(difference: Difference) -> tuple[bool, int]:
+    """A call that can be written is the best advice, and then one with few `<objects>`."""
+    return difference.code is None, difference.call.count("<")
+
+
 def explained(found: Evidence, question: Question) -> tuple[str, str]:
     """A mutant's proof, or how to kill it; and a drawing of its edit."""
     if found.is_proof:
@@ -86,7 +92,7 @@ def explained(found: Evidence, question: Question) -> tuple[str, str]:
     if not found.differences:
         cause = found.doubt or "its call cannot be made anew, to try other arguments"
         return f"Assert on what this code does. It may be equivalent: {cause}.", ""
-    call, _, original, mutant, error = min(found.differences, key=lambda one: one.code is None)
+    call, _, original, mutant, error = min(found.differences, key=_obscurity)
     if original is None or mutant is None:
         words = (
             f"The mutant raises {error}" if error else "Assert on all that it returns or changes"

@@ -178,7 +178,7 @@ class Prover:
         def work(send: Send) -> None:
             observer = self._observer(place, is_live)
             for at in range(len(found), len(calls)):
-                limit = self.limits.get(os.environ[TEST_VARIABLE], max(self.limits.values()))
+                limit = self.limits.get(os.getenv(TEST_VARIABLE, ""), max(self.limits.values()))
                 send(Limit(limit * observer.seeds))
                 send(observer.observe(calls[at], seed + at))
 

@@ -24,6 +24,7 @@ from qcanon.suite.plans import Planner, ProgramSuite, Target
 
 # A wider circuit makes a slow test, so it is called only for what the narrow ones leave.
 _NARROW = 12
+_LONGEST_NAME = 40
 _NO_CALL = "it shows in the circuit of no call that can be written out, as f(3) can"
 # For each form of `Circuit`, the code that turns `{0}` into the circuit that was compared.
 _FORMS = {
@@ -60,7 +61,10 @@ class _Builder(NamedTuple):
         lines = [*self.code.lines, *_FORMS[self.form].format(self.path).split("\n")]
         if lines[-1] == "return result":
             lines[-2:] = [lines[-2].replace("result =", "return", 1)]
-        return Recipe(self.code.text, lines, self.bits)
+        text = self.code.text
+        return Recipe(
+            text if len(text) <= _LONGEST_NAME else text.partition("(")[0], lines, self.bits
+        )
 
 
 def _plans(

@@ -19,7 +19,8 @@ def module_files() -> dict[str, str]:
 
 def is_installed(path: str) -> bool:
     """Whether a file is Python's or that of an installed package."""
-    return any(place in path for place in ("-packages/", os.path.dirname(os.__file__)))
+    places = "/site-packages/", "/dist-packages/", os.path.dirname(os.__file__)
+    return any(place in path for place in places)
 
 
 def outside_effect(event: str, arguments: tuple[Any, ...], private: tuple[str, ...]) -> str | None:

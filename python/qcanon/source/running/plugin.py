@@ -46,8 +46,9 @@ class Plugin:
             if self._request.is_baseline:
                 sys.addaudithook(self._note_sharing)
         if self._request.is_baseline and threading.active_count() == 1:
-            new = (path for name, path in module_files().items() if name not in self._first_modules)
-            if all(is_installed(path) and path not in self._workplace.sources for path in new):
+            new = [path for name, path in module_files().items() if name not in self._first_modules]
+            has_source = {*map(os.path.realpath, new)}.intersection(self._workplace.sources)
+            if all(map(is_installed, new)) and not has_source:
                 self._report.fork_point = point
 
     def _begin(self, key: str) -> None:

@@ -85,7 +85,7 @@ class Statuses:
 
     def _control(self, plain: Request, killer: str) -> _Control:
         """Repeats a killer without a mutant: within one run if that works, or else in new ones."""
-        seconds = self._baseline.tests.get(killer, ("", math.inf))[1]
+        seconds = self._baseline.tests.get(killer, ("", math.inf))[1] + 1e-3
         runs = max(2, min(_CONTROL_RUNS, int(_CONTROL_SECONDS / seconds)))
         is_suspect = self._baseline.by_chance[killer]
         first = self._runner.run(replace(plain, repeats=runs))

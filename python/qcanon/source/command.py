@@ -104,7 +104,7 @@ def test(
     from qcanon.source.mutants.files import find_files
     from qcanon.source.proving.circuits import Question
     from qcanon.source.running.cache import read_killers, write_killers
-    from qcanon.source.running.runner import start_runner
+    from qcanon.source.running.workers import start_workers
 
     files, warnings = find_files(paths)
     edits = choose_edits(files, operators, diff)
@@ -117,8 +117,8 @@ def test(
     if list or not edits:
         return judging.findings(warnings, settings)
     try:
-        with start_runner(arguments, [file.path for file in files], jobs) as runner:
-            judging.run(runner, files, timeout, proves_first=skip_equivalent or not run_all)
+        with start_workers(arguments, [file.path for file in files], jobs) as workers:
+            judging.run(workers, files, timeout, proves_first=skip_equivalent or not run_all)
     except KeyboardInterrupt:
         interrupted = Interrupted()
         interrupted.run = judging.findings(warnings, settings)

@@ -11,16 +11,16 @@ from typing import Any
 from qcanon import _core
 from qcanon.execution.forks import Ending
 from qcanon.source.findings import ALIVE, MutationRun, SourceMutant, Status, mutant_at
-from qcanon.source.mutants.edits import Edit
+from qcanon.source.mutants.edits import SourceEdit
 from qcanon.source.mutants.files import SourceFile
 from qcanon.source.proving.circuits import Question
 from qcanon.source.proving.proofs import examine, explained
-from qcanon.source.proving.prover import Evidence
+from qcanon.source.proving.prover import Analysis
 from qcanon.source.proving.writing import tests_for
 from qcanon.source.running.baseline import Baseline, run_baseline
-from qcanon.source.running.messages import Report
-from qcanon.source.running.runner import Runner
+from qcanon.source.running.messages import RunResult
 from qcanon.source.running.statuses import Statuses
+from qcanon.source.running.workers import Workers
 from qcanon.suite.findings import Suite
 from qcanon.suite.plans import Planner
 
@@ -29,13 +29,13 @@ from qcanon.suite.plans import Planner
 class Judging:
     """All that is known of some mutants. `findings` can be asked for at any moment."""
 
-    edits: Sequence[Edit]
+    edits: Sequence[SourceEdit]
     question: Question
     killers: dict[str, str]
     """The test that has last killed each mutant, in this run or an earlier one."""
     progress: Callable[[int, int], object] | None
-    _kills: dict[str, Report | None] = field(default_factory=dict)
-    _evidence: dict[str, Evidence] = field(default_factory=dict)
+    _kills: dict[str, RunResult | None] = field(default_factory=dict)
+    _analyses: dict[str, Analysis] = field(default_factory=dict)
     _seconds: dict[str, float] = field(default_factory=dict)
     _baseline: Baseline | None = None
     _statuses: Statuses | None = None
@@ -49,20 +49,24 @@ class Judging:
             self._seconds[step] = time.perf_counter() - start
 
     def run(
-        self, runner: Runner, files: Sequence[SourceFile], timeout: float | None, proves_first: bool
+        self,
+        workers: Workers,
+        files: Sequence[SourceFile],
+        timeout: float | None,
+        proves_first: bool,
     ) -> None:
         """Takes the steps: the baseline, the tests, and proofs for the survivors."""
         with self._timing("baseline"):
             sites = {edit.site for edit in self.edits}
-            ((_, baseline),) = runner.map(
-                lambda _: run_baseline(runner, files, sites, timeout), [0]
+            ((_, baseline),) = workers.map(
+                lambda _: run_baseline(workers, files, sites, timeout), [0]
             )
-        self._baseline, self._statuses = baseline, Statuses(runner, baseline, dict(self.killers))
+        self._baseline, self._statuses = baseline, Statuses(workers, baseline, dict(self.killers))
 
-        def prove(edits: Sequence[Edit]) -> None:
+        def prove(edits: Sequence[SourceEdit]) -> None:
             with self._timing("proving"):
-                for edit, evidence in examine(runner, baseline, self.question, edits):
-                    self._evidence[edit.id] = evidence
+                for edit, analysis in examine(workers, baseline, self.question, edits):
+                    self._analyses[edit.id] = analysis
 
         if proves_first:
             prove(self.edits)
@@ -76,27 +80,27 @@ class Judging:
         if not proves_first:
             prove([edit for edit in left if not self._kills[edit.id]])
 
-    def _status(self, edit: Edit) -> Status:
+    def _status(self, edit: SourceEdit) -> Status:
         if kill := self._kills.get(edit.id):
             return Status.TIMEOUT if kill.ending is Ending.TIMED_OUT else Status.KILLED
-        if self._evidence.get(edit.id, Evidence()).is_proof:
+        if self._analyses.get(edit.id, Analysis()).is_proof:
             return Status.EQUIVALENT
         if edit.id not in self._kills or self._baseline is None:
             return Status.PENDING
         return Status.SURVIVED if self._baseline.may_reach(edit.site) else Status.NO_COVERAGE
 
-    def _mutant(self, edit: Edit, firsts: dict[object, str]) -> SourceMutant:
+    def _mutant(self, edit: SourceEdit, firsts: dict[object, str]) -> SourceMutant:
         status, kill, drawing = self._status(edit), self._kills.get(edit.id), ""
-        evidence = self._evidence.get(edit.id, Evidence(doubt="none has been tried"))
+        analysis = self._analyses.get(edit.id, Analysis(doubt="no proof has been tried"))
         tests = self._baseline.tests if self._baseline else {}
         reaching = self._baseline.reached_by.get(edit.site, ()) if self._baseline else ()
-        reason = "No test reaches this line." * (status is Status.NO_COVERAGE)
+        reason = "No test reaches this line." if status is Status.NO_COVERAGE else ""
         if kill:
             reason = kill.reason
         elif status in (Status.SURVIVED, Status.EQUIVALENT):
-            reason, drawing = explained(evidence, self.question)
+            reason, drawing = explained(analysis, self.question)
         shown = [
-            (d.call, d.mutant.for_core()) for d in evidence.differences if d.mutant and not kill
+            (d.call, d.mutant.for_core()) for d in analysis.differences if d.mutant and not kill
         ]
         options = self.question.equivalence._replace(inputs=None, observe=None).for_core()
         fault = tuple((call, _core.Canonical(circuit, options).hash()) for call, circuit in shown)
@@ -122,7 +126,7 @@ class Judging:
         firsts, (asked, budget, memory) = dict[object, str](), self.question
         mutants = [self._mutant(edit, firsts) for edit in self.edits]
         alive = {one.id: one.file for one in mutants if one.status in ALIVE}
-        differences = {k: one.differences for k, one in self._evidence.items() if k in alive}
+        differences = {k: one.differences for k, one in self._analyses.items() if k in alive}
 
         def write_tests(**options: Any) -> Suite:
             return tests_for(

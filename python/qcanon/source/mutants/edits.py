@@ -14,7 +14,7 @@ from qcanon.errors import QcanonError
 from qcanon.source.mutants.changes import changed_lines
 from qcanon.source.mutants.files import SourceFile, Span
 from qcanon.source.mutants.operators import OPERATORS, chosen_operators
-from qcanon.source.mutants.scopes import Scope
+from qcanon.source.mutants.scopes import CodeScope
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _EXEMPT = re.compile(r"#\s*pragma:\s*no mutate")
@@ -22,7 +22,7 @@ _LOOSE = ast.BinOp | ast.UnaryOp | ast.BoolOp | ast.Compare | ast.IfExp
 """Expressions that may need brackets where they are part of another."""
 
 
-class Edit(NamedTuple):
+class SourceEdit(NamedTuple):
     """One mutant, before it is judged."""
 
     id: str
@@ -97,7 +97,9 @@ def _tidied(text: str, node: ast.AST, parent: ast.AST, is_in_brackets: bool) -> 
     return f"({ast.unparse(tree)})" if needs_brackets else ast.unparse(tree)
 
 
-def _edits(file: SourceFile, name: str, scope: Scope, nodes: list[ast.AST]) -> Iterator[Edit]:
+def _edits(
+    file: SourceFile, name: str, scope: CodeScope, nodes: list[ast.AST]
+) -> Iterator[SourceEdit]:
     function = place(file, scope.root) if isinstance(scope.root, Function) else None
     repeats = Counter[str]()
     for statement, head in ((one, head) for one in nodes for head in heads(one)):
@@ -125,31 +127,31 @@ def _edits(file: SourceFile, name: str, scope: Scope, nodes: list[ast.AST]) -> I
                 if result not in seen and text != ast.unparse(node):
                     seen.add(result)
                     identity = digest(file.name, name, original, repeats[original], result)
-                    yield Edit(
+                    yield SourceEdit(
                         identity, file, (a, b), operator.name, text, place(file, head), function
                     )
 
 
-def edits_of(file: SourceFile) -> list[Edit]:
+def edits_of(file: SourceFile) -> list[SourceEdit]:
     """The mutants of every operator, but for statements marked `# pragma: no mutate`."""
     tree = ast.parse(file.text)
     functions = list(outer_functions(tree))
     outside = list(_walk(tree, {function for _, function in functions}))
     aliases = (one for one in outside if isinstance(one, ast.alias))
     imported = {one.asname or one.name for one in aliases}
-    edits, repeats = list[Edit](), Counter[str]()
+    edits, repeats = list[SourceEdit](), Counter[str]()
     for name, root in [("", tree), *functions]:
         nodes = outside if root is tree else list(_walk(root))
         # A property's setter has the name of its getter.
         repeats[name] += 1
-        if (scope := Scope(root, nodes, imported)).touches_circuit:
+        if (scope := CodeScope(root, nodes, imported)).touches_circuit:
             edits += _edits(file, f"{name}#{repeats[name]}", scope, nodes)
     return sorted(edits, key=lambda edit: edit.lines.start)
 
 
 def choose_edits(
     files: Sequence[SourceFile], operators: str | Iterable[str] | None, revision: str | None
-) -> list[Edit]:
+) -> list[SourceEdit]:
     """The mutants of these operators; with a git revision, only on lines that are newer than it."""
     names = chosen_operators(operators)
     if revision is not None:
@@ -162,7 +164,7 @@ def choose_edits(
     raise QcanonError("corpus", message)
 
 
-def mutated_files(edits: Iterable[Edit]) -> dict[str, bytes]:
+def mutated_files(edits: Iterable[SourceEdit]) -> dict[str, bytes]:
     """By their paths, the files with these edits, of which no two may be at one site."""
     texts = dict[SourceFile, str]()
     for edit in sorted(edits, key=lambda one: one.span, reverse=True):

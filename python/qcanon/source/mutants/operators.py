@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from qcanon.errors import QcanonError
 from qcanon.source.mutants import calls
 from qcanon.source.mutants.calls import called_name
-from qcanon.source.mutants.scopes import Role, Scope, global_phase_in
+from qcanon.source.mutants.scopes import CodeScope, Role, global_phase_in
 from qcanon.source.mutants.texts import (
     adding,
     backwards,
@@ -52,7 +52,7 @@ def _exchanged(call: ast.Call, pairs: Iterable[tuple[ast.expr, ast.expr]]) -> Ch
     return ((call, with_arguments(call, {a: unparse(b), b: unparse(a)})) for a, b in pairs)
 
 
-def _removal(call: Any, scope: Scope) -> Changes:
+def _removal(call: Any, scope: CodeScope) -> Changes:
     if isinstance(statement := scope.parents[call], ast.Expr):
         yield statement, "pass"
     elif called_name(call) in ("compose", "tensor"):
@@ -77,7 +77,7 @@ def _is_count(node: Any, parent: ast.AST, role: Role) -> bool:
     return is_literal and isinstance(parent, ast.BinOp if role is Role.ANGLE else ast.expr)
 
 
-def _slips(node: Any, scope: Scope, role: Role) -> Changes:
+def _slips(node: Any, scope: CodeScope, role: Role) -> Changes:
     """Slips in the arithmetic of an expression that has this role."""
     is_number = not isinstance(node, ast.Slice | ast.IfExp | ast.GeneratorExp | ast.Compare)
     if scope.roles.get(node) is not role or not is_number or scope.is_list(node):
@@ -101,7 +101,7 @@ def _slips(node: Any, scope: Scope, role: Role) -> Changes:
         yield from ((node, plus(node, step)) for step in (1, -1))
 
 
-def _remove(node: Any, scope: Scope) -> Changes:
+def _remove(node: Any, scope: CodeScope) -> Changes:
     extends_circuit = isinstance(node, ast.AugAssign) and scope.is_circuit(node.target)
     if node in scope.calls and called_name(node) not in calls.MEASURING:
         yield from _removal(node, scope)
@@ -109,13 +109,13 @@ def _remove(node: Any, scope: Scope) -> Changes:
         yield node, "pass"
 
 
-def _standard(node: Any, scope: Scope) -> calls.Arguments | None:
+def _standard(node: Any, scope: CodeScope) -> calls.Arguments | None:
     """The arguments of a call such as `circuit.cx(0, 1)`."""
     found = scope.calls.get(node)
     return found if found and found.wires and calls.STANDARD.fullmatch(called_name(node)) else None
 
 
-def _replace(node: Any, scope: Scope) -> Changes:
+def _replace(node: Any, scope: CodeScope) -> Changes:
     name = called_name(node)
     if (gate := _standard(node, scope)) and not name.startswith("mc"):
         if len(operands := gate.angles + gate.wires) == len(gate.named):
@@ -129,7 +129,7 @@ def _replace(node: Any, scope: Scope) -> Changes:
             yield from ((node, renamed(node, one)) for one in known if name in classes)
 
 
-def _add(node: Any, scope: Scope) -> Changes:
+def _add(node: Any, scope: CodeScope) -> Changes:
     if gate := _standard(node, scope):
         target = gate.named.get("target_qubit", gate.named.get("q_target", gate.wires[-1]))
         for added in (unparse(node), *(renamed(node, one, [target]) for one in _ON_ONE_QUBIT)):
@@ -139,7 +139,7 @@ def _add(node: Any, scope: Scope) -> Changes:
                 yield node, f"({unparse(node)}, {added})[0]"
 
 
-def _exchange(node: Any, scope: Scope) -> Changes:
+def _exchange(node: Any, scope: CodeScope) -> Changes:
     if (gate := _standard(node, scope)) and not called_name(node).startswith("mc"):
         yield from _exchanged(node, pairwise(gate.wires))
     elif scope.parents[node] in scope.helpers:
@@ -149,18 +149,18 @@ def _exchange(node: Any, scope: Scope) -> Changes:
         yield from _exchanged(node, alike)
 
 
-def _angles_of(node: Any, scope: Scope) -> list[ast.expr]:
+def _angles_of(node: Any, scope: CodeScope) -> list[ast.expr]:
     gate = calls.arguments_of(node) if called_name(node).endswith("Gate") else scope.calls.get(node)
     return gate.angles if gate else []
 
 
-def _angle(node: Any, scope: Scope) -> Changes:
+def _angle(node: Any, scope: CodeScope) -> Changes:
     for angle in _angles_of(node, scope):
         for form in _WRONG_ANGLES:
             yield node, with_arguments(node, {angle: form.format(unparse(angle))})
 
 
-def _arithmetic(node: Any, scope: Scope) -> Changes:
+def _arithmetic(node: Any, scope: CodeScope) -> Changes:
     yield from _slips(node, scope, Role.ANGLE)
     yield from ((one, f"({unparse(one)}) / 2") for one in _angles_of(node, scope))
     yield from _exchanged(node, combinations(_angles_of(node, scope), 2))
@@ -169,7 +169,7 @@ def _arithmetic(node: Any, scope: Scope) -> Changes:
         yield node, f"-({unparse(node)})"
 
 
-def _loop(node: Any, scope: Scope) -> Changes:
+def _loop(node: Any, scope: CodeScope) -> Changes:
     yield from _slips(node, scope, Role.BOUND)
     if node not in scope.roles:
         return
@@ -189,12 +189,12 @@ def _loop(node: Any, scope: Scope) -> Changes:
             yield from ((node, f"[*({unparse(node)})][{ends}]") for ends in ("1:", ":-1"))
 
 
-def _index(node: Any, scope: Scope) -> Changes:
+def _index(node: Any, scope: CodeScope) -> Changes:
     yield from _slips(node, scope, Role.WIRE)
     yield from _slips(node, scope, Role.INDEX)
 
 
-def _variable(node: Any, scope: Scope) -> Changes:
+def _variable(node: Any, scope: CodeScope) -> Changes:
     role = scope.roles.get(node)
     if role in (None, Role.SEQUENCE) or not isinstance(node, ast.Name | ast.Constant):
         return
@@ -212,7 +212,7 @@ def _variable(node: Any, scope: Scope) -> Changes:
             yield from ((node, other) for other in islice(scope.lookalikes(node), 1))
 
 
-def _order(node: Any, scope: Scope) -> Changes:
+def _order(node: Any, scope: CodeScope) -> Changes:
     role, name, parent = scope.roles.get(node), called_name(node), scope.parents[node]
     if name == "reversed" or (isinstance(node, ast.Subscript) and unparse(node.slice) == "::-1"):
         yield node, backwards(node)
@@ -247,7 +247,7 @@ def _order(node: Any, scope: Scope) -> Changes:
         )
 
 
-def _condition(node: Any, scope: Scope) -> Changes:
+def _condition(node: Any, scope: CodeScope) -> Changes:
     yield from _slips(node, scope, Role.CONDITION)
     if scope.roles.get(node) is not Role.CONDITION:
         return
@@ -262,7 +262,7 @@ def _condition(node: Any, scope: Scope) -> Changes:
         yield node, changed(node, ops=[_OTHER_SIGN[type(node.ops[0])](), *node.ops[1:]])
 
 
-def _inverse(node: Any, scope: Scope) -> Changes:
+def _inverse(node: Any, scope: CodeScope) -> Changes:
     name = called_name(node)
     if name in ("inverse", "adjoint", "conj") and isinstance(node.func, ast.Attribute):
         yield node, unparse(node.func.value)
@@ -273,7 +273,7 @@ def _inverse(node: Any, scope: Scope) -> Changes:
         yield node.args[0], f"({unparse(node.args[0])}).inverse()"
 
 
-def _control(node: Any, scope: Scope) -> Changes:
+def _control(node: Any, scope: CodeScope) -> Changes:
     name = called_name(node)
     if not isinstance(node, ast.Call):
         return
@@ -293,7 +293,7 @@ def _control(node: Any, scope: Scope) -> Changes:
         yield node, adding(node, "ctrl_state", "0")
 
 
-def _option(node: Any, scope: Scope) -> Changes:
+def _option(node: Any, scope: CodeScope) -> Changes:
     if isinstance(node, ast.keyword) and isinstance(getattr(node.value, "value", None), bool):
         if re.search(r"inverse|swaps|front|endian|reverse|diagonal|phase", node.arg or ""):
             yield node.value, f"{not node.value.value}"  # type: ignore[attr-defined]
@@ -305,7 +305,7 @@ def _option(node: Any, scope: Scope) -> Changes:
         yield node, unparse(node.func.value)
 
 
-def _phase(node: Any, scope: Scope) -> Changes:
+def _phase(node: Any, scope: CodeScope) -> Changes:
     if (value := global_phase_in(node)) is not None:
         yield (value, "0") if isinstance(node, ast.keyword) else (node, "pass")
         for form in ("-({})", "2 * ({})", "({}) / 2"):
@@ -314,7 +314,7 @@ def _phase(node: Any, scope: Scope) -> Changes:
             yield node, f"{unparse(node.target)} = {unparse(value)}"
 
 
-def _measure(node: Any, scope: Scope) -> Changes:
+def _measure(node: Any, scope: CodeScope) -> Changes:
     name, arguments = called_name(node), scope.calls.get(node)
     if arguments and name in calls.MEASURING:
         yield from _removal(node, scope)
@@ -328,30 +328,30 @@ def _measure(node: Any, scope: Scope) -> Changes:
             yield value, str(number ^ 3)
 
 
-class Operator(NamedTuple):
+class SourceOperator(NamedTuple):
     """One kind of fault."""
 
     name: str
-    changes: Callable[[Any, Scope], Changes]
+    changes: Callable[[Any, CodeScope], Changes]
 
 
 OPERATORS = (
-    Operator("remove", _remove),
-    Operator("replace", _replace),
-    Operator("add", _add),
-    Operator("exchange", _exchange),
-    Operator("angle", _angle),
-    Operator("measure", _measure),
-    Operator("phase", _phase),
-    Operator("inverse", _inverse),
-    Operator("control", _control),
-    Operator("option", _option),
-    Operator("loop", _loop),
-    Operator("order", _order),
-    Operator("index", _index),
-    Operator("arithmetic", _arithmetic),
-    Operator("condition", _condition),
-    Operator("variable", _variable),
+    SourceOperator("remove", _remove),
+    SourceOperator("replace", _replace),
+    SourceOperator("add", _add),
+    SourceOperator("exchange", _exchange),
+    SourceOperator("angle", _angle),
+    SourceOperator("measure", _measure),
+    SourceOperator("phase", _phase),
+    SourceOperator("inverse", _inverse),
+    SourceOperator("control", _control),
+    SourceOperator("option", _option),
+    SourceOperator("loop", _loop),
+    SourceOperator("order", _order),
+    SourceOperator("index", _index),
+    SourceOperator("arithmetic", _arithmetic),
+    SourceOperator("condition", _condition),
+    SourceOperator("variable", _variable),
 )
 """Where two make the same mutant, it is the first one's."""
 

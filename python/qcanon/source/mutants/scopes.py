@@ -44,7 +44,7 @@ class Role(Enum):
     CONDITION = auto()
 
 
-class Scope:
+class CodeScope:
     """An outermost function or method, or the code of a file that is outside those."""
 
     def __init__(self, root: ast.AST, nodes: list[ast.AST], imported: Collection[str]) -> None:

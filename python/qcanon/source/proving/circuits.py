@@ -34,7 +34,7 @@ def _holding(operation: Any) -> QuantumCircuit:
     return circuit
 
 
-class Circuit(NamedTuple):
+class PlainCircuit(NamedTuple):
     """A circuit as the core's operations, with global phases among them."""
 
     qubits: int
@@ -48,7 +48,7 @@ class Circuit(NamedTuple):
     """What that gives: a `circuit`, a `routed` one, a `gate`, or one to put under `control`."""
 
     @classmethod
-    def of(cls, circuit: Any, path: str | None, strictness: Strictness) -> Circuit:
+    def of(cls, circuit: Any, path: str | None, strictness: Strictness) -> PlainCircuit:
         """Of a circuit or a gate. A transpiled circuit is read through its layout."""
         form = "routed" if getattr(circuit, "layout", None) else "circuit"
         if not isinstance(circuit, QuantumCircuit):
@@ -65,7 +65,7 @@ class Circuit(NamedTuple):
         ops: list[Any] = [op for op in self.ops if not op.is_phase]
         return _core.Circuit(self.qubits, self.bits, ops, self.variable_bits)
 
-    def controlled(self, ops: list[Op]) -> Circuit:
+    def controlled(self, ops: list[Op]) -> PlainCircuit:
         """These operations under the control of one more qubit."""
         ops = modifiers.controlled(
             ops, (self.qubits,), lambda count: Lowering().circuit(_holding(MCXGate(count)))
@@ -80,21 +80,23 @@ class Question(NamedTuple):
     budget: float
     memory: int
 
-    def about(self, circuit: Circuit) -> Equivalence:
+    def about(self, circuit: PlainCircuit) -> Equivalence:
         """What equivalent means for this circuit."""
         asked = self.equivalence
         if circuit.strictness is Strictness.AS_ASKED:
             return asked
         return asked._replace(level=Level.UNITARY, relabel=False, inputs=None, observe=None)
 
-    def _differ(self, a: Circuit, b: Circuit) -> bool:
+    def _differ(self, a: PlainCircuit, b: PlainCircuit) -> bool:
         options, budget = self.about(a).for_core(), (self.budget, self.memory)
         found = _core.compare(a.for_core(), b.for_core(), options, Method.FULL, budget, None)
         if found["verdict"] == "unknown":
             raise QcanonError("limit", found["detail"])
         return bool(found["verdict"] == "distinct")
 
-    def difference(self, a: Circuit, b: Circuit) -> tuple[Circuit, Circuit] | None:
+    def difference(
+        self, a: PlainCircuit, b: PlainCircuit
+    ) -> tuple[PlainCircuit, PlainCircuit] | None:
         """None if the two are equivalent; or else the two, under a control if only that shows it.
 
         Raises:

@@ -18,7 +18,7 @@ from qiskit.providers import Backend
 
 from qcanon.errors import QcanonError
 from qcanon.source.proving.calls import Call, Code
-from qcanon.source.proving.circuits import Circuit, Question, Strictness
+from qcanon.source.proving.circuits import PlainCircuit, Question, Strictness
 from qcanon.source.proving.snapshots import Snapshot
 from qcanon.source.running.effects import Randomness, outside_effect
 
@@ -40,8 +40,8 @@ class Difference(NamedTuple):
     call: str
     code: Code | None
     """If a test can make the call, and always gets the same circuit from the original."""
-    original: Circuit | None = None
-    mutant: Circuit | None = None
+    original: PlainCircuit | None = None
+    mutant: PlainCircuit | None = None
     """None if the two differ in something else than a circuit."""
     error: str = ""
     """What the mutant raises."""

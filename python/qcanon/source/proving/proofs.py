@@ -14,19 +14,23 @@ from typing import Any
 from qcanon.errors import QcanonError
 from qcanon.reporting.drawing import drawn_edit
 from qcanon.reporting.survivors import advice
-from qcanon.reporting.witnesses import evidence as witnesses
-from qcanon.source.mutants.edits import Edit
+from qcanon.reporting.witnesses import evidence
+from qcanon.source.mutants.edits import SourceEdit
 from qcanon.source.proving.circuits import Question, Strictness
 from qcanon.source.proving.observing import Difference
-from qcanon.source.proving.prover import HANDED_OUT, Evidence, Prover
+from qcanon.source.proving.prover import HANDED_OUT, Analysis, Prover
 from qcanon.source.running.baseline import Baseline
 from qcanon.source.running.messages import NO_TEST, Request
-from qcanon.source.running.runner import Runner
+from qcanon.source.running.workers import Workers
 
 
 def _ask(
-    runner: Runner, baseline: Baseline, question: Question, edits: Sequence[Edit], is_inner: bool
-) -> defaultdict[str, Evidence]:
+    workers: Workers,
+    baseline: Baseline,
+    question: Question,
+    edits: Sequence[SourceEdit],
+    is_inner: bool,
+) -> defaultdict[str, Analysis]:
     """Runs the `Prover` at the calls that tests make, or at those of each mutant's own function."""
     suspects, tests = defaultdict(list), set[str]()
     for edit in edits:
@@ -41,23 +45,23 @@ def _ask(
     kept = Strictness.EXACT if controls else Strictness.AS_ASKED
     prover = pickle.dumps(partial(Prover, question, dict(suspects), limits, is_inner, kept))
     request = Request(baseline.instrumented, last=last, excused=None, listener=prover)
-    findings: Any = edits and runner.run(request).findings
-    return findings or defaultdict(Evidence)
+    findings: Any = edits and workers.run(request).findings
+    return findings or defaultdict(Analysis)
 
 
 def _examine(
-    runner: Runner, baseline: Baseline, question: Question, edits: Sequence[Edit]
-) -> dict[str, Evidence]:
+    workers: Workers, baseline: Baseline, question: Question, edits: Sequence[SourceEdit]
+) -> dict[str, Analysis]:
     """Looks from the outside first, and then at the function around each mutant that is left."""
     within = [edit for edit in edits if edit.function and "" not in baseline.entries[edit.site]]
-    outer = _ask(runner, baseline, question, within, is_inner=False)
+    outer = _ask(workers, baseline, question, within, is_inner=False)
     left = [
         edit
         for edit in within
         if not outer[edit.id].differences and outer[edit.id].doubt != HANDED_OUT
         if baseline.entries[edit.site] != {edit.function}
     ]
-    for name, inner in _ask(runner, baseline, question, left, is_inner=True).items():
+    for name, inner in _ask(workers, baseline, question, left, is_inner=True).items():
         if outer[name].is_proof:
             # Callers may cancel a difference. But one that their arguments only hide is a fault.
             faults = [
@@ -66,17 +70,17 @@ def _examine(
             outer[name].differences = [] if inner.differs_live else faults
         elif inner.is_proof or inner.differences:
             outer[name] = inner
-    return {edit.id: outer.get(edit.id) or Evidence(doubt=HANDED_OUT) for edit in edits}
+    return {edit.id: outer.get(edit.id) or Analysis(doubt=HANDED_OUT) for edit in edits}
 
 
 def examine(
-    runner: Runner, baseline: Baseline, question: Question, edits: Sequence[Edit]
-) -> Iterator[tuple[Edit, Evidence]]:
-    """The evidence on each of these mutants that the tests reach."""
+    workers: Workers, baseline: Baseline, question: Question, edits: Sequence[SourceEdit]
+) -> Iterator[tuple[SourceEdit, Analysis]]:
+    """The analysis of each of these mutants that the tests reach."""
     reached = [edit for edit in edits if edit.site in baseline.reached_by]
-    size = math.ceil(len(reached) / (1 if runner.shares(None) else runner.jobs)) or 1
+    size = math.ceil(len(reached) / (1 if workers.shares(None) else workers.jobs)) or 1
     groups = (reached[start : start + size] for start in range(0, len(reached), size))
-    for group, found in runner.map(partial(_examine, runner, baseline, question), groups):
+    for group, found in workers.map(partial(_examine, workers, baseline, question), groups):
         yield from ((edit, found[edit.id]) for edit in group)
 
 
@@ -85,7 +89,7 @@ def _obscurity(difference: Difference) -> tuple[bool, int]:
     return difference.code is None, difference.call.count("<")
 
 
-def explained(found: Evidence, question: Question) -> tuple[str, str]:
+def explained(found: Analysis, question: Question) -> tuple[str, str]:
     """A mutant's proof, or how to kill it; and a drawing of its edit."""
     if found.is_proof:
         return f"Proved equivalent on {found.calls:,} calls: the tests', and their neighbours.", ""
@@ -101,7 +105,7 @@ def explained(found: Evidence, question: Question) -> tuple[str, str]:
     a, b, asked = original.for_core(), mutant.for_core(), question.about(original)
     text = "Check its whole operator."
     with suppress(QcanonError):
-        seen = witnesses(a, b, asked)
+        seen = evidence(a, b, asked)
         text, _ = advice(asked.level, asked.scope, seen.at_level.distance or math.nan, seen)
     if original.form == "control":
         text = f"Its global phase is wrong, so control it by a new highest qubit. {text}"

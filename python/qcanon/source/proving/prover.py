@@ -21,7 +21,7 @@ from typing import Any
 import pytest
 
 from qcanon.execution.forks import Limit, Send, in_fork
-from qcanon.source.mutants.edits import Edit, outer_functions, place
+from qcanon.source.mutants.edits import SourceEdit, outer_functions, place
 from qcanon.source.proving.calls import Call, Constructions
 from qcanon.source.proving.circuits import Question, Strictness
 from qcanon.source.proving.neighbours import kind_of, neighbours
@@ -42,7 +42,7 @@ HANDED_OUT = "it runs on import, in a generator, in a closure or in another proc
 
 
 @dataclass
-class Evidence:
+class Analysis:
     """What is known of one mutant."""
 
     calls: int = 0
@@ -65,7 +65,7 @@ class Evidence:
 
 
 @cache
-def _mutated_code(edit: Edit) -> CodeType:
+def _mutated_code(edit: SourceEdit) -> CodeType:
     """That of the function around a mutant."""
     tree = ast.parse(edit.applied_to(edit.file.text))
     found = next(f for _, f in outer_functions(tree) if place(edit.file, f) == edit.function)
@@ -81,7 +81,7 @@ class Prover:
     """A pytest plugin, and the listener of the `Probe`."""
 
     question: Question
-    suspects: dict[str, list[Edit]]
+    suspects: dict[str, list[SourceEdit]]
     """For the place of each function, the mutants to compare when it is called."""
     limits: dict[str, float]
     """The tests that reach those mutants, with the seconds that one call may take."""
@@ -90,12 +90,12 @@ class Prover:
     kept: Strictness
 
     def __post_init__(self) -> None:
-        self.findings, self.reached = defaultdict[str, Evidence](Evidence), set[str]()
+        self.findings, self.reached = defaultdict[str, Analysis](Analysis), set[str]()
         self._constructions = Constructions()
         self._copies, self._seen = defaultdict[str, list[Call]](list), set[str]()
         self._live_calls, self._kinds = Counter[str](), Counter[object]()
         self._seconds: dict[str, float] = {}
-        self._mutant: Edit | None = None
+        self._mutant: SourceEdit | None = None
         self._is_busy, self._process = False, os.getpid()
 
     def swap_code(self) -> None:
@@ -158,7 +158,7 @@ class Prover:
                 with self._working(place):
                     self._compare(place, calls, is_live=False)
 
-    def _open(self, place: str) -> list[Edit]:
+    def _open(self, place: str) -> list[SourceEdit]:
         return [edit for edit in self.suspects[place] if not self.findings[edit.id].is_enough]
 
     def _observer(self, place: str, is_live: bool) -> Observer:
@@ -190,6 +190,7 @@ class Prover:
         return found
 
     def _compare(self, place: str, calls: Sequence[Call], is_live: bool) -> None:
+        """Makes these calls of one function without a mutant, and with each that they reach."""
         edits = [e for e in self._open(place) if not (is_live and self.findings[e.id].differences)]
         originals = self._originals(place, calls, is_live, 0) if edits and calls else []
         # With other seeds, the copies also show whether a written test would always pass.
@@ -197,39 +198,38 @@ class Prover:
 
         @cache
         def is_steady(at: int) -> bool:
+            """Whether the original gives the same twice, so that a difference is the mutant's."""
             return not difference(self.question, calls[at], originals[at], again()[at])
 
         for edit in edits:
-            evidence = self.findings[edit.id]
+            analysis = self.findings[edit.id]
             reaching = [at for at, one in enumerate(originals) if edit.site in one.reached]
             if is_live and reaching and originals[0].obstacle:
-                evidence.doubt = originals[0].obstacle
+                analysis.doubt = originals[0].obstacle
             if not (usable := [at for at in reaching if originals[at].snapshot]):
                 continue
             _mutated_code(edit)  # Compiled once, for all its forks.
-            work = partial(
-                self._as_mutant, edit, place, calls, originals[: usable[-1] + 1], is_live
-            )
+            needed = originals[: usable[-1] + 1]
+            work = partial(self._as_mutant, edit, place, calls, needed, is_live)
             if len(results := in_fork(work)) < len(usable):
-                evidence.doubt = "it hangs or crashes on a call"
+                analysis.doubt = "it hangs or crashes on a call"
             for at, result in zip(usable, results, strict=False):
                 if not isinstance(result, Difference):
-                    evidence.calls += not result
-                    evidence.has_copies |= not is_live
-                    evidence.doubt = result or evidence.doubt
+                    analysis.calls += not result
+                    analysis.has_copies |= not is_live
+                    analysis.doubt = result or analysis.doubt
                 elif is_steady(at) or (originals[at].is_random and not is_live):
-                    evidence.differs_live |= is_live
-                    evidence.differences.append(
-                        result if is_steady(at) else result._replace(code=None)
-                    )
+                    analysis.differs_live |= is_live
+                    code = result.code if is_steady(at) else None
+                    analysis.differences.append(result._replace(code=code))
                 else:
-                    evidence.doubt = "its function gives something else when it is called again"
+                    analysis.doubt = "its function gives something else when it is called again"
         if is_live and originals:
             self._seconds[place] = originals[0].seconds
 
     def _as_mutant(
         self,
-        edit: Edit,
+        edit: SourceEdit,
         place: str,
         calls: Sequence[Call],
         originals: Sequence[Observation],
@@ -248,10 +248,8 @@ class Prover:
             send(Limit())
             if original.snapshot and edit.site in original.reached:
                 # The mutant's code has no probes, so a probe shows that the old code has run.
-                is_old = edit.site in mutant.reached
-                send(
-                    result := HANDED_OUT
-                    if is_old
-                    else difference(self.question, calls[at], original, mutant)
-                )
+                result: Difference | str = HANDED_OUT
+                if edit.site not in mutant.reached:
+                    result = difference(self.question, calls[at], original, mutant)
+                send(result)
                 found += bool(result)

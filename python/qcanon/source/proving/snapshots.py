@@ -21,7 +21,7 @@ from qiskit.dagcircuit import DAGCircuit
 from qiskit.providers import Backend
 
 from qcanon.errors import QcanonError
-from qcanon.source.proving.circuits import Circuit, Strictness
+from qcanon.source.proving.circuits import PlainCircuit, Strictness
 
 _USUAL_ATTRIBUTES = {*vars(QuantumCircuit()), *vars(Gate("gate", 1, []))}
 _BY_TEXT = (str, bytes, int, range, type(None), circuit.Bit, circuit.Register)
@@ -49,7 +49,7 @@ class Snapshot:
     """`kept` is how strictly to compare a circuit that an object keeps for later use."""
 
     def __init__(self, kept: Strictness) -> None:
-        self.circuits: list[Circuit] = []
+        self.circuits: list[PlainCircuit] = []
         self.numbers: list[complex] = []
         self.rest: list[str] = []
         self._kept, self._seen = kept, dict[int, object]()
@@ -93,7 +93,7 @@ class Snapshot:
         unnamed: Any = ()
         attributes = dict(getattr(value, "__dict__", ()))
         if isinstance(value, QuantumCircuit | Instruction):
-            self.circuits.append(Circuit.of(value, path, strictness))
+            self.circuits.append(PlainCircuit.of(value, path, strictness))
             # The core reads such a gate by its matrix, but a compiler takes its definition.
             for gate in _gates_with_matrices(value):
                 yield gate.definition, ".definition" if gate is value else None, Strictness.EXACT

@@ -16,7 +16,7 @@ from qcanon import _core
 from qcanon.read.from_qiskit.ops import Op
 from qcanon.read.readers import read_foreign
 from qcanon.source.proving.calls import Code
-from qcanon.source.proving.circuits import Circuit
+from qcanon.source.proving.circuits import PlainCircuit
 from qcanon.source.proving.observing import Difference
 from qcanon.suite.findings import Suite
 from qcanon.suite.origins import Recipe
@@ -26,7 +26,7 @@ from qcanon.suite.plans import Planner, ProgramSuite, Target
 _NARROW = 12
 _LONGEST_NAME = 40
 _NO_CALL = "it shows in the circuit of no call that can be written out, as f(3) can"
-# For each form of `Circuit`, the code that turns `{0}` into the circuit that was compared.
+# For each form of `PlainCircuit`, the code that turns `{0}` into the circuit that was compared.
 _FORMS = {
     "circuit": "return {0}",
     "gate": """whole = QuantumCircuit({0}.num_qubits, {0}.num_clbits)
@@ -71,7 +71,10 @@ def _plans(
     planner: Planner, differences: Mapping[str, Sequence[Difference]]
 ) -> Iterator[tuple[_Builder, ProgramSuite]]:
     """The tests of each call in turn, for the survivors that earlier ones have left."""
-    shown, originals = defaultdict[_Builder, dict[str, Circuit]](dict), dict[_Builder, Circuit]()
+    shown, originals = (
+        defaultdict[_Builder, dict[str, PlainCircuit]](dict),
+        dict[_Builder, PlainCircuit](),
+    )
     for name, some in differences.items():
         for _, code, original, mutant, _ in some:
             if code and original and original.path:

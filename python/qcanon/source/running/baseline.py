@@ -22,9 +22,9 @@ from pathlib import Path
 from qcanon.errors import QcanonError
 from qcanon.source.mutants.edits import heads, outer_functions, place
 from qcanon.source.mutants.files import SourceFile, files_under
-from qcanon.source.running.messages import NO_TEST, ForkPoint, Report, Request
+from qcanon.source.running.messages import NO_TEST, ForkPoint, Request, RunResult
 from qcanon.source.running.overlay import PROBE
-from qcanon.source.running.runner import Runner
+from qcanon.source.running.workers import Workers
 
 ATTEMPTS = 5
 """A test that fails so often in a row without a mutant does not fail by chance."""
@@ -73,7 +73,7 @@ def _instrumented(file: SourceFile, sites: Collection[str]) -> bytes:
     return f"{ast.unparse(tree)}\n{PROBE}.reach({_IMPORTED!r})\n".encode()
 
 
-def _check(runner: Runner, report: Report) -> None:
+def _check(workers: Workers, report: RunResult) -> None:
     """Raises unless the suite passes, but for tests that pass when they are run again."""
     if not report.passed:
         log = report.failures[report.killer]
@@ -85,7 +85,7 @@ def _check(runner: Runner, report: Report) -> None:
         raise QcanonError("invalid", f"pytest stopped {where}, with nothing mutated:\n{log}")
     for key, cause in report.failures.items():
         again = Request(last=key, excused=None)
-        if all(key in runner.run(again).failures for _ in range(ATTEMPTS - 1)):
+        if all(key in workers.run(again).failures for _ in range(ATTEMPTS - 1)):
             others = len(report.failures) - 1
             raise QcanonError(
                 "invalid",
@@ -105,27 +105,27 @@ def _written_since(start: float) -> str | None:
 
 
 def run_baseline(
-    runner: Runner, files: Sequence[SourceFile], sites: Collection[str], timeout: float | None
+    workers: Workers, files: Sequence[SourceFile], sites: Collection[str], timeout: float | None
 ) -> Baseline:
-    """Runs the suite, and tells the runner what to import ahead, what to keep apart and the limits.
+    """Runs the suite. Tells the workers what to import ahead, what to keep apart, and the limits.
 
     Raises:
         QcanonError: Unless the suite has tests, passes, and imports some of the files.
     """
     instrumented = {file.path: _instrumented(file, sites) for file in files}
-    survey = runner.run(Request(instrumented, excused=None, is_baseline=True))
-    runner.configure(modules=tuple(survey.modules), fork_point=survey.fork_point)
+    survey = workers.run(Request(instrumented, excused=None, is_baseline=True))
+    workers.configure(modules=tuple(survey.modules), fork_point=survey.fork_point)
     is_complete = survey.passed and not survey.failures
     start, plain = time.time(), Request(excused=None, is_baseline=True)
-    report = runner.run(plain)
+    report = workers.run(plain)
     try:
-        _check(runner, report)
+        _check(workers, report)
     except QcanonError:
         if not is_complete:
             raise
         # A suite may have to set something up before a package is imported.
-        runner.configure(modules=(), fork_point=ForkPoint.START)
-        _check(runner, report := runner.run(plain))
+        workers.configure(modules=(), fork_point=ForkPoint.START)
+        _check(workers, report := workers.run(plain))
 
     reached_by, entries = defaultdict(set), defaultdict(set)
     for key, site, entry in survey.reached:
@@ -138,9 +138,9 @@ def run_baseline(
             advice = f", but an installed copy of {min(copies)}; install it with pip install -e"
         raise QcanonError("corpus", f"the tests import none of the source files{advice}")
 
-    runner.sharing = report.sharing
-    if not runner.sharing and (path := _written_since(start)):
-        runner.sharing = {NO_TEST: f"writes {path}"}
+    workers.sharing = report.sharing
+    if not workers.sharing and (path := _written_since(start)):
+        workers.sharing = {NO_TEST: f"writes {path}"}
     times = {key: seconds for key, (_, seconds) in report.tests.items()}
     if timeout and max(times.values(), default=0) > timeout:
         message = (
@@ -149,7 +149,7 @@ def run_baseline(
         raise QcanonError("option", message)
     # A test that runs without the others may have to set up all the fixtures that they share.
     shared = report.seconds - sum(times.values()) + report.setup_seconds
-    runner.limits = {key: timeout or 5 + 10 * (one + shared) for key, one in times.items()}
-    runner.limits[NO_TEST] = 30 + 10 * shared
+    workers.limits = {key: timeout or 5 + 10 * (one + shared) for key, one in times.items()}
+    workers.limits[NO_TEST] = 30 + 10 * shared
     by_chance = Counter(list(report.failures))
     return Baseline(instrumented, report.tests, {**reached_by}, {**entries}, is_complete, by_chance)

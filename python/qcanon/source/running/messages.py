@@ -60,7 +60,7 @@ class Request:
 
 
 @dataclass
-class Report:
+class RunResult:
     """The result of a run."""
 
     passed: bool = False

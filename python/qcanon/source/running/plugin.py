@@ -17,7 +17,7 @@ import pytest
 
 from qcanon.execution.forks import Ending, Limit, Send
 from qcanon.source.running.effects import Randomness, is_installed, module_files, outside_effect
-from qcanon.source.running.messages import NO_TEST, ForkPoint, Report, Request, Workplace
+from qcanon.source.running.messages import NO_TEST, ForkPoint, Request, RunResult, Workplace
 from qcanon.source.running.overlay import TEST_VARIABLE, Probe
 
 Wrapper = Generator[None, Any, Any]
@@ -27,7 +27,7 @@ class Plugin:
     """`fork` returns in a new process for each request. That sends each test's key as it starts."""
 
     def __init__(self, workplace: Workplace, fork: Callable[[], tuple[Request, Send]]) -> None:
-        self._workplace, self._fork, self._report = workplace, fork, Report()
+        self._workplace, self._fork, self._report = workplace, fork, RunResult()
         self._request, self._has_killer = Request(), False
         self._first_modules = set(sys.modules)
         self._last: pytest.Item | None = None

@@ -23,13 +23,13 @@ from typing import Any
 from qcanon.execution.forks import Ending, Send, fork
 from qcanon.source.running import overlay
 from qcanon.source.running.effects import module_files
-from qcanon.source.running.messages import NO_TEST, Report, Request, Workplace
+from qcanon.source.running.messages import NO_TEST, Request, RunResult, Workplace
 
 _LOG_LINES = 30
 
 
 class Server(Workplace):
-    """Answers each `Request` with a `Report`."""
+    """Answers each `Request` with a `RunResult`."""
 
     def serve(self, receive: Callable[[], Any], reply: Callable[[object], None]) -> None:
         """The worker stays within pytest. Only its forks get to the end of this function."""
@@ -94,7 +94,7 @@ def _fork_for_each(
             return request, forked
         messages, ending = forked
         last = (messages or [NO_TEST])[-1]
-        report = last if ending is Ending.FINISHED else Report(killer=last, ending=ending)
+        report = last if ending is Ending.FINISHED else RunResult(killer=last, ending=ending)
         if not report.passed and report.killer not in report.failures:
             log = (home / "log").read_text(errors="replace").strip().splitlines()
             report.failures[report.killer] = "\n".join(log[-_LOG_LINES:])

@@ -19,10 +19,10 @@ from typing import NamedTuple
 
 from qcanon.errors import QcanonError
 from qcanon.execution.forks import Ending
-from qcanon.source.mutants.edits import Edit, mutated_files
+from qcanon.source.mutants.edits import SourceEdit, mutated_files
 from qcanon.source.running.baseline import ATTEMPTS, Baseline
-from qcanon.source.running.messages import NO_TEST, Report, Request
-from qcanon.source.running.runner import Runner
+from qcanon.source.running.messages import NO_TEST, Request, RunResult
+from qcanon.source.running.workers import Workers
 
 _IN_A_ROW, _MOST_IN_A_ROW = 3, 40
 _CHANCE = 1e-5
@@ -43,8 +43,10 @@ class _Control(NamedTuple):
 class Statuses:
     """Runs the suite against mutants."""
 
-    def __init__(self, runner: Runner, baseline: Baseline, last_killers: Mapping[str, str]) -> None:
-        self._runner, self._baseline, self._last_killers = runner, baseline, last_killers
+    def __init__(
+        self, workers: Workers, baseline: Baseline, last_killers: Mapping[str, str]
+    ) -> None:
+        self._workers, self._baseline, self._last_killers = workers, baseline, last_killers
         self._kills = defaultdict[str | None, Counter[str]](Counter)
         """For each function, how often each test has killed a mutant of it."""
         self._controls: dict[str, _Control] = {}
@@ -52,7 +54,7 @@ class Statuses:
         self.near_kills = Counter[str]()
         """How often each test has failed under a mutant, and then passed."""
 
-    def _likely_killers(self, edit: Edit) -> tuple[str, ...]:
+    def _likely_killers(self, edit: SourceEdit) -> tuple[str, ...]:
         tests, reaching = self._baseline.tests, self._baseline.reached_by.get(edit.site, set())
         kills = self._kills[edit.function].copy()
         proven = [key for key, _ in kills.most_common() if key in reaching]
@@ -62,7 +64,7 @@ class Statuses:
         if 2 * sum(tests[key][1] for key in others) < sum(one for _, one in tests.values()):
             chosen += others
         # A test may read what another writes, and must not find that of an earlier mutant.
-        writers = [k for k, effect in self._runner.sharing.items() if effect.startswith("write")]
+        writers = [k for k, effect in self._workers.sharing.items() if effect.startswith("write")]
         if NO_TEST in writers:
             return ()
         if chosen and writers:
@@ -72,10 +74,10 @@ class Statuses:
 
     def _passes_unmutated(self, plain: Request) -> bool:
         """What shares a file or a port is checked each time, since a mutant may have spoilt it."""
-        key, shares = (plain.tests, plain.last), self._runner.shares(plain.tests)
+        key, shares = (plain.tests, plain.last), self._workers.shares(plain.tests)
         if plain.tests is not None and (shares or key not in self._passes):
-            self._passes[key] = self._runner.run(plain).passed
-        elif shares and not any(self._runner.run(plain).passed for _ in range(ATTEMPTS)):
+            self._passes[key] = self._workers.run(plain).passed
+        elif shares and not any(self._workers.run(plain).passed for _ in range(ATTEMPTS)):
             message = (
                 f"{self._name(plain.last)} now fails without a mutant. An earlier run has left "
                 "something behind; have the tests write only to tmp_path"
@@ -88,12 +90,12 @@ class Statuses:
         seconds = self._baseline.tests.get(killer, ("", math.inf))[1] + 1e-3
         runs = max(2, min(_CONTROL_RUNS, int(_CONTROL_SECONDS / seconds)))
         is_suspect = self._baseline.by_chance[killer]
-        first = self._runner.run(replace(plain, repeats=runs))
+        first = self._workers.run(replace(plain, repeats=runs))
         if first.results == [True] * runs and not is_suspect:
             return _Control(_IN_A_ROW, is_repeatable=True)
         if first.passed and not is_suspect:
             runs = max(2, min(runs, int(_CONTROL_SECONDS / first.seconds)))
-        reports = [self._runner.run(plain, alone=not first.passed) for _ in range(runs)]
+        reports = [self._workers.run(plain, alone=not first.passed) for _ in range(runs)]
         failures = sum(not one.passed for one in reports)
         if not failures and not is_suspect:
             return _Control(_IN_A_ROW, is_repeatable=False)
@@ -102,7 +104,7 @@ class Statuses:
         row = math.ceil(math.log(_CHANCE) / math.log((failures + 2) / (runs + 3)))
         return _Control(row if row <= _MOST_IN_A_ROW else 0, is_repeatable=False)
 
-    def _is_kill(self, request: Request, report: Report) -> bool:
+    def _is_kill(self, request: Request, report: RunResult) -> bool:
         """Whether a failure is due to the mutant, and not to the choice of tests or to chance."""
         killer, tests = report.killer, request.tests
         tests = tests[: tests.index(killer) + 1] if tests and killer in tests else tests
@@ -113,26 +115,26 @@ class Statuses:
         again = replace(plain, files=request.files)
         if report.ending is not Ending.FINISHED:
             # A hang or a crash may come from a busy machine.
-            was_alone = self._runner.jobs == 1 and report.ending is Ending.TIMED_OUT
-            return was_alone or not self._runner.run(again, alone=True).passed
+            was_alone = self._workers.jobs == 1 and report.ending is Ending.TIMED_OUT
+            return was_alone or not self._workers.run(again, alone=True).passed
         if killer not in self._controls:
             self._controls[killer] = self._control(plain, killer)
         row, is_repeatable = self._controls[killer]
         if is_repeatable and report.results == [False] * row:
             return True
         in_doubt = not killer or any(report.results)
-        if row and not any(self._runner.run(again, alone=in_doubt).passed for _ in range(row - 1)):
+        if row and not any(self._workers.run(again, alone=in_doubt).passed for _ in range(row - 1)):
             return True
         self.near_kills[killer] += 1
         return False
 
-    def _kill(self, edit: Edit) -> Report | None:
+    def _kill(self, edit: SourceEdit) -> RunResult | None:
         """The run that kills a mutant, if there is one."""
         excused = {key for key, control in self._controls.copy().items() if not control.row}
         whole = Request(mutated_files([edit]), excused=excused, repeats=_IN_A_ROW)
         request = replace(whole, tests=self._likely_killers(edit) or None)
         alone = False
-        while not (report := self._runner.run(request, alone=alone)).passed or request.tests:
+        while not (report := self._workers.run(request, alone=alone)).passed or request.tests:
             if not report.passed and self._is_kill(request, report):
                 self._kills[edit.function][report.killer] += 1
                 return report
@@ -145,7 +147,7 @@ class Statuses:
             request = whole
         return None
 
-    def judge(self, edits: Sequence[Edit]) -> Iterator[tuple[Edit, Report | None]]:
+    def judge(self, edits: Sequence[SourceEdit]) -> Iterator[tuple[SourceEdit, RunResult | None]]:
         """Each mutant with the run that kills it, or None, as they finish.
 
         Those that no test seems to reach share their runs of the suite, one from each site.
@@ -154,16 +156,16 @@ class Statuses:
         for edit in edits:
             if not self._baseline.may_reach(edit.site):
                 unreached[edit.site].append(edit)
-        yield from self._runner.map(self._kill, (e for e in edits if e.site not in unreached))
+        yield from self._workers.map(self._kill, (e for e in edits if e.site not in unreached))
         groups = [list(filter(None, group)) for group in zip_longest(*unreached.values())]
-        for group, passed in self._runner.map(self._all_survive, groups):
+        for group, passed in self._workers.map(self._all_survive, groups):
             if passed:
                 yield from ((edit, None) for edit in group)
             else:
-                yield from self._runner.map(self._kill, group)
+                yield from self._workers.map(self._kill, group)
 
-    def _all_survive(self, edits: list[Edit]) -> bool:
-        return any(self._runner.run(Request(mutated_files(edits))).passed for _ in range(2))
+    def _all_survive(self, edits: list[SourceEdit]) -> bool:
+        return any(self._workers.run(Request(mutated_files(edits))).passed for _ in range(2))
 
     def _name(self, key: str | None) -> str:
         return self._baseline.tests.get(key or "", ("pytest", 0))[0]
@@ -182,6 +184,6 @@ class Statuses:
             else:
                 words = f"fails only now and then under {count:,} mutants, which is no kill"
             yield f"{self._name(key)} {words}."
-        if self._runner.sharing and self._runner.jobs > 1:
-            key, effect = next(iter(self._runner.sharing.items()))
+        if self._workers.sharing and self._workers.jobs > 1:
+            key, effect = next(iter(self._workers.sharing.items()))
             yield f"{self._name(key)} {effect}, so runs that include it took turns in spite of -j."

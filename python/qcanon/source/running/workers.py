@@ -16,7 +16,7 @@ from qcanon.errors import QcanonError
 from qcanon.execution.forks import Ending
 from qcanon.execution.processes import Children, Died, Setup, cores
 from qcanon.execution.runner import ONE_THREAD
-from qcanon.source.running.messages import NO_TEST, Report, Request
+from qcanon.source.running.messages import NO_TEST, Request, RunResult
 from qcanon.source.running.server import Server
 
 _Item = TypeVar("_Item")
@@ -25,7 +25,7 @@ _Result = TypeVar("_Result")
 _ENVIRONMENT = {**ONE_THREAD, "QISKIT_IN_PARALLEL": "TRUE"}
 
 
-class Runner:
+class Workers:
     """The workers of one `qcanon test`. `run` is for the threads that `map` calls."""
 
     def __init__(self, server: Server, children: Children, threads: Executor, jobs: int) -> None:
@@ -47,7 +47,7 @@ class Runner:
         """Whether a run of these tests, or of all, may disturb another."""
         return any(tests is None or key in (*tests, NO_TEST) for key in self.sharing)
 
-    def run(self, request: Request, *, alone: bool = False) -> Report:
+    def run(self, request: Request, *, alone: bool = False) -> RunResult:
         """Runs pytest. With `alone`, or with tests that share something, nothing else runs."""
         request = request if request.listener else replace(request, limits=self.limits)
         with ExitStack() as seats:
@@ -55,7 +55,7 @@ class Runner:
                 for _ in range(self.jobs if alone or self.shares(request.tests) else 1):
                     seats.enter_context(self._seats)
             try:
-                while not isinstance(reply := self._children.ask(self._setup, request), Report):
+                while not isinstance(reply := self._children.ask(self._setup, request), RunResult):
                     package = reply.partition(".")[0]
                     others = (one for one in self._server.modules if one.split(".")[0] != package)
                     self.configure(modules=tuple(others))
@@ -75,9 +75,9 @@ class Runner:
 
 
 @contextmanager
-def start_runner(arguments: list[str], sources: list[str], jobs: int | None) -> Iterator[Runner]:
-    """A runner for pytest with these arguments. Its processes and files go when the block ends."""
+def start_workers(arguments: list[str], sources: list[str], jobs: int | None) -> Iterator[Workers]:
+    """Those for pytest with these arguments. Their processes and files go when the block ends."""
     children, jobs = Children(), jobs or cores()
     scratch = tempfile.TemporaryDirectory(prefix="qcanon-", ignore_cleanup_errors=True)
     with scratch as folder, children.threads(jobs) as threads:
-        yield Runner(Server(arguments, (*sources,), folder), children, threads, jobs)
+        yield Workers(Server(arguments, (*sources,), folder), children, threads, jobs)

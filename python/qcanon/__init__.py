@@ -46,6 +46,8 @@ if TYPE_CHECKING:
     from qcanon.source.command import test
     from qcanon.source.findings import MutationRun, SourceMutant, Status
     from qcanon.source.merging import merge_shards
+    from qcanon.studies.benchmark.command import bench
+    from qcanon.studies.benchmark.findings import Benchmark, Performance
     from qcanon.studies.evaluation.figures import Evaluation
     from qcanon.studies.evaluation.scoring import evaluate
     from qcanon.studies.stability import Stability, stability
@@ -77,6 +79,8 @@ _NAMES_BY_MODULE = {
     "source.command": "test",
     "source.findings": "MutationRun SourceMutant Status",
     "source.merging": "merge_shards",
+    "studies.benchmark.command": "bench",
+    "studies.benchmark.findings": "Benchmark Performance",
     "studies.evaluation.figures": "Evaluation",
     "studies.evaluation.scoring": "evaluate",
     "studies.stability": "Stability stability",
@@ -111,6 +115,7 @@ sys.modules[__name__].__class__ = _Package
 
 __all__ = [
     "Arm",
+    "Benchmark",
     "Check",
     "Comparison",
     "Edit",
@@ -131,6 +136,7 @@ __all__ = [
     "Operation",
     "Operator",
     "OutcomeWitness",
+    "Performance",
     "Place",
     "Presence",
     "ProgramSuite",
@@ -150,6 +156,7 @@ __all__ = [
     "Verdict",
     "Verification",
     "Witness",
+    "bench",
     "canonical_bytes",
     "canonical_dag",
     "canonical_text",

@@ -189,7 +189,7 @@ def test_command(write):
     command = ["evaluate", results, "--labels", str(write(LABELS, "labels.csv"))]
     words = " ".join(CliRunner().invoke(main, [*command, "--by", "all"]).stdout.split())
     assert "Recall 50.0% 15.0% to 85.0% 0.0% to 66.7%" in words
-    assert "swap 2 2 0 0 - 0.0%" in words
+    assert "swap 2 2 0.0% (0.0% to 65.8%) 0" in words
     score = json.loads(CliRunner().invoke(main, [*command, "--json"]).stdout)["scores"][results]
     assert score["recall"]["value"] == 0.5
     assert score["breakdowns"]["gate"]["z"]["recall"] == 1

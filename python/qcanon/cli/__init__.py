@@ -20,7 +20,7 @@ from qcanon.cli.streams import abandon_stdout, prepare_streams
 from qcanon.errors import QcanonError
 from qcanon.versions import __version__
 
-_NAMES = "test dedup find compare hash stability evaluate sample risk mutate report suite"
+_NAMES = "test dedup find compare hash stability evaluate bench sample risk mutate report suite"
 
 
 class _Commands(MutableMapping[str, click.Command]):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 import click
 
+from qcanon.cli.studies import output_options, show
 from qcanon.studies.evaluation.figures import FEATURES
 from qcanon.studies.evaluation.scoring import DEFAULT_APART, DEFAULT_SAME, evaluate
 
@@ -36,10 +36,11 @@ _PATH = click.Path(readable=False)
 @click.option("--same", default=DEFAULT_SAME, help="A distance up to this means equivalent.")
 @click.option("--apart", default=DEFAULT_APART, help="A distance from this up means distinct.")
 @click.option("--seed", default=0, help="Of the bootstrap over families.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of words.")
+@output_options
 def command(
     results: tuple[str, ...],
     by: tuple[str, ...],
+    output: str | None,
     as_json: bool,
     survivors: tuple[str, ...],
     **options: Any,
@@ -50,9 +51,6 @@ def command(
     all of them have, what its misses have in common, and the overlap of what the runs found.
     """
     evaluation = evaluate(results, survivors=survivors or None, **options)
-    if as_json:
-        click.echo(json.dumps(evaluation.to_dict(), indent=2))
-    else:
-        click.echo(evaluation.describe(FEATURES if "all" in by else by))
+    show(evaluation, evaluation.describe(FEATURES if "all" in by else by), output, as_json)
     for warning in evaluation.warnings:
         click.echo(f"warning: {warning}", err=True)

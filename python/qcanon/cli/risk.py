@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 import click
 
 from qcanon.cli.progress import progress_bar
+from qcanon.cli.studies import output_options, show
 from qcanon.studies.stochastic.decision import DEFAULT_RUNS, risk
 from qcanon.studies.stochastic.findings import Statistic
 
@@ -40,8 +40,8 @@ def _runs(text: str) -> list[int]:
 @click.option("--wanted-risk", default=0.05, help="Find the number of runs that reaches this.")
 @click.option("--column", default="value", help="The column that holds the values.")
 @click.option("--seed", default=0, help="Of the resampling.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of words.")
-def command(samples: str, as_json: bool, **options: Any) -> None:
+@output_options
+def command(samples: str, output: str | None, as_json: bool, **options: Any) -> None:
     """Say how often a few runs give the wrong verdict on a benchmark.
 
     SAMPLES is a table of circuit,arm,seed,value, as `qcanon sample` writes it. The verdict is
@@ -50,4 +50,4 @@ def command(samples: str, as_json: bool, **options: Any) -> None:
     """
     with progress_bar("Circuits") as progress:
         result = risk(samples, progress=progress, **options)
-    click.echo(json.dumps(result.to_dict(), indent=2) if as_json else result)
+    show(result, str(result), output, as_json)

@@ -40,7 +40,9 @@ def _numbers(_context: click.Context, _parameter: click.Parameter, text: str) ->
 )
 @long_run_options
 @click.option("-j", "--jobs", type=int, metavar="N", help="Processes.  [default: one a core]")
-@click.option("-o", "--output", type=_PATH, help="Write each mutant's matches here, as CSV.")
+@click.option(
+    "-o", "--output", type=_PATH, help="Write each mutant's matches as CSV, or an .html page."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of words.")
 @click.pass_context
 def command(

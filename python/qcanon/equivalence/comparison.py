@@ -22,6 +22,7 @@ from qcanon.options import (
 )
 from qcanon.read.sources import Source, name_of, read
 from qcanon.results import notebook
+from qcanon.results.frames import Tabular
 from qcanon.verdicts import Proof, Verdict
 
 # Between two compilations, an edit has thousands of statements.
@@ -145,7 +146,7 @@ _WITNESSES: dict[str, type[Witness]] = {
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Tabular):
     """The answer for one pair. It has no truth value, which would hide `unknown`."""
 
     verdict: Verdict
@@ -190,6 +191,9 @@ class Comparison:
             "a Comparison is neither true nor false, since it may be unknown; "
             'test its verdict, as in `result.verdict == "equivalent"`'
         )
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [self.to_dict()]
 
     def _repr_html_(self) -> str:
         """The verdict and its reasons, for a notebook."""

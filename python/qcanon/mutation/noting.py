@@ -51,11 +51,11 @@ def noted_files(
         table = _core.dedup(corpus, options, "hash", 0, _core.DEFAULT_MEMORY, 1, None)
         noted = []
         rows = zip(batch, files, *map(table.texts, Change._fields), strict=True)
-        for number, file, operator, gate, position, text in rows:
+        for number, (path, content), operator, gate, position, text in rows:
             change = Change(operator or "several", gate, int(position or 0), text)
             if len(edits := space.edits(number)) == 1:
                 change = _native_change(recipe.program, edits[0], change)
-            noted.append((*file, note(original + MARK, change)))
+            noted.append((path, content, note(original + MARK, change)))
         yield from finish(noted)
 
 

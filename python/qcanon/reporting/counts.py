@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from qcanon.read.tables import Table
 from qcanon.reporting.rows import Kind, Rows
 
-_PARTS = ("first fifth", "second fifth", "middle fifth", "fourth fifth", "last fifth")
+PARTS = ("first fifth", "second fifth", "middle fifth", "fourth fifth", "last fifth")
 # Each bin of a histogram is named by its lower edge.
 _SIZES = {1: "1", 2: "2", 3: "3–4", 5: "5–9", 10: "10–19", 20: "20–49", 50: "50–99", 100: "100+"}
 _DISTANCES = {
@@ -97,13 +98,13 @@ class Tally:
         return Ratio(killed, killed + sum(self.counts[kind, False] for kind in kinds))
 
 
-def _parts(rows: Rows) -> list[str]:
+def position_parts(table: Table) -> list[str]:
     """Where each edit falls, between its program's start and the last place that was edited."""
-    places = list(zip(rows.table.texts("program"), rows.table.numbers("position"), strict=True))
+    places = list(zip(table.texts("program"), table.numbers("position"), strict=True))
     known = sorted({place for place in places if place[1] >= 0})
     last = dict(known)
     parts = {
-        (program, at): _PARTS[int(len(_PARTS) * at / (last[program] + 1))] for program, at in known
+        (program, at): PARTS[int(len(PARTS) * at / (last[program] + 1))] for program, at in known
     }
     return [parts.get(place, "") for place in places]
 
@@ -112,13 +113,13 @@ def breakdowns(rows: Rows, killed: Sequence[bool | None]) -> dict[str, dict[str,
     """Tallies by program, operator, gate and position, for those that the results state."""
     features = {name: rows.table.texts(name) for name in ("program", "operator", "gate")}
     found = {}
-    for feature, values in {**features, "position": _parts(rows)}.items():
+    for feature, values in {**features, "position": position_parts(rows.table)}.items():
         groups: defaultdict[str, Tally] = defaultdict(Tally)
         counts = Counter(zip(values, rows.kinds, killed, strict=True))
         for (value, kind, kill), number in counts.items():
             groups[value].counts[kind, kill] = number
         if feature == "position":
-            order = [part for part in (*_PARTS, "") if part in groups]
+            order = [part for part in (*PARTS, "") if part in groups]
         elif feature == "program":
             order = list(groups)
         else:

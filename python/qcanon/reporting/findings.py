@@ -14,6 +14,7 @@ from qcanon.reporting.pages import render
 from qcanon.reporting.rows import Kind
 from qcanon.reporting.survivors import Survivor, Undecided
 from qcanon.results import notebook
+from qcanon.results.frames import Tabular
 from qcanon.results.output import atomic_write
 from qcanon.results.printing import aligned, percent
 
@@ -53,7 +54,7 @@ def _shown(one: Survivor | Undecided, words: str) -> list[str]:
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class Report(Tabular):
     """The findings on a run. Printing it gives a short summary."""
 
     source: str
@@ -165,6 +166,14 @@ class Report:
         for other in self.undecided_survivors[:_SHOWN]:
             lines += [f"  {_headline(other)}", f"    Cause: {other.cause}."]
         return "\n".join(lines)
+
+    def _rows(self) -> list[dict[str, Any]]:
+        by = self.to_dict()["by"]
+        return [
+            {"by": name, "value": value, **tally}
+            for name in by
+            for value, tally in by[name].items()
+        ]
 
     def _repr_html_(self) -> str:
         """The summary and the first few survivors, for a notebook."""

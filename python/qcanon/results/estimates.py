@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ def family_of(program: str) -> str:
     return _SIZE.sub("", program) or program
 
 
+@lru_cache(maxsize=4096)
 def wilson(successes: int, trials: int) -> Interval | None:
     """Wilson's score interval for a proportion."""
     from scipy.stats import binomtest

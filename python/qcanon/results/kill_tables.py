@@ -9,12 +9,13 @@ from __future__ import annotations
 import os
 import posixpath
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
 
 from qcanon.errors import QcanonError
 from qcanon.read.tables import Table, read_lines, read_table
-from qcanon.read.tables.header import Layouts, column_name, fits, lacks, positions_of
+from qcanon.read.tables.frames import Frame, cell_text, is_frame, of_columns, of_frame
+from qcanon.read.tables.header import Layouts, column_name, fits
 
 PLAIN = ("program", "mutant", "killed")
 STUDY = ("origin_program", "operator", "gate", "position", "killed")
@@ -25,14 +26,6 @@ LISTED = "listed"
 
 _TABLE_EXTENSIONS = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet")
 _FORMS = "give a path, a data frame, a dict such as {(program, mutant): True}, or a list of these"
-
-
-class Frame(Protocol):
-    """A data frame or a series of pandas, which is not imported to recognise one."""
-
-    def items(self) -> Iterable[tuple[Any, Any]]: ...
-
-    def isna(self) -> Any: ...
 
 
 _One: TypeAlias = "str | os.PathLike[str] | Frame | Mapping[Any, Any]"
@@ -65,44 +58,11 @@ def files_in(path: str) -> tuple[list[str], list[str]]:
     return tables, others
 
 
-def _text(value: object) -> str:
-    return "" if value is None else str(value)
-
-
-def _of_columns(name: str, named: Sequence[tuple[Any, Any]], layouts: Layouts) -> Table:
-    header = [column_name(str(title)) for title, _ in named]
-    if not fits(header, layouts):
-        raise lacks(name, header, layouts, None)
-    wanted = {column for layout in layouts for column in layout}
-    columns = {}
-    for column, position in positions_of(name, header, wanted, None).items():
-        cells = named[position][1]
-        if isinstance(cells, str) or not isinstance(cells, Iterable):
-            raise QcanonError("invalid", f"{column} is one value; give a list of them", name)
-        if hasattr(cells, "isna"):
-            cells = (None if gap else cell for cell, gap in zip(cells, cells.isna(), strict=True))
-        columns[column] = list(map(_text, cells.values() if isinstance(cells, Mapping) else cells))
-    lengths = {column: len(cells) for column, cells in columns.items()}
-    if len(set(lengths.values())) > 1:
-        found = ", ".join(f"{length:,} under {column}" for column, length in lengths.items())
-        raise QcanonError("invalid", f"has {found}; give columns of one length", name)
-    return Table(name, columns, range(1, max(lengths.values()) + 1))
-
-
-def _of_frame(name: str, frame: Any, layouts: Layouts) -> Table:
-    """Named levels of the index count as columns, as they do after `groupby`."""
-    named = list(frame.items())
-    for level in frame.index.names:
-        if level is not None and level not in frame.columns:
-            named.append((level, frame.index.get_level_values(level)))
-    return _of_columns(name, named, layouts)
-
-
 def _of_dict(name: str, kills: Mapping[Any, Any], layouts: Layouts) -> Table:
     titles = {column_name(key) for key in kills if isinstance(key, str)}
     are_lists = all(isinstance(value, list | tuple) for value in kills.values())
     if fits(titles, layouts) or (kills and are_lists):
-        return _of_columns(name, list(kills.items()), layouts)
+        return of_columns(name, list(kills.items()), layouts)
     rows: list[tuple[object, ...]] = []
     for key, value in kills.items():
         if isinstance(value, Mapping):
@@ -115,15 +75,15 @@ def _of_dict(name: str, kills: Mapping[Any, Any], layouts: Layouts) -> Table:
             message = f"has the key {reprlib.repr(key)}; give (program, mutant), or a name"
             raise QcanonError("invalid", message, name)
     header = ("program", "mutant", KEYED, "killed")
-    columns = {column: [_text(row[at]) for row in rows] for at, column in enumerate(header)}
+    columns = {column: [cell_text(row[at]) for row in rows] for at, column in enumerate(header)}
     return Table(name, columns, range(1, len(rows) + 1))
 
 
 def _in_memory(name: str, source: Any, layouts: Layouts) -> Table:
     if isinstance(source, Mapping):
         table = _of_dict(name, source, layouts)
-    elif hasattr(source, "isna") and hasattr(source, "columns"):
-        table = _of_frame(name, source, layouts)
+    elif is_frame(source):
+        table = of_frame(name, source, layouts)
     elif hasattr(source, "isna") and hasattr(source, "items"):
         # A series may repeat a key, which a dict of it would lose.
         keys = [key if source.index.nlevels > 1 else (key,) for key in source.index]
@@ -131,7 +91,7 @@ def _in_memory(name: str, source: Any, layouts: Layouts) -> Table:
             raise QcanonError("invalid", "needs an index of names, or of program and mutant", name)
         header = ("program", "mutant") if source.index.nlevels == 2 else (KEYED,)
         named = [(column, [key[at] for key in keys]) for at, column in enumerate(header)]
-        table = _of_columns(name, [*named, ("killed", source)], [(*header, "killed")])
+        table = of_columns(name, [*named, ("killed", source)], [(*header, "killed")])
     else:
         raise QcanonError("option", f"is of the type {type(source).__name__}; {_FORMS}", name)
     if not len(table):

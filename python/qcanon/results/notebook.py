@@ -75,6 +75,13 @@ def table(header: Sequence[str], rows: Sequence[Sequence[object]], total: int) -
     return Safe(_table([head, *body]) + cut)
 
 
+def image(address: str, words: str) -> Safe:
+    """A picture from a `data:` address."""
+    return Safe(
+        f'<img src="{html.escape(address)}" alt="{_escaped(words)}" style="max-width:100%">'
+    )
+
+
 def card(title: str, *parts: Safe) -> str:
     """A whole output. Its classes keep MathJax from reading a `$` in a name as a formula."""
     style = f"border:{_RULE};border-radius:8px;padding:10px 14px;max-width:960px;line-height:1.4"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from qcanon.results.estimates import Interval
+from qcanon.results.estimates import Interval, wilson
 
 
 def percent(value: float | None, form: str = ".1%") -> str:
@@ -34,3 +34,8 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     # Wide enough that nothing wraps, so the lines do not depend on the terminal.
     lines = Console(width=1 << 20, height=1, legacy_windows=False).render_lines(table, pad=False)
     return ["".join(segment.text for segment in line).rstrip() for line in lines]
+
+
+def share(count: int, total: int) -> str:
+    """A proportion with Wilson's interval, or a dash where it is not defined."""
+    return f"{percent(count / total)} ({span(wilson(count, total))})" if total else "-"

@@ -7,23 +7,32 @@ from contextlib import suppress
 from typing import TypeAlias
 
 from qcanon import _core
+from qcanon.errors import QcanonError
 from qcanon.options import Level, Scope
 from qcanon.read.tables import Table, read_table
+from qcanon.read.tables.frames import Frame, is_frame, of_frame
 from qcanon.results.run import equivalence_of
 from qcanon.results.table import PATH_COLUMNS, Results
 from qcanon.verdicts import Verdict
 
-TableSource: TypeAlias = "str | os.PathLike[str] | Results"
-"""The path of a table, or what `dedup` returned."""
+TableSource: TypeAlias = "str | os.PathLike[str] | Frame | Results"
+"""The path of a table, a data frame, or what `dedup` returned."""
 
 KEY = ("program", "mutant")
 _VERDICTS: dict[str, Verdict | None] = {"": None, **{verdict.value: verdict for verdict in Verdict}}
 
 
 def table_of(source: TableSource, name: str, kinds: list[str], keep: tuple[str, ...]) -> Table:
-    """A table with `program`, `mutant` and one of `kinds`. Results in memory are called `name`."""
+    """A table with `program`, `mutant` and one of `kinds`. One in memory is called `name`."""
+    layouts = [(*KEY, kind) for kind in kinds]
+    if isinstance(source, str | os.PathLike):
+        return read_table(source, *layouts, keep=keep)
     if not isinstance(source, Results):
-        return read_table(source, *((*KEY, kind) for kind in kinds), keep=keep)
+        if not is_frame(source):
+            raise TypeError(f"need a path, a data frame or Results but got {type(source).__name__}")
+        if not len(table := of_frame(name, source, layouts, keep)):
+            raise QcanonError("invalid", "has no rows", name)
+        return table
     held = set(source.keys()).intersection((*KEY, *kinds, *keep))
     columns = {column: list(map(str, source[column].tolist())) for column in held}
     for column in held.intersection(PATH_COLUMNS):

@@ -13,6 +13,7 @@ from typing import Any
 from qcanon.errors import QcanonError
 from qcanon.options import Level, Scope, Word
 from qcanon.reporting.counts import Ratio
+from qcanon.results.frames import Tabular
 from qcanon.results.output import atomic_write
 from qcanon.results.printing import aligned, percent
 from qcanon.suite.findings import Suite
@@ -102,7 +103,7 @@ class SourceMutant:
 
 
 @dataclass(frozen=True, repr=False)
-class MutationRun:
+class MutationRun(Tabular):
     """The findings of `test`. Printing it gives the survivors and the scores."""
 
     level: Level
@@ -254,6 +255,10 @@ class MutationRun:
         for mutant in self.mutants:
             by_line[mutant.file][mutant.start[0]].append(mutant)
         return render("source.html", run=self, by_line=by_line, meanings=_MEANINGS)
+
+    def _rows(self) -> list[dict[str, Any]]:
+        names = ("id", "place", "operator", "original", "replacement", "status", "reason")
+        return [{name: str(getattr(one, name)) for name in names} for one in self.mutants]
 
     def _repr_html_(self) -> str:
         """In a frame, so that its styles stay out of the notebook."""

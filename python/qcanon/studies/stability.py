@@ -24,6 +24,8 @@ from qcanon.options import (
 from qcanon.read.files_read import FilesRead, files_read, recording
 from qcanon.read.sources import Source, Sources
 from qcanon.read.tables import escape
+from qcanon.reporting.plots import Plot, Point
+from qcanon.reporting.study import Section, Study, is_page
 from qcanon.results.output import atomic_write
 from qcanon.transpiler.configuration import Configuration, configurations
 from qcanon.verdicts import Verdict
@@ -85,8 +87,8 @@ class Spread:
         return cls(tuple(per_seed), always, len(misses) - always, risk)
 
 
-@dataclass(frozen=True)
-class Stability:
+@dataclass(frozen=True, repr=False)
+class Stability(Study):
     """The result of `stability`. Printing it gives the two methods side by side."""
 
     level: Level
@@ -125,12 +127,15 @@ class Stability:
         }
 
     def write(self, file: str | os.PathLike[str] | BinaryIO) -> None:
-        """Writes a CSV row for each mutant, with its numbers of matching seeds.
+        """Writes a CSV row for each mutant, with its numbers of matching seeds; or to a path that
+        ends in `.html`, the page.
 
         Raises:
             QcanonError: If the path cannot be written. What it held is then untouched.
         """
         if isinstance(file, str | os.PathLike):
+            if is_page(file):
+                return super().write(file)
             self._read.check(file)
             with atomic_write(file) as opened:
                 return self.write(opened)
@@ -142,8 +147,22 @@ class Stability:
             writer.writerow((*map(escape, m[:3]), *counts, escape(m.error)))
         file.write(text.getvalue().encode())
 
-    def __str__(self) -> str:
-        figures = self.to_dict()
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            {"program": m.program, "mutant": m.mutant, "path": m.path, "seeds": self.seeds}
+            | {name: None if m.error else len(getattr(m, name)) for name in ("tbe", "hash")}
+            | {"detail": m.error}
+            for m in self.mutants
+        ]
+
+    def _heading(self) -> str:
+        errors = sum(bool(mutant.error) for mutant in self.mutants)
+        return (
+            f"{len(self.mutants):,} mutants ({errors:,} in error) "
+            f"at level {self.level}, under {self.seeds} seeds."
+        )
+
+    def _sections(self) -> list[Section]:
         spreads = (self.tbe, self.hash)
         rows = [
             ["", "TBE", "transpiled hash"],
@@ -155,12 +174,36 @@ class Stability:
         for k in self.tbe.risk:
             risks = ("-" if (risk := s.risk[k]) is None else f"{risk:.1%}" for s in spreads)
             rows.append([f"Risk of a miss with {k} seed{'s' * (k != 1)}", *risks])
+        named = dict(zip(rows[0][1:], spreads, strict=True))
+        found = {name: list(map(Point, one.per_seed)) for name, one in named.items()}
+        missed = {name: list(map(Point, one.risk.values())) for name, one in named.items()}
+        seeds, runs = list(map(str, range(self.seeds))), list(map(str, self.tbe.risk))
+        plots = [
+            Plot("Matches by seed", seeds, found, "Mutants called equivalent", "linear", "Seed"),
+            Plot("Risk of a miss", runs, missed, "Risk of a miss", along="Seeds tried"),
+        ]
+        flips = [[m.path, str(len(m.tbe)), str(len(m.hash))] for m in self.flips()]
+        return [
+            Section(
+                "Verdicts over the seeds",
+                rows,
+                plots,
+                f"Qiskit {self.qiskit}, from {self.configuration}.",
+            ),
+            *(
+                [Section("Matching seeds of the mutants that flip", [rows[0], *flips])]
+                if flips
+                else []
+            ),
+        ]
+
+    def __str__(self) -> str:
+        main, untranspiled = self._sections()[0], sum(m.untranspiled for m in self.mutants)
         lines = [
-            f"{len(self.mutants):,} mutants ({figures['errors']:,} in error) at level "
-            f"{self.level}, under {self.seeds} seeds.",
-            f"Qiskit {self.qiskit}, from {self.configuration}.",
-            *(f"{name:<30}{tbe:>16}{hash:>18}" for name, tbe, hash in rows),
-            f"With no transpiler and so no seed, the hash finds {figures['untranspiled']:,}.",
+            self._heading(),
+            main.caption,
+            *(f"{name:<30}{tbe:>16}{hash:>18}" for name, tbe, hash in main.rows),
+            f"With no transpiler and so no seed, the hash finds {untranspiled:,}.",
         ]
         if flips := self.flips():
             lines.append("Matching seeds of the mutants that flip (TBE, transpiled hash):")

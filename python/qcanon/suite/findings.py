@@ -13,6 +13,7 @@ from typing import Any
 from qcanon.options import Level, Scope
 from qcanon.read.files_read import FilesRead, files_read
 from qcanon.results import notebook
+from qcanon.results.frames import Tabular
 from qcanon.results.output import atomic_write
 from qcanon.suite.destination import check_destination as check_destination
 from qcanon.suite.destination import sealed
@@ -47,7 +48,7 @@ def _cut(lines: Sequence[str], most: int) -> list[str]:
 
 
 @dataclass(frozen=True, repr=False)
-class Suite:
+class Suite(Tabular):
     """The findings of `suite`. Printing it gives the tests and what they leave alive."""
 
     level: Level
@@ -159,6 +160,14 @@ class Suite:
             lines.append(f"And {more}. Proved smallest: {smallest:,} of {len(tested):,}.")
         took = f"Took {self.seconds:.1f} s."
         return "\n".join([self._heading(), *lines, *self.left_alive(), self.summary(), took])
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            {"program": one.program, "input": test.input, "basis": test.basis}
+            | {"shots": test.shots, "checks": len(test.checks), "kills": len(test.kills)}
+            for one in self.programs
+            for test in one.tests
+        ]
 
     def _repr_html_(self) -> str:
         rows = [

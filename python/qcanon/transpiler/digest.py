@@ -57,7 +57,7 @@ def passes(configuration: Configuration, qubits: int, from_zeros: bool) -> Any:
     )
 
 
-def _measured(circuit: QuantumCircuit, measurements: Measurements) -> QuantumCircuit:
+def measured(circuit: QuantumCircuit, measurements: Measurements) -> QuantumCircuit:
     """Settles the final measurements first, since the transpiler drops phases before them."""
     from qiskit.circuit import ClassicalRegister
 
@@ -110,7 +110,7 @@ def _digests(
                 if circuit.layout is not None:
                     message = "it has a layout, which transpiling again would lose; give its source"
                     raise QcanonError("invalid", message)
-                circuit = _measured(circuit, equivalence.measurements)
+                circuit = measured(circuit, equivalence.measurements)
                 circuit = passes(configuration, circuit.num_qubits, from_zeros).run(circuit)
                 transpiled[from_zeros] = circuit, time.process_time() - start
             circuit, seconds = transpiled[from_zeros]

@@ -20,10 +20,9 @@ from qcanon.equivalence.index.store import Program, Settings, Signature, Store, 
 from qcanon.errors import QcanonError, QcanonWarning
 from qcanon.options import Method
 from qcanon.read.readers import read_foreign
-from qcanon.read.text import decode
+from qcanon.read.whole_files import is_same, whole_file
 from qcanon.verdicts import Verdict
 
-_INCLUDE = re.compile(r"""\binclude\s*(["'])(.*?)\1\s*;""")
 _COLUMNS = ("mutant", "hash", "class", "verdict", "distance")
 # Class 0 is given by the verdicts of the batch alone, and a file that cannot be read has none.
 _NO_CLASS = ("0", "")
@@ -46,30 +45,6 @@ class _Batch:
 
     def distance(self, mutant: int) -> float | None:
         return float(cell) if (cell := self.columns["distance"][mutant]) else None
-
-
-def _is_same(a: _core.Circuit, b: _core.Circuit) -> bool:
-    return (a.qubits, a.bits, a.ops()) == (b.qubits, b.bits, b.ops())
-
-
-def _whole_file(corpus: _core.Corpus, program: int, mutant: int | None, path: str) -> bytes:
-    """A file, with the text of those that it includes."""
-    content, included = corpus.content(program, mutant), dict(corpus.included(program, mutant))
-    if not included:
-        return content
-
-    def inlined(bytes: bytes, outer: frozenset[str] = frozenset()) -> str:
-        def text(found: re.Match[str]) -> str:
-            is_own = found[2] in included.keys() - outer
-            return f"{inlined(included[found[2]], outer | {found[2]})}\n" if is_own else found[0]
-
-        return _INCLUDE.sub(text, re.sub(r"(?m)^\s*//.*include.*", "", decode(bytes)))
-
-    content = inlined(content).encode()
-    if not _is_same(_core.read((path, content), read_foreign), corpus.circuit(program, mutant)):
-        message = "cannot be stored with the files that it includes; put their text into it"
-        raise QcanonError("invalid", message, path)
-    return content
 
 
 def _lacks_original(corpus: _core.Corpus, program: int) -> bool:
@@ -106,7 +81,7 @@ def _program(
 ) -> tuple[Program, bool]:
     """The stored program with this name and original, and whether it had to be added."""
     member = first if original is None else None
-    base = _whole_file(corpus, position, member, original or corpus.paths(position)[first])
+    base = whole_file(corpus, position, member, original or corpus.paths(position)[first])
     stem = re.sub(r"#\d+$", "", name)
     # As in one run over everything, another original of the same name gets a number.
     for name in itertools.chain([stem], (f"{stem}#{k}" for k in itertools.count(2))):
@@ -115,7 +90,7 @@ def _program(
         if original is None or stored.original is None:
             if original is stored.original:
                 return stored, False
-        elif stored.base == base or _is_same(
+        elif stored.base == base or is_same(
             _core.read((stored.original, stored.base), read_foreign), corpus.circuit(position, None)
         ):
             return stored, False
@@ -219,7 +194,7 @@ def _write(store: Store, batch: _Batch, corpus: _core.Corpus, jobs: int) -> None
     for number, members in enumerate(sorted(batch.groups.values()), store.last_class(id) + 1):
         first = members[0]
         batch.numbers.update(dict.fromkeys(members, number))
-        stored = file(first)[1] or (0, _whole_file(corpus, batch.position, first, paths[first]), 0)
+        stored = file(first)[1] or (0, whole_file(corpus, batch.position, first, paths[first]), 0)
         invariants = *batch.signatures[first], batch.distance(first)
         classes.append((id, number, *invariants, paths[first], *stored))
     insert, names, numbers = store.database.executemany, batch.columns["mutant"], batch.numbers

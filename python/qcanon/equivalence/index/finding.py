@@ -90,7 +90,7 @@ class Lookups(Tabular):
         return [
             dict(zip(keys, (one.path, str(one.status), *match, one.detail), strict=True))
             for one in self
-            for match in [match[:3] for match in one.matches] or [(None, None, None)]
+            for match in [list(match[:3]) for match in one.matches] or [[None] * 3]
         ]
 
     def __str__(self) -> str:

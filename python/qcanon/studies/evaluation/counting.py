@@ -10,6 +10,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
+from qcanon.reporting.counts import PARTS
 from qcanon.results.estimates import Estimate, central_interval, resample_families, wilson
 from qcanon.studies.evaluation.figures import FIGURES, Confusion, Overlap, Score, Trait
 from qcanon.verdicts import Verdict
@@ -30,6 +31,8 @@ class Grouping:
         """Sizes and ranges of sizes come in numeric order, and names in alphabetical order."""
 
         def order(value: str) -> tuple[int, str]:
+            if value in PARTS:
+                return PARTS.index(value), value
             start = value.partition("-")[0]
             return int(start) if start.isdecimal() else -1, value
 
@@ -112,7 +115,7 @@ def _traits(whole: Confusion, breakdowns: Mapping[str, dict[str, Confusion]]) ->
         )
         for feature, groups in breakdowns.items()
         for value, part in groups.items()
-        if value and part.false_negatives
+        if value and part.false_negatives and feature != "program"
     ]
     telling = [trait for trait in traits if excess(trait) > 0]
     return tuple(sorted(telling, key=excess, reverse=True)[:_MOST_TRAITS])

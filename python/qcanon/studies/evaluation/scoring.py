@@ -7,10 +7,13 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from qcanon.errors import QcanonError
+from qcanon.read.files_read import recording
 from qcanon.read.tables import Table
+from qcanon.read.tables.frames import is_frame
+from qcanon.reporting.counts import position_parts
 from qcanon.results.estimates import family_of
 from qcanon.results.kill_tables import KillsLike
 from qcanon.results.reading import TableSource, level_of, scope_of, verdicts_of
@@ -25,6 +28,7 @@ DEFAULT_SAME = 1e-10
 DEFAULT_APART = 1e-6
 
 
+@recording()
 def evaluate(
     results: TableSource | Iterable[TableSource] | Mapping[str, TableSource],
     *,
@@ -36,12 +40,13 @@ def evaluate(
 ) -> Evaluation:
     """Scores the verdicts of one or more runs of `dedup` against labels.
 
-    Rows are matched by `program` and `mutant`. A positive is a verdict of `equivalent`; `distinct`,
+    Rows are matched by `program` and `mutant`, and by `path` where several share those.
+    A positive is a verdict of `equivalent`; `distinct`,
     `unknown` and `error` are negatives. Only the mutants that have a label, and a verdict in all
     the results, are scored, so that the scores can be compared; each score counts the rest.
 
     Args:
-        results: Results files or `Results`: one, several, or a dict of them by name.
+        results: Results files, data frames or `Results`: one, several, or a dict of them by name.
         labels: A table with true or false under `equivalent`; or with distances, under the name of
             the results' level or `distance`; or the results of the full method.
         survivors: Score only these mutants: those that survive in kills of any form that `report`
@@ -61,10 +66,7 @@ def evaluate(
         raise QcanonError("option", f"same is {same} and apart is {apart}; need 0 ≤ same ≤ apart")
     if seed < 0:
         raise QcanonError("option", f"the seed is {seed}; give 0 or more")
-    tables = {
-        name: sources.read_results(one, name, survivors is not None)
-        for name, one in _named(results).items()
-    }
+    tables = {name: sources.read_results(one, name) for name, one in _named(results).items()}
     levels = {level for table in tables.values() if (level := level_of(table))}
     if len(levels) > 1:
         message = f"the results are at the levels {', '.join(sorted(levels))}; use one level"
@@ -76,11 +78,14 @@ def evaluate(
         raise QcanonError("invalid", f"{message}; evaluate one at a time")
     scope = scopes.pop() if scopes else None
     label_table, truths = sources.read_labels(labels, level, scope, same, apart)
-    spell = sources.spelling_in(tables.values())
-    label_rows = sources.rows_of(label_table, spell)
-    listed = None if survivors is None else sources.read_survivors(survivors, list(tables.values()))
+    label_rows, keyed = sources.matched(label_table, list(tables.values()))
+    listed = (
+        None
+        if survivors is None
+        else sources.read_survivors(survivors, list(tables.values()), keyed)
+    )
 
-    rows = {name: sources.rows_of(table) for name, table in tables.items()}
+    rows = dict(zip(tables, keyed, strict=True))
     verdicts = {name: verdicts_of(table) for name, table in tables.items()}
     keys, left_out = _select(rows, verdicts, label_rows, truths, listed)
     chosen = {name: [rows[name][key] for key in keys] for name in tables}
@@ -115,9 +120,10 @@ def _named(
     results: TableSource | Iterable[TableSource] | Mapping[str, TableSource],
 ) -> Mapping[str, TableSource]:
     if not isinstance(results, Mapping):
-        listed = [results] if isinstance(results, str | os.PathLike | Results) else results
+        is_one = isinstance(results, str | os.PathLike | Results) or is_frame(results)
+        listed: Any = [results] if is_one else results
         results = {
-            f"results-{number}" if isinstance(one, Results) else os.fspath(one): one
+            os.fspath(one) if isinstance(one, str | os.PathLike) else f"results-{number}": one
             for number, one in enumerate(listed, 1)
         }
     if not results:
@@ -168,9 +174,9 @@ def _select(
 def _features(tables: Sequence[tuple[Table, list[int]]]) -> Iterator[tuple[str, list[str]]]:
     """Each feature's value for each mutant, from the first table that gives one."""
     for feature in FEATURES:
-        columns = [
-            _take(_cells(table, feature), rows) for table, rows in tables if feature in table
-        ]
+        # The labels may spell programs, and count positions, in their own way.
+        asked = tables[1:] if feature in ("program", "position") else tables
+        columns = [_take(_cells(table, feature), rows) for table, rows in asked if feature in table]
         if feature == "family":
             programs = _take(tables[0][0].names("program"), tables[0][1])
             families = {name: family_of(name.removesuffix(".qasm")) for name in set(programs)}
@@ -183,6 +189,8 @@ def _features(tables: Sequence[tuple[Table, list[int]]]) -> Iterator[tuple[str, 
 
 
 def _cells(table: Table, feature: str) -> list[str]:
+    if feature == "position":
+        return position_parts(table)
     if feature not in ("qubits", "depth"):
         return table.names(feature)
     sizes = table.numbers(feature)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -26,7 +28,7 @@ def spelling_in(results: Iterable[Table]) -> Callable[[str], str]:
     return spelling_of(program.removesuffix(".qasm") for program in programs)
 
 
-def keys_of(table: Table, spell: Callable[[str], str] = str) -> list[str]:
+def _names_of(table: Table, spell: Callable[[str], str] = str) -> list[str]:
     """Each row's `program/mutant`. Neither needs its file's extension, but either may have it."""
     return [
         f"{spell(program.removesuffix('.qasm'))}/{mutant.removesuffix('.qasm')}"
@@ -34,14 +36,26 @@ def keys_of(table: Table, spell: Callable[[str], str] = str) -> list[str]:
     ]
 
 
-def rows_of(table: Table, spell: Callable[[str], str] = str) -> dict[str, int]:
-    """The row of each `program/mutant`, which must have only one."""
+def _rows_by_key(table: Table, names: list[str], shared: set[str]) -> dict[str, int]:
     rows: dict[str, int] = {}
-    for row, key in enumerate(keys_of(table, spell)):
+    for row, (name, path) in enumerate(zip(names, table.texts("path"), strict=True)):
+        key = f"{name} ({os.path.normpath(path)})" if path and name in shared else name
         if (first := rows.setdefault(key, row)) != row:
             message = f"{key} is also on line {table.lines[first]}; give each mutant one row"
             raise table.error(row, message)
     return rows
+
+
+def matched(labels: Table, results: Sequence[Table]) -> tuple[dict[str, int], list[dict[str, int]]]:
+    """The row of each mutant in the labels and in all the results, by one key.
+
+    That is `program/mutant`, and also the path where some table has several rows of that name.
+    """
+    names = [_names_of(labels, spelling_in(results)), *map(_names_of, results)]
+    shared = {name for own in names for name, count in Counter(own).items() if count > 1}
+    tables = zip([labels, *results], names, strict=True)
+    first, *others = (_rows_by_key(table, own, shared) for table, own in tables)
+    return first, others
 
 
 def bases_of(table: Table) -> list[tuple[str, ...]]:
@@ -58,10 +72,10 @@ def bases_of(table: Table) -> list[tuple[str, ...]]:
     return list(map(bases, table.texts("configuration"), table.texts("matched")))
 
 
-def read_results(source: TableSource, name: str, with_paths: bool) -> Table:
-    """The columns of a run's results that an evaluation uses. Paths take much memory."""
+def read_results(source: TableSource, name: str) -> Table:
+    """The columns of a run's results that an evaluation uses."""
     keep = ("level", "options", "configuration", "matched", *FEATURES)
-    return table_of(source, name, ["verdict"], (*keep, "path") if with_paths else keep)
+    return table_of(source, name, ["verdict"], (*keep, "path"))
 
 
 def read_labels(
@@ -73,7 +87,7 @@ def read_labels(
     if not is_plain:
         distances_under.reverse()
     kinds = [*_TRUTH_COLUMNS, "verdict", *distances_under]
-    table = table_of(source, "labels", kinds, ("level", "options", "proof", *FEATURES))
+    table = table_of(source, "labels", kinds, ("level", "options", "proof", "path", *FEATURES))
     if level and (own := level_of(table)) not in (None, level):
         message = f"has labels at level {own}, but the results are at {level}; use one level"
         raise QcanonError("invalid", message, table.path)
@@ -113,13 +127,15 @@ class Survivors(NamedTuple):
     """The files in a folder that are no tables."""
 
 
-def read_survivors(source: KillsLike, results: Sequence[Table]) -> Survivors:
+def read_survivors(
+    source: KillsLike, results: Sequence[Table], rows: Iterable[Iterable[str]]
+) -> Survivors:
     """The survivors in tables of kills, in tables that list only survivors, or in plain lists."""
     kills = Kills(source, results, are_survivors=True)
     keys = {
         key
-        for table in results
-        for key, killed in zip(keys_of(table), kills.match(table), strict=True)
+        for table, own in zip(results, rows, strict=True)
+        for key, killed in zip(own, kills.match(table), strict=True)
         if killed is False
     }
     strays = [name for name, killed in kills.strays().items() if not killed]

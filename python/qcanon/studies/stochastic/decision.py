@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from qcanon.errors import QcanonError
+from qcanon.read.files_read import recording
 from qcanon.results.estimates import Estimate, central_interval, resample_families, wilson
 from qcanon.studies.stochastic.findings import (
     FEWEST_SAMPLES,
@@ -22,6 +23,7 @@ from qcanon.studies.stochastic.samples import Measured, SampleSource, read_sampl
 DEFAULT_RUNS = (1, 3, 5, 10, 20)
 
 
+@recording()
 def risk(
     samples: SampleSource,
     *,

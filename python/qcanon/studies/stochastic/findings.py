@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from qcanon.options import Word
+from qcanon.read.files_read import FilesRead, files_read
+from qcanon.reporting.plots import Plot, Point
+from qcanon.reporting.study import Section, Study
 from qcanon.results.estimates import Estimate, Interval
 from qcanon.results.printing import aligned, percent, span
 
 FEWEST_SAMPLES = 5
 MOST_RUNS = 10_000
+_MOST_CURVES = 6
 
 
 class Statistic(Word):
@@ -73,8 +77,8 @@ class SuiteRisk:
     """For each number of runs, the share of circuits above the wanted risk."""
 
 
-@dataclass(frozen=True)
-class Risk:
+@dataclass(frozen=True, repr=False)
+class Risk(Study):
     """The result of `risk`. Printing it gives the figures in words."""
 
     baseline: str
@@ -85,16 +89,80 @@ class Risk:
     circuits: tuple[CircuitRisk, ...]
     suite: SuiteRisk | None
     """None unless the samples have a `family` column."""
+    _read: FilesRead = field(default_factory=files_read, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """What `qcanon risk --json` prints."""
-        return asdict(self)
+        return self._fields()
 
-    def __str__(self) -> str:
-        lines = [
+    def _rows(self) -> list[dict[str, Any]]:
+        rows = []
+        for one in self.circuits:
+            low, high = one.change_interval or (None, None)
+            row = {"circuit": one.circuit, "family": one.family, "status": str(one.status)}
+            change = {
+                "change": one.change,
+                "change_low": low,
+                "change_high": high,
+                "runs_needed": one.runs_needed,
+            }
+            for runs in list(one.risk) or [0]:
+                low, high = one.risk_interval.get(runs, (None, None))
+                risk = {
+                    "runs": runs or None,
+                    "risk": one.risk.get(runs),
+                    "risk_low": low,
+                    "risk_high": high,
+                }
+                rows.append({**row, **change, **risk})
+        return rows
+
+    def _heading(self) -> str:
+        return (
             f"From {self.baseline} to {self.candidate}: is the change {self.threshold:+.2%} or "
             f"more, by the {self.statistic} of a few runs?"
+        )
+
+    def _sections(self) -> list[Section]:
+        assessed = [one for one in self.circuits if one.risk]
+        runs = list(assessed[0].risk) if assessed else []
+        risks = [["Circuit", *(f"{k:,} run{'s' * (k != 1)}" for k in runs), "Runs needed"]]
+        changes = [["Circuit", "Status", "Runs", "Change", "95% interval"]]
+        for one in self.circuits:
+            cells = (
+                f"{percent(one.risk[k])} ({span(one.risk_interval[k])})" if one.risk else "-"
+                for k in runs
+            )
+            risks.append([one.circuit, *cells, f"{one.runs_needed:,}" if one.runs_needed else "-"])
+            change = percent(one.change, "+.2%"), span(one.change_interval, "+.2%")
+            changes.append([one.circuit, one.status, "{} and {}".format(*one.samples), *change])
+        riskiest = sorted(assessed, key=lambda one: -max(one.risk.values()))[:_MOST_CURVES]
+        curves = {
+            one.circuit: [Point(one.risk[k], one.risk_interval[k]) for k in runs]
+            for one in riskiest
+        }
+        labels, axis = list(map(str, runs)), "Wrong verdicts"
+        plots = [Plot("Risk of the riskiest circuits", labels, curves, axis, along="Runs an arm")]
+        if self.suite and self.suite.circuits > 1:
+            points = [Point(one.value, one.bootstrap) for one in self.suite.risk.values()]
+            plots.append(
+                Plot("Risk over the suite", labels, {"": points}, axis, along="Runs an arm")
+            )
+        percents = [
+            Point(100 * one.change, (100 * one.change_interval[0], 100 * one.change_interval[1]))
+            if one.change is not None and one.change_interval
+            else Point(None)
+            for one in self.circuits
         ]
+        names = [one.circuit for one in self.circuits]
+        change_plot = Plot("Long-run change", names, {"": percents}, "Change, in percent", "linear")
+        return [
+            Section("Wrong verdicts", risks, plots if assessed else [], "Intervals are at 95%."),
+            Section("Long-run change", changes, [change_plot]),
+        ]
+
+    def __str__(self) -> str:
+        lines = [self._heading()]
         for circuit in self.circuits:
             lines += ["", *self._describe(circuit)]
         if self.suite and self.suite.circuits > 1:

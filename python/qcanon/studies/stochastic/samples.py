@@ -10,9 +10,10 @@ from typing import TypeAlias
 
 from qcanon.errors import QcanonError
 from qcanon.read.tables import Table, column_name, read_table
+from qcanon.read.tables.frames import Frame, is_frame, of_frame
 
-SampleSource: TypeAlias = "str | os.PathLike[str] | Iterable[Mapping[str, object]]"
-"""The path of a table, or its rows."""
+SampleSource: TypeAlias = "str | os.PathLike[str] | Frame | Iterable[Mapping[str, object]]"
+"""The path of a table, a data frame, or its rows."""
 
 
 @dataclass
@@ -35,6 +36,8 @@ class Measured:
 def _table(source: SampleSource, needed: tuple[str, ...]) -> Table:
     if isinstance(source, str | os.PathLike):
         return read_table(source, needed, keep=("seed", "family"))
+    if not isinstance(source, Iterable) or is_frame(source):
+        return of_frame("samples", source, [needed], ("seed", "family"))
     rows = list(source)
     columns = {
         name: ["" if row.get(name) is None else str(row[name]) for row in rows]

@@ -22,6 +22,7 @@ from qcanon.read.sources import Source
 from qcanon.read.tables import escape
 from qcanon.read.text import decode
 from qcanon.results.estimates import family_of
+from qcanon.results.frames import Tabular
 from qcanon.results.output import atomic_write
 from qcanon.studies.stochastic import measure
 from qcanon.transpiler.configuration import Configuration, configurations
@@ -72,8 +73,8 @@ class Sample(TypedDict):
     detail: str
 
 
-@dataclass(frozen=True)
-class Samples:
+@dataclass(frozen=True, repr=False)
+class Samples(Tabular):
     """The rows of `sample`, by circuit, arm and seed. `risk` takes them as they are."""
 
     rows: tuple[Sample, ...]
@@ -84,6 +85,12 @@ class Samples:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return list(map(dict, self.rows))
+
+    def __repr__(self) -> str:
+        return f"<Samples: {len(self):,} rows>"
 
     def write(self, file: str | os.PathLike[str] | BinaryIO) -> None:
         """Writes the rows as UTF-8 CSV, to a path (atomically) or to an open binary file."""

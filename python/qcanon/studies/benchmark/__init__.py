@@ -1,0 +1,1 @@
+"""`bench`: comparators timed and scored beside qcanon."""

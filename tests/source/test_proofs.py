@@ -210,6 +210,13 @@ def test_an_equivalent_mutant_is_run_unless_it_is_skipped(project):
         assert (run.mutants[-1].status, run.run) == (status, runs)
 
 
+def test_functions_of_one_name_each_get_their_neighbours(project):
+    source = "def build(n):\n  c = QuantumCircuit(1)\n  for _ in range(n): c.x(0)\n  return c"
+    project(source, "import other\ndef test_both(): lib.build(2), other.build(2)", other=source)
+    run = qcanon.test(".", operators="remove", cache=None, jobs=1)
+    assert [one.reason[:14] for one in run.mutants] == ["Call build(3)."] * 2
+
+
 def test_a_late_call_on_a_long_circuit_counts(project):
     source = "def step(c, k):\n  c.cz(0, 1)\n  c.rz(0.1 * (k == 299), 0)"
     tests = "def test_long():\n  c = QuantumCircuit(2)\n  for k in range(300): lib.step(c, k)"

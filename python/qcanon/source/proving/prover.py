@@ -22,7 +22,7 @@ import pytest
 
 from qcanon.execution.forks import Limit, Send, in_fork
 from qcanon.source.mutants.edits import SourceEdit, outer_functions, place
-from qcanon.source.proving.calls import Call, Constructions
+from qcanon.source.proving.calls import Call, Code, Constructions
 from qcanon.source.proving.circuits import Question, Strictness
 from qcanon.source.proving.neighbours import kind_of, neighbours
 from qcanon.source.proving.observing import Difference, Observation, Observer, difference
@@ -92,7 +92,7 @@ class Prover:
     def __post_init__(self) -> None:
         self.findings, self.reached = defaultdict[str, Analysis](Analysis), set[str]()
         self._constructions = Constructions()
-        self._copies, self._seen = defaultdict[str, list[Call]](list), set[str]()
+        self._copies, self._seen = defaultdict[str, list[Call]](list), set[Code | None]()
         self._live_calls, self._kinds = Counter[str](), Counter[object]()
         self._seconds: dict[str, float] = {}
         self._mutant: SourceEdit | None = None
@@ -136,14 +136,14 @@ class Prover:
 
     def _with_neighbours(self, call: Call, seconds: float) -> Iterator[Call]:
         """A call and its neighbours, but for those that have been made already."""
-        if call.code and call.code.text in self._seen and self._kinds[kind_of(call)]:
+        if call.code and call.code in self._seen and self._kinds[kind_of(call)]:
             return
         self._kinds[kind_of(call)] += 1
         near = neighbours(call) if self._kinds[kind_of(call)] <= _VARIED_CALLS else []
         most = max(2 * len(call.values), int(_NEIGHBOUR_SECONDS / (seconds + 1e-3)))
         for one in [call, *near[:most]]:
-            if one.code is None or one.code.text not in self._seen:
-                self._seen.add(one.code.text if one.code else "")
+            if one.code is None or one.code not in self._seen:
+                self._seen.add(one.code)
                 yield one
 
     @pytest.hookimpl(wrapper=True)

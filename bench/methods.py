@@ -14,7 +14,6 @@ import random
 import re
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,11 +22,12 @@ import qcanon
 from harness import Pair, duration, machine, print_table, sample_pairs
 from qcanon import Method
 from qcanon.execution.local import Processes
+from qcanon.results.printing import percent
+from qcanon.studies.evaluation.scoring import DEFAULT_APART as APART
+from qcanon.studies.evaluation.scoring import DEFAULT_SAME as SAME
 from qcanon.transpiler.tasks import Lost, Outcome, TranspileTask
 
 BASIS = "u3,cx"
-# Distances between these two are scored neither way.
-SAME, APART = 1e-10, 1e-6
 SMALL_QUBITS = range(4, 7)
 
 Labels = dict[tuple[str, str], bool]
@@ -80,7 +80,7 @@ def write_corpus(pairs: Iterable[Pair], folder: Path) -> Path:
     return folder
 
 
-def method_rows(corpus: Path, labels: Labels, jobs: int | None) -> Iterable[Sequence[object]]:
+def method_rows(corpus: Path, labels: Path, jobs: int | None) -> Iterable[Sequence[object]]:
     """Each method's score and CPU time."""
     shared = TranspileOnce(jobs)
     for name, options in {
@@ -96,20 +96,14 @@ def method_rows(corpus: Path, labels: Labels, jobs: int | None) -> Iterable[Sequ
         results = qcanon.dedup(corpus, level="state", jobs=jobs, **options)
         # The workers' time alone, so that TBE is charged for nothing that qcanon adds to it.
         seconds = shared.seconds if transpiles else time.process_time() - start
-        keys = zip(results.program, results.mutant, strict=True)
-        counts = Counter(
-            (labels.get(key), verdict == "equivalent")
-            for key, verdict in zip(keys, results.verdict, strict=True)
-        )
-        found, missed, false = counts[True, True], counts[True, False], counts[False, True]
+        (score,) = qcanon.evaluate(results, labels=labels).scores.values()
+        found, false = score.confusion.true_positives, score.confusion.false_positives
         yield (
             name,
             f"{found:,}",
             f"{false:,}",
-            f"{counts[None, True]:,}",
-            f"{found / max(found + false, 1):.1%}",
-            f"{found / max(found + missed, 1):.1%}",
-            f"{1 - (missed + false) / len(labels):.1%}",
+            f"{results.summary.equivalent - found - false:,}",
+            *(percent(one.value) for one in (score.precision, score.recall, score.accuracy)),
             f"{results.summary.errors:,}",
             f"{seconds:,.1f} s",
             duration(seconds / len(results)),
@@ -174,7 +168,9 @@ def main() -> None:
                 *("Method", "Found", "False", "Unscored", "Precision", "Recall", "Accuracy"),
                 *("Errors", "CPU time", "Per mutant"),
             ),
-            method_rows(write_corpus(pairs, Path(folder, "sample")), labels, arguments.jobs),
+            method_rows(
+                write_corpus(pairs, Path(folder, "sample")), arguments.labels, arguments.jobs
+            ),
         )
         if small:
             equivalent = sum(labels[pair.program, pair.mutant] for pair in small)

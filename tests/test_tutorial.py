@@ -38,6 +38,12 @@ def test_writing_tests(tmp_path):
     assert (tmp_path / "test_corpus.py").read_text("utf-8").count("def test_") == 3
 
 
+def test_a_corpus_for_a_device(tmp_path):
+    follow("corpus.md", 11, tmp_path)
+    for page in ("recall.html", "bench.html"):
+        assert "Save as SVG" in (tmp_path / page).read_text("utf-8")
+
+
 def test_the_tutorial(tmp_path):
-    follow("tutorial.md", 8, tmp_path)
+    follow("tutorial.md", 7, tmp_path)
     assert "Corrected score" in (tmp_path / "report.html").read_text("utf-8")

@@ -98,7 +98,10 @@ class Plot:
                 measured.set_major_locator(ticker.LogLocator(subs=_steps(self.series)))
             elif self.scale == "percent":
                 measured.set_major_formatter(ticker.PercentFormatter(1))
-                if not self.along:
+                if self.along:
+                    top = max(axes.get_ylim()[1], 0.05)
+                    axes.set_ylim(-0.02 * top, top)
+                else:
                     axes.set_xlim(-0.02, 1.02)
             measured.set_label_text(self.axis)
             measured.grid(alpha=0.3)

@@ -13,14 +13,16 @@ from qcanon.equivalence.index.store import Settings, Signature, Store, opened
 from qcanon.errors import QcanonError
 from qcanon.options import Word, check_resources
 from qcanon.read.readers import read_foreign
-from qcanon.read.sources import Sources, flatten, name_of, to_input
+from qcanon.read.sources import Input, Sources, flatten, name_of, to_input
 from qcanon.results.frames import Tabular
 from qcanon.verdicts import Verdict
 
 # More candidates than this in a program are first thinned out by their distances from its original.
 _FEW = 4
-# All the candidates of one circuit share this many budgets.
-_BUDGETS = 16
+# All the candidates of one circuit share one budget, and until it is found, this many more.
+_BUDGETS = (1, 8)
+# A circuit that is a small edit of an original needs little to join one of its classes.
+_JOINING_SHARE = 1 / 16
 
 
 class Presence(Word):
@@ -111,26 +113,43 @@ class _Search:
     circuit: _core.Circuit
     jobs: int
 
-    def _decide(self, classes: Sequence[tuple[int, int]]) -> list[tuple[str, str, str]]:
+    def _decide(
+        self, classes: Sequence[tuple[int, int]], budgets: int
+    ) -> list[tuple[str, str, str]]:
         """The verdict, distance and detail of each class's representative."""
         if not classes:
             return []
         programs = {id: self.store.program(id) for id in {id for id, _ in classes}}
         files = [self.store.representative(programs[id], number) for id, number in classes]
         corpus = _core.Corpus(files, (self.path, self.circuit), read_foreign)
-        table = self.settings.decide(corpus, self.jobs, min(1.0, _BUDGETS / len(files)))
+        table = self.settings.decide(corpus, self.jobs, min(1.0, budgets / len(files)))
         return list(zip(*map(table.texts, ("verdict", "distance", "detail")), strict=True))
 
+    def _joined(self, id: int, classes: Sequence[tuple[int, int]]) -> int | None:
+        """The class that it would join in a batch, where the candidates share their work."""
+        program, numbers = self.store.program(id), sorted(number for _, number in classes)
+        files: list[Input] = [self.store.representative(program, number) for number in numbers]
+        original = str(program.original), program.base
+        corpus = _core.Corpus([*files, (self.path, self.circuit)], original, read_foreign)
+        *labels, own = self.settings.decide(corpus, self.jobs, _JOINING_SHARE).texts("class")
+        return numbers[labels.index(own)] if own in labels and own not in ("", "0") else None
+
     def _candidates(self, signature: Signature, known: dict[int, int]) -> list[tuple[int, int]]:
+        """The classes to decide, in programs where none is `known`. It may add to those."""
         by_program = defaultdict(list)
         for candidate in self.store.candidates(signature):
             if candidate[0] not in known:
                 by_program[candidate[0]].append(candidate)
         crowded = [id for id, classes in by_program.items() if len(classes) > _FEW]
         originals = [(id, 0) for id in crowded if self.store.program(id).original]
-        for (id, _), (verdict, cell, _) in zip(originals, self._decide(originals), strict=True):
+        for (id, _), (verdict, cell, _) in zip(
+            originals, self._decide(originals, _BUDGETS[0]), strict=True
+        ):
             if cell or verdict == Verdict.EQUIVALENT:
                 by_program[id] = self.store.candidates(signature, id, float(cell or 0))
+            if len(by_program[id]) > _FEW and (number := self._joined(id, by_program[id])):
+                known[id] = number
+                del by_program[id]
         return sorted(one for classes in by_program.values() for one in classes)
 
     def run(self) -> Lookup:
@@ -140,21 +159,21 @@ class _Search:
         )
         ((signature,),) = self.settings.signatures(alone, self.jobs)
         assert signature is not None
-        candidates, doubts = self._candidates(signature, found), []
-        for (id, number), (verdict, _, detail) in zip(
-            candidates, self._decide(candidates), strict=True
-        ):
-            if verdict == Verdict.EQUIVALENT:
-                found.setdefault(id, number)
-            elif verdict == Verdict.ERROR:
-                return Lookup(self.path, Presence.ERROR, detail=detail)
-            elif verdict == Verdict.UNKNOWN:
-                doubts.append((id, number, detail))
-        if found:
-            matches = sorted(self._match(*one) for one in found.items())
-            return Lookup(self.path, Presence.FOUND, tuple(matches))
+        doubts = dict.fromkeys(self._candidates(signature, found), "")
+        for budgets in _BUDGETS:
+            rows, doubts = zip(doubts, self._decide(list(doubts), budgets), strict=True), {}
+            for (id, number), (verdict, _, detail) in rows:
+                if verdict == Verdict.EQUIVALENT:
+                    found.setdefault(id, number)
+                elif verdict == Verdict.ERROR:
+                    return Lookup(self.path, Presence.ERROR, detail=detail)
+                elif verdict == Verdict.UNKNOWN:
+                    doubts[id, number] = detail
+            if found:
+                matches = sorted(self._match(*one) for one in found.items())
+                return Lookup(self.path, Presence.FOUND, tuple(matches))
         if doubts:
-            id, number, cause = doubts[0]
+            (id, number), cause = next(iter(doubts.items()))
             detail = (
                 f"undecided classes: {len(doubts):,}, such as {self._match(id, number)}: {cause}"
             )

@@ -76,7 +76,8 @@ class _BuiltIn:
 class Tbe(_BuiltIn):
     """Transpiles at level 3 to `u3 cx`, and compares the text. A difference proves nothing."""
 
-    def _text(self, circuit: QuantumCircuit) -> str:
+    def text(self, circuit: QuantumCircuit) -> str:
+        """The transpiled circuit's OpenQASM."""
         from qiskit import qasm2
 
         from qcanon.transpiler.digest import measured, passes
@@ -89,7 +90,7 @@ class Tbe(_BuiltIn):
         return str(qasm2.dumps(passes(Configuration(), 0, from_zeros=True).run(circuit)))
 
     def __call__(self, original: QuantumCircuit, mutant: QuantumCircuit) -> bool | None:
-        return self._text(mutant) == self.once(original, "", lambda: self._text(original)) or None
+        return self.text(mutant) == self.once(original, "", lambda: self.text(original)) or None
 
 
 class _OnGates(_BuiltIn):

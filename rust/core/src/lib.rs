@@ -45,6 +45,8 @@ mod sim;
 
 mod peel;
 
+mod path_sum;
+
 mod group;
 
 mod decide;

@@ -2,7 +2,8 @@
 //! stand before those that only bound it. `docs/deciding.md` describes each.
 
 use super::engines::{
-    branches, cosets, density, folding, hashes, measurements, miter, mps, outcome_table, spectrum, state,
+    branches, cosets, density, folding, hashes, measurements, miter, mps, outcome_table, path_sum,
+    pauli_measurements, spectrum, state,
 };
 use super::family::{self as shared, Family, Schedules};
 use super::finding::Finding;
@@ -48,10 +49,13 @@ const METHODS: &[Method] = &[
     pair("apply the difference to a stabiliser tableau", 0.125, state::tableau_cost, state::by_tableau),
     pair("read the observed qubits from stabiliser tableaus", 0.125, density::cost, density::by_tableau),
     pair("fold the difference into Pauli rotations", 4.0, folding::cost, folding::run),
+    pair("move the Pauli measurements to the end", 4.0, pauli_measurements::cost, pauli_measurements::run),
+    pair("reduce the sum over paths", 4.0, path_sum::cost, path_sum::run),
     pair("cancel the blocks that match, and leave the rest", 4.0, peeling::simulation_cost, peeling::to_any_residue),
     pair("apply the difference to a matrix-product state", 1.0, state::mps_cost, state::by_mps),
     pair("read the outcomes of matrix-product states", 1.0, mps::cost, mps::run),
     pair("read the observed qubits from matrix-product states", 1.0, density::cost, density::by_mps),
+    pair("fold the difference, and merge its runs on one qubit", 1.0, folding::merging_cost, folding::merging),
     pair("try product states on the difference", 0.5, product_inputs::cost, product_inputs::run),
 
     pair("cover the parameters of the difference with a grid", 1.0, grid::cost, grid::over_window),

@@ -30,7 +30,8 @@ impl Cycle {
         Ok(Self::of(fold.finish(), 0.0))
     }
 
-    fn of(Folded { items, frame, moved }: Folded<Wide>, slack: f64) -> Self {
+    /// What a fold of gates has made, after some earlier `slack`.
+    pub fn of(Folded { items, frame, moved }: Folded<Wide>, slack: f64) -> Self {
         let rotation = |item| match item {
             Item::Rotation(rotation) => rotation,
             Item::Symbolic(_) | Item::Node(_) => unreachable!("only gates were folded"),

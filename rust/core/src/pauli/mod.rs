@@ -14,6 +14,7 @@ mod frame;
 mod highest;
 mod narrow;
 mod parity;
+mod runs;
 mod wide;
 
 use std::fmt::{Debug, Write};

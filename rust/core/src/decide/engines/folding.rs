@@ -27,6 +27,20 @@ pub fn cost(pair: &Pair) -> Option<f64> {
 }
 
 pub fn run(pair: &Pair, context: &Context) -> Attempt<Finding> {
+    fold(pair, false, context)
+}
+
+/// Only a compiler merges the gates on a qubit.
+pub fn merging_cost(pair: &Pair) -> Option<f64> {
+    cost(pair).filter(|_| !pair.mutant.edits.is_few())
+}
+
+/// The same, where runs of rotations may also have been merged by Euler's angles.
+pub fn merging(pair: &Pair, context: &Context) -> Attempt<Finding> {
+    fold(pair, true, context)
+}
+
+fn fold(pair: &Pair, merges_runs: bool, context: &Context) -> Attempt<Finding> {
     let window = &pair.window().ok_or(Obstacle::NotTried)?.operator;
     let (window, tolerance, meter) = (window.within(&window.qubits), pair.tolerance(), &context.meter);
     let mut noise = negligible(tolerance);
@@ -43,14 +57,18 @@ pub fn run(pair: &Pair, context: &Context) -> Attempt<Finding> {
             return Ok(Finding::from(spectrum::distance(&narrow, tolerance, meter)?)
                 .carried(pair.relation_to_operators(), cycle.slack));
         }
+        if merges_runs && cycle.merge_runs(noise, meter)? {
+            continue;
+        }
         let most = tolerance.max(SMALL_ROTATION);
         if let Some(next) = cycle.next_noise(noise).filter(|next| *next <= most && cycle.slack <= most) {
             noise = most.min(NOISE_STEP * next);
             continue;
         }
         // A residue with fewer gates than the window had is worth simulating.
-        let is_shorter =
-            |residue: &Subcircuit| pair.is_of_operators() && residue.gates.len() < window.gates.len();
+        let is_shorter = |residue: &Subcircuit| {
+            !merges_runs && pair.is_of_operators() && residue.gates.len() < window.gates.len()
+        };
         let Some(residue) = as_gates(&cycle, WIDE).filter(is_shorter) else { return Ok(by_sum) };
         return Ok(match moved_input(&residue, &pair.question, &context.share(0.25)) {
             Ok(moved) => moved.carried(Relation::AtLeast, cycle.slack),

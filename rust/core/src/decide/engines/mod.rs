@@ -9,6 +9,8 @@ pub mod measurements;
 pub mod miter;
 pub mod mps;
 pub mod outcome_table;
+pub mod path_sum;
+pub mod pauli_measurements;
 pub mod spectrum;
 pub mod state;
 pub mod sweep;

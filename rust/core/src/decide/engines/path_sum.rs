@@ -1,0 +1,319 @@
+//! Decides circuits with ancillas and measured gadgets by the overlap of their [sums over paths](crate::path_sum).
+//!
+//! Both are run on the same unknown basis input x. Their states are unit vectors, so where the overlap reduces to a
+//! phase, they are the same on each x. Where that phase is the same for all x, they are so on every input.
+//!
+//! Otherwise what is left of the overlap says which inputs to try, however few of them show a difference. That is only
+//! a hint: the lower bound comes from running both circuits again on one product state, where overlaps are numbers.
+
+use nalgebra::{DMatrix, DVector};
+
+use crate::budget::{Attempt, Meter, Obstacle};
+use crate::circuit::matrix::Complex;
+use crate::circuit::{Bit, FIRST_HIDDEN, Op, Qubit};
+use crate::decide::bounds::{Bounds, Relation};
+use crate::decide::finding::Finding;
+use crate::decide::pair::{Context, Pair};
+use crate::decide::reduce::inputs::{first_difference, telling_inputs};
+use crate::path_sum::{Begin, Clue, Diagrams, Run, State, Variable};
+use crate::peel::{identity, negligible};
+use crate::question::{InputSet, Label, Start, View};
+use crate::sim::Spectrum;
+use crate::verdict::Proof;
+
+/// The least work for an operation.
+const OPERATION_COST: f64 = 60.0;
+/// The most variables of either kind at one time, which bounds the depth of a diagram.
+const MOST_VARIABLES: usize = 2048;
+/// Mixtures are not taken apart if one has more records than this, or the two have more parts.
+const MOST_RECORDS: usize = 5;
+const MOST_PARTS: usize = 20;
+/// The part of the work for the run on every input. If that runs out, a few inputs may still show a difference.
+const FIRST_SHARE: f64 = 0.75;
+/// How many clues are taken from what is left of an overlap.
+const CLUES: usize = 4;
+/// The part of the work that is left which one input may take.
+const INPUT_SHARE: f64 = 0.3;
+
+/// A few edits to a static circuit from one input have quicker methods, and give no structure to find.
+pub fn cost(pair: &Pair) -> Option<f64> {
+    let question = &pair.question;
+    let is_plain = pair.is_static && pair.mutant.edits.is_few() && question.starts_from_zeros();
+    let suits = !is_plain && question.renaming.is_none() && !matches!(question.inputs, InputSet::Listed(_));
+    (suits && !pair.has_parameters()).then(|| OPERATION_COST * pair.length())
+}
+
+pub fn run(pair: &Pair, context: &Context) -> Attempt<Finding> {
+    let (circuits, meter) = (Circuits::new(pair), &context.meter);
+    let (InputSet::Basis(inputs) | InputSet::Any(inputs)) = &pair.question.inputs else {
+        return Err(Obstacle::NotTried);
+    };
+    if inputs.is_empty() {
+        return Ok(circuits.distance(&vec![Begin::Letter(b'0'); pair.qubits()], meter)?.into());
+    }
+    let order = circuits.order_of(inputs);
+    let (mut found, clues) = match circuits.on_every_input(&order, &context.share(FIRST_SHARE).meter) {
+        Ok((high, clues)) => (Finding::from(Bounds::at_most(high, Proof::Window)), clues),
+        Err(Obstacle::NotTried) => return Err(Obstacle::NotTried),
+        Err(obstacle) => (obstacle.into(), vec![Clue::new(); 2]),
+    };
+    if found.bounds.high > pair.tolerance() {
+        match circuits.difference(&circuits.labels(&order, &clues), context) {
+            Ok(shown) => return Ok(shown.carried(Relation::AtLeast, 0.0)),
+            Err(obstacle) => _ = found.obstacles.insert(obstacle),
+        }
+    }
+    // Other methods may need less memory, so this one's want of it is no cause to give.
+    found.obstacles.remove(&Obstacle::Memory);
+    Ok(found)
+}
+
+/// A pair in the terms that a [`Run`] takes.
+struct Circuits<'a> {
+    pair: &'a Pair<'a>,
+    bodies: [Vec<&'a Op>; 2],
+    /// The final measurements, where they are carried out.
+    finals: [Vec<Op>; 2],
+    observed: Vec<Qubit>,
+    takes_any: bool,
+}
+
+impl<'a> Circuits<'a> {
+    fn new(pair: &'a Pair) -> Self {
+        let question = &pair.question;
+        let finals = pair.circuits().map(|circuit| {
+            let performed = circuit.readout.iter().filter(|_| question.sees_outcomes());
+            performed.map(|(bit, qubit)| Op::Measure(*qubit, *bit)).collect()
+        });
+        let observed = match &question.view {
+            View::State => identity(pair.qubits()),
+            _ => question.observed().unwrap_or_default().to_vec(),
+        };
+        let (bodies, takes_any) =
+            (pair.circuits().map(|one| one.body()), matches!(question.inputs, InputSet::Any(_)));
+        Self { pair, bodies, finals, observed, takes_any }
+    }
+
+    /// The input qubits in the order in which the shorter circuit brings them together. For an adder, that puts the
+    /// bits of one weight side by side, which keeps the diagram of a carry small.
+    fn order_of(&self, inputs: &[Qubit]) -> Vec<Qubit> {
+        let mut bodies = self.bodies.each_ref();
+        bodies.sort_by_key(|body| body.len());
+        let joined = bodies.into_iter().flatten().map(|op| op.qubits()).filter(|qubits| qubits.len() > 1);
+        let mut is_due = vec![false; self.pair.qubits()];
+        inputs.iter().for_each(|qubit| is_due[usize::from(*qubit)] = true);
+        joined
+            .flatten()
+            .chain(inputs)
+            .copied()
+            .filter(|qubit| std::mem::take(&mut is_due[usize::from(*qubit)]))
+            .collect()
+    }
+
+    fn states<'d>(&'d self, diagrams: &'d Diagrams, begins: &'d [Begin]) -> Attempt<[State<'d>; 2]> {
+        // A static circuit that keeps many variables for each qubit has no structure of this kind.
+        let most = if self.pair.is_static { 64 + 3 * begins.len() } else { MOST_VARIABLES };
+        let run = Run {
+            diagrams,
+            begins,
+            observed: &self.observed,
+            has_classical_inputs: !self.takes_any,
+            noise: negligible(self.pair.tolerance()),
+            most_variables: most.min(MOST_VARIABLES),
+        };
+        let state = |side: usize| {
+            let ops: Vec<_> = self.bodies[side].iter().copied().chain(&self.finals[side]).collect();
+            let first_seen = if self.pair.question.sees_bits() { 0 } else { self.bodies[side].len() };
+            let seen = ops[first_seen..].iter().flat_map(|op| op.bits()).filter(|bit| *bit < FIRST_HIDDEN);
+            run.of(&ops, &seen.collect::<Vec<Bit>>())
+        };
+        Ok([state(0)?, state(1)?])
+    }
+
+    /// A bound on the distance, and clues to inputs that may show a difference. Input variable k + 1 is `order[k]`.
+    fn on_every_input(&self, order: &[Qubit], meter: &Meter) -> Attempt<(f64, Vec<Clue>)> {
+        if order.len() > MOST_VARIABLES {
+            return Err(Obstacle::NotTried);
+        }
+        let mut begins = vec![Begin::Letter(b'0'); self.pair.qubits()];
+        (1..).zip(order).for_each(|(variable, qubit)| begins[usize::from(*qubit)] = Begin::Input(variable));
+        let diagrams = Diagrams::new(order.len() as Variable, meter);
+        let [a, b] = self.states(&diagrams, &begins)?;
+        let overlap = a.overlap(&b)?;
+        if !overlap.is_a_phase() {
+            return Ok((f64::INFINITY, overlap.clues(CLUES, &mut fastrand::Rng::with_seed(0))?));
+        }
+        let (spread, clue) = if self.takes_any { overlap.spread()? } else { Default::default() };
+        Ok((spread + overlap.slack, if spread > self.pair.tolerance() { vec![clue] } else { Vec::new() }))
+    }
+
+    /// For each clue a basis input, and the same with its first variable in |+⟩. Then those that show most differences.
+    fn labels(&self, order: &[Qubit], clues: &[Clue]) -> Vec<Label> {
+        let (mut labels, mut random) = (Vec::new(), fastrand::Rng::with_seed(0));
+        let qubit_of = |variable: Variable| usize::from(order[variable as usize - 1]);
+        for clue in clues {
+            let mut label = vec![b'0'; self.pair.qubits()];
+            order.iter().for_each(|qubit| label[usize::from(*qubit)] = b"01"[random.usize(..2)]);
+            clue.iter().for_each(|(variable, value)| label[qubit_of(*variable)] = b"01"[usize::from(*value)]);
+            labels.push(label.clone());
+            if let Some((first, _)) = clue.first().filter(|_| self.takes_any) {
+                label[qubit_of(*first)] = b'+';
+                labels.push(label);
+            }
+        }
+        let mut telling = telling_inputs(&self.pair.question.inputs, self.pair.qubits());
+        telling.sort_by_key(|label| !label.iter().all(u8::is_ascii_digit));
+        labels.extend(telling);
+        labels
+    }
+
+    /// What the first of some inputs that shows a difference shows. Where none does, an entangled one may.
+    fn difference(&self, labels: &[Label], context: &Context) -> Attempt<Finding> {
+        let (mut ran_out, mut too_mixed) = (false, Vec::new());
+        let products =
+            labels.iter().map(|label| (label.iter().copied().map(Begin::Letter).collect(), Some(label)));
+        let entangled = self
+            .pair
+            .question
+            .inputs
+            .starts(self.pair.qubits())
+            .into_iter()
+            .map(|start| if start == Start::Free { Begin::Entangled } else { Begin::Letter(b'0') });
+        let entangled: Option<(Vec<_>, _)> =
+            (self.takes_any && !self.pair.question.sees_outcomes()).then(|| (entangled.collect(), None));
+        for (begins, label) in products.chain(entangled) {
+            match self.distance(&begins, &context.share(INPUT_SHARE).meter) {
+                Ok(bounds) if bounds.low > self.pair.tolerance() => {
+                    return Ok(Finding { input: label.cloned(), ..bounds.into() });
+                }
+                Ok(_) => {}
+                Err(Obstacle::Work) => ran_out = true,
+                Err(_) => too_mixed.extend(label.cloned()),
+            }
+        }
+        too_mixed.truncate(CLUES);
+        let by_others = first_difference(self.pair, too_mixed, 1.0 / CLUES as f64, context);
+        by_others.map_err(|obstacle| if ran_out { Obstacle::Work } else { obstacle })
+    }
+
+    /// Bounds on the distance under one input.
+    fn distance(&self, begins: &[Begin], meter: &Meter) -> Attempt<Bounds> {
+        let diagrams = Diagrams::new(0, meter);
+        let states @ [a, b] = &self.states(&diagrams, begins)?;
+        let overlap = a.overlap(b)?;
+        if overlap.is_a_phase() {
+            return Ok(Bounds::at_most(overlap.slack, Proof::Window));
+        }
+        if states.iter().any(|state| !state.records().is_empty()) {
+            return trace_distance(states, meter);
+        }
+        let value = overlap.value()?;
+        let are_vectors = self.pair.is_static && self.pair.question.view == View::State;
+        let apart =
+            |size: f64| f64::sqrt(if are_vectors { 2.0 - 2.0 * size } else { 1.0 - size * size }.max(0.0));
+        let (size, error) = (value.number.norm(), value.error + 4.0 * f64::EPSILON);
+        let (low, high) = (apart(size + error), apart((size - error).max(0.0)));
+        let distance = (high - low < 1e-6 * low).then(|| apart(size));
+        Ok(Bounds { low, high, distance, proof: Proof::Window }.with_slack(overlap.slack))
+    }
+}
+
+/// The trace distance of two mixtures with few parts, from the overlaps G of all those parts.
+///
+/// The columns of √G are vectors with the same overlaps. An error E in G moves √G by at most √‖E‖ in the Frobenius
+/// norm, with ‖E‖ the trace norm (Powers and Størmer, 1970), and each mixture by about as much.
+fn trace_distance(states: &[State; 2], meter: &Meter) -> Attempt<Bounds> {
+    let overlap = |[(one, its_part), (other, others_part)]: [(usize, usize); 2]| {
+        let overlap = states[one].overlap_of_parts(&states[other], [its_part, others_part])?;
+        overlap.value().map(|value| (value.number, value.error + 2.0 * overlap.slack))
+    };
+    let (mut parts, mut error) = (Vec::new(), 0.0);
+    for (side, records) in states.iter().map(|state| state.records().len()).enumerate() {
+        if records > MOST_RECORDS {
+            return Err(Obstacle::NotTried);
+        }
+        for part in (0..1 << records).map(|part| (side, part)) {
+            match overlap([part; 2])? {
+                (weight, doubt) if weight.norm() <= doubt => error += 2.0 * doubt,
+                _ if parts.len() == MOST_PARTS => return Err(Obstacle::NotTried),
+                _ => parts.push(part),
+            }
+        }
+    }
+    let count = parts.len();
+    let mut overlaps = DMatrix::<Complex>::zeros(count, count);
+    for (row, column) in (0..count).flat_map(|row| (0..=row).map(move |column| (row, column))) {
+        let (number, doubt) = overlap([parts[row], parts[column]])?;
+        (overlaps[(column, row)], overlaps[(row, column)]) = (number.conj(), number);
+        error += 2.0 * doubt;
+    }
+    let overlaps = Spectrum::of(&overlaps, meter)?;
+    let root = overlaps.mapped(|value| value.max(0.0).sqrt());
+    let signs = parts.iter().map(|(side, _)| Complex::from([1.0, -1.0][*side]));
+    let signs = DMatrix::from_diagonal(&DVector::from_iterator(count, signs));
+    let difference = Spectrum::of(&(&root * signs * &root), meter)?;
+    // Setting the negative eigenvalues to 0 moves G by no more than its error again.
+    let error = 2.0 * (error + overlaps.error);
+    let (distance, error) = (difference.trace_norm() / 2.0, 2.0 * error.sqrt() + error + difference.error);
+    let bounds = Bounds::computed(distance, error, Proof::Window);
+    Ok(Bounds { distance: bounds.distance.filter(|_| error < 1e-3 * distance), ..bounds })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::decide::testing::*;
+    use crate::{Level, Options, Scope, Verdict};
+
+    const INPUTS: &[&str] = &["zero", "basis", "any:0,2"];
+
+    #[test]
+    fn its_bounds_hold_on_near_misses() {
+        let method = |circuits: [&_; 2], options: Options| on_pair(run, circuits, options);
+        assert!(holds(method, Kind::Toffoli, &questions(INPUTS), BOTH) >= 0.7);
+        assert!(holds(method, Kind::Dynamic, &questions(&["any:0"]), BOTH) >= 0.2);
+    }
+
+    #[test]
+    fn a_gadget_is_its_gate_only_with_every_statement() {
+        let one_way = "h q[1]; cz q[0],q[1]; rz(0.7) q[0]; h q[0]; c[0] = measure q[0]; if (c[0]) x q[1]; swap q[0],q[1];";
+        let injected = "h q[1]; p(0.3) q[1]; cx q[0],q[1]; c[0] = measure q[1]; if (c[0]) p(0.6) q[0];";
+        let uncomputed = "ccx q[0],q[1],q[2]; t q[2]; h q[2]; c[0] = measure q[2]; if (c[0]) cz q[0],q[1];";
+        for (gate, gadget, qubits) in [
+            ("rz(0.7) q[0]; h q[0];", one_way, "0"),
+            ("p(0.3) q[0];", injected, "0"),
+            ("cp(pi/4) q[0],q[1];", uncomputed, "0,1"),
+        ] {
+            let scope = Scope::new(Level::State, Some(&format!("any:{qubits}")), Some(qubits)).unwrap();
+            let (options, statements) =
+                (Options { scope: &scope, ..at(Level::State) }, gadget.split_inclusive(';'));
+            let count = statements.clone().count();
+            for left_out in 0..=count {
+                let text: String = statements
+                    .clone()
+                    .enumerate()
+                    .filter(|(at, _)| *at != left_out)
+                    .map(|(_, one)| one)
+                    .collect();
+                let [a, b] = [gate, &text]
+                    .map(|body| program(&format!("{body} c[1] = measure q[2]; c[2] = measure q[2];")));
+                let ([low, high], bounds) =
+                    (true_bounds(&a, &b, &options), on_pair(run, [&a, &b], options).unwrap());
+                assert!(bounds.low <= high + 1e-12 && low - 1e-12 <= bounds.high, "{text}");
+                assert_eq!(
+                    bounds.verdict(1e-8),
+                    if left_out == count { Verdict::Equivalent } else { Verdict::Distinct },
+                    "{text}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn every_rounded_angle_is_paid_for() {
+        let drift =
+            |times: usize| program(&"h q[0]; rz(pi/2 + 9e-13) q[0]; rz(-pi/2) q[0]; h q[0];".repeat(times));
+        let bounds = on_pair(run, [&program(""), &drift(100)], at(Level::Unitary)).unwrap();
+        assert!((4.5e-11..1e-10).contains(&bounds.high), "{bounds:?}");
+    }
+}

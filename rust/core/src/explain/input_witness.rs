@@ -4,6 +4,7 @@
 //! far from the difference to simulate, the product state is put in next to it, and the gates before are undone.
 
 use super::diagnosis::Diagnosis;
+use super::sliding::nearest;
 use super::witness::Witness;
 use crate::circuit::{Circuit, GateOp, Op, Qubit, only_gates};
 use crate::decide::engines::folding;
@@ -11,7 +12,7 @@ use crate::decide::engines::sweep::DENSE_QUBITS;
 use crate::decide::reduce::product_inputs::{displacement, input_labels};
 use crate::decide::{Judge, Window, is_lost_in, preparation};
 use crate::mutants::Edits;
-use crate::pauli::Cycle;
+
 use crate::peel::{Residue, identity, negligible};
 use crate::question::{Level, Question, label_text};
 use crate::sim::{Subcircuit, support};
@@ -20,8 +21,6 @@ use crate::sim::{Subcircuit, support};
 const SHORT_SIMULATION: f64 = 1e5;
 /// The largest share of a witness's distance that may be in doubt, where no exact one is found.
 const MOST_DOUBT: f64 = 1.0 / 20.0;
-/// A word of this many rotations is quick to simulate.
-const FEW_ROTATIONS: usize = 8;
 
 /// Two compilations come with what peeling has left of them.
 pub fn find(
@@ -116,29 +115,13 @@ fn next_to_residue(diagnosis: &Diagnosis, residue: &Residue, judge: &Judge) -> O
     from(0, &Judge { options: judge.options, context: at_the_start }).or_else(|| from(latest, judge))
 }
 
-/// Where no blocks match, looks for the point of the first circuit from which the difference folds into the fewest
-/// rotations. Their number grows with the distance from the fault, so halving steps find it.
+/// Where no blocks match, starts from a point of the first circuit near the fault.
 fn through_folding([a, b]: &[Vec<GateOp>; 2], qubits: usize, judge: &Judge) -> Option<Witness> {
     if judge.options.level != Level::Unitary {
         return None;
     }
-    let seen_from = |undo: usize| {
-        let undone = |gates: &[GateOp]| gates.iter().rev().map(GateOp::inverse).collect::<Vec<_>>();
-        let gates = [&undone(&a[..undo])[..], b, &undone(&a[undo..])].concat();
-        Some((
-            undo,
-            Cycle::new(qubits, &gates, negligible(judge.options.tolerance), &judge.context.meter).ok()?,
-        ))
-    };
-    let (mut best, mut step) = (seen_from(a.len() / 2)?, a.len() / 4);
-    while step > 0 && best.1.rotations.len() > FEW_ROTATIONS {
-        let around =
-            [best.0.saturating_sub(step), a.len().min(best.0 + step)].into_iter().filter_map(seen_from);
-        best = around
-            .fold(best, |best, other| std::cmp::min_by_key(best, other, |(_, word)| word.rotations.len()));
-        step /= 2;
-    }
-    let (undo, word) = best;
+    let (undo, word) =
+        nearest([a, b], qubits, negligible(judge.options.tolerance), false, &judge.context.meter)?;
     let window = folding::word_gates(&word.as_rotations(qubits)?, qubits);
     Start { undo, wires: identity(qubits), lead_in: Vec::new(), window: &window, slack: word.slack }
         .telling_input(judge)

@@ -6,6 +6,7 @@ mod diagnosis;
 mod input_witness;
 mod measurements;
 mod place;
+mod sliding;
 mod witness;
 
 pub(crate) use diagnosis::Diagnosis;
@@ -24,6 +25,8 @@ use place::suspects;
 
 /// Circuits further apart than this differ by more than small rotations.
 const LOOSEST_TOLERANCE: f64 = 0.03;
+/// Where peeling leaves more operations than this, a narrower place is looked for.
+const SHORT_PLACE: usize = 24;
 
 /// Why a pair is not equivalent.
 #[derive(Clone, Debug, Default)]
@@ -76,8 +79,16 @@ pub(crate) fn explain(
     let place = match peeled {
         _ if passing_tolerance.is_some() || passing_layout.is_some() => None,
         _ if is_near => Some(Place::of_edits(a, edits)).filter(|place| !place.qubits.is_empty()),
-        Some((diagnosis, residue)) => Place::of_residue(diagnosis, residue)
-            .or_else(|| gate_to_blame([a, placed], diagnosis, finding?.bounds, judge)),
+        Some((diagnosis, residue)) => {
+            let peeled = Place::of_residue(diagnosis, residue);
+            let others = || {
+                gate_to_blame([a, placed], diagnosis, finding?.bounds, &judge.share(0.5))
+                    .or_else(|| Place::by_sliding(diagnosis, judge))
+            };
+            let other =
+                peeled.as_ref().is_none_or(|place| place.length() > SHORT_PLACE).then(others).flatten();
+            peeled.into_iter().chain(other).min_by_key(Place::length)
+        }
         None => None,
     };
     Explanation { place, witness, parameters, mismatch, passing_tolerance, passing_layout }

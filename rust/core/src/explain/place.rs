@@ -6,15 +6,19 @@
 use std::ops::Range;
 
 use super::diagnosis::Diagnosis;
+use super::sliding::{Sight, smallest};
 use crate::circuit::{Circuit, GateOp, Qubit};
-use crate::decide::engines::spectrum;
+use crate::decide::engines::{folding, spectrum};
+use crate::decide::{Judge, wires_of};
 use crate::mutants::Edits;
-use crate::peel::{End, Residue, Unrouted, identity, single_of, size};
+use crate::peel::{End, Residue, Unrouted, identity, negligible, single_of, size};
 
 /// A residue on more wires than this is no place.
 const MOST_WIRES: usize = 12;
 /// The most gates that are left out, one at a time, to see whether one is to blame.
 const MOST_SUSPECTS: usize = 4;
+/// A difference that is on more qubits than this from every point is no single fault.
+const MOST_SLID_QUBITS: usize = 4;
 
 /// What is left of two circuits once all that matches has been cancelled.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -66,6 +70,36 @@ impl Place {
         let ops =
             [0, 1].map(|side| gates[side].iter().map(|gate| diagnosis.positions[side][*gate]).collect());
         Some(Self { qubits, ops, distance })
+    }
+
+    /// The gates of the second circuit on either side of each point from which the difference looks smallest.
+    pub(super) fn by_sliding(diagnosis: &Diagnosis, judge: &Judge) -> Option<Self> {
+        let ([a, b], unrouted) = (&diagnosis.gates, &diagnosis.blocks[1].circuit);
+        let (noise, meter) = (negligible(judge.options.tolerance), &judge.context.meter);
+        let is_one_fault = |sights: &Vec<Sight>| (1..=MOST_SLID_QUBITS).contains(&sights[0].qubits.len());
+        let sights = [false, true].into_iter().find_map(|merges_runs| {
+            smallest([b, a], unrouted.ends.len(), noise, merges_runs, meter).filter(is_one_fault)
+        })?;
+        let (mut gates, mut qubits) = (Vec::new(), Vec::new());
+        for sight in &sights {
+            let meets = |at: &usize| b[*at].qubits().iter().any(|qubit| sight.qubits.contains(qubit));
+            gates.extend((0..sight.positions.start).rfind(meets));
+            gates.extend((sight.positions.end - 1..b.len()).find(meets));
+            let wires = unrouted.wires_at(sight.positions.start as u32);
+            qubits.extend(sight.qubits.iter().map(|qubit| wires[usize::from(*qubit)]));
+        }
+        gates.sort_unstable();
+        gates.dedup();
+        Some(Self {
+            qubits: wires_of([], qubits),
+            ops: [Vec::new(), gates.iter().map(|gate| diagnosis.positions[1][*gate]).collect()],
+            distance: spectrum::exactly(&folding::word_gates(&sights[0].word, unrouted.ends.len())),
+        })
+    }
+
+    /// How many operations it has.
+    pub(super) fn length(&self) -> usize {
+        self.ops[0].len() + self.ops[1].len()
     }
 }
 

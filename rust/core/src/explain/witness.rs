@@ -64,7 +64,8 @@ pub fn find(
     let options = judge.options;
     let checked = |witness: Option<Witness>| witness.filter(|witness| witness.is_telling(options.tolerance));
     let measured = if options.measurements == Measurements::All { a.qubits.max(b.qubits) } else { 0 };
-    let bits = options.scope.observe.as_ref().map_or(a.bits.max(b.bits).max(measured), Vec::len);
+    let observed = options.scope.observe.as_ref().map_or(options.scope.with_bits.len(), Vec::len);
+    let bits = if observed > 0 { observed } else { a.bits.max(b.bits).max(measured) };
     if !options.is_scoped() {
         let event = found.event.clone().filter(|_| options.level == Level::Outcome);
         let event = event.or_else(|| telling_event(circuits, &judge.at(Level::Outcome, 0.5)));

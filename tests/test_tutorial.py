@@ -30,7 +30,7 @@ def follow(name, count, tmp_path):
 
 
 def test_checking_a_compiler(tmp_path):
-    follow("compilers.md", 2, tmp_path)
+    follow("compilers.md", 1, tmp_path)
 
 
 def test_writing_tests(tmp_path):

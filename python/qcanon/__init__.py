@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from qcanon.equivalence.dedup import dedup
     from qcanon.equivalence.index.finding import Lookup, Lookups, Match, Presence, find
     from qcanon.equivalence.layout import Layout
+    from qcanon.equivalence.passes import PassStep, check_passes
     from qcanon.errors import QcanonError, QcanonWarning
     from qcanon.mutation.generation import mutate
     from qcanon.mutation.mutants import Mutants
@@ -68,6 +69,7 @@ _NAMES_BY_MODULE = {
     "equivalence.dedup": "dedup",
     "equivalence.index.finding": "Lookup Lookups Match Presence find",
     "equivalence.layout": "Layout",
+    "equivalence.passes": "PassStep check_passes",
     "errors": "QcanonError QcanonWarning",
     "mutation.generation": "mutate",
     "mutation.mutants": "Mutants",
@@ -136,6 +138,7 @@ __all__ = [
     "Operation",
     "Operator",
     "OutcomeWitness",
+    "PassStep",
     "Performance",
     "Place",
     "Presence",
@@ -160,6 +163,7 @@ __all__ = [
     "canonical_bytes",
     "canonical_dag",
     "canonical_text",
+    "check_passes",
     "compare",
     "dedup",
     "evaluate",

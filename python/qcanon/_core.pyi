@@ -93,6 +93,12 @@ class Options:
         inputs: str | None = None,
         observe: str | None = None,
     ) -> Options: ...
+    @staticmethod
+    def qubit_list(text: str, option: str) -> list[int]:
+        """The qubits of a list such as `0-3,7`. `option` names it in an error."""
+    @staticmethod
+    def spelled(inputs: str | None, observe: str | None) -> tuple[str | None, str | None]:
+        """The qubits that `inputs` names, and `observe`, each in its one spelling."""
 
 @final
 class Circuit:

@@ -63,8 +63,11 @@ class Method(Word):
     """For `dedup` only: transpile, and compare the text. Its claims may be false."""
 
 
-def _named(qubits: str) -> str:
-    return f"qubit {qubits}" if qubits.isdecimal() else f"qubits {qubits}"
+def _named(outputs: str) -> str:
+    kinds = {"bit" if part.startswith("c") else "qubit" for part in outputs.split(",")}
+    if len(kinds) > 1:
+        return f"qubits and bits {outputs}"
+    return f"{kinds.pop()}{'' if outputs.lstrip('c').isdecimal() else 's'} {outputs}"
 
 
 class Scope(NamedTuple):
@@ -89,6 +92,17 @@ class Scope(NamedTuple):
         kind, _, labels = (self.inputs or "").partition(":")
         return labels.split(",") if kind == "states" else []
 
+    @property
+    def has_bits(self) -> bool:
+        """Whether a bit is among what is observed."""
+        return "c" in (self.observe or "")
+
+    @property
+    def has_only_bits(self) -> bool:
+        """Whether bits are observed, and no qubit."""
+        parts = (self.observe or "").replace(":", ",").split(",")
+        return all(part.startswith("c") for part in parts)
+
     def starts(self, level: Level) -> str:
         """The inputs in plain words."""
         if labels := self.labels:
@@ -103,7 +117,10 @@ class Scope(NamedTuple):
         return f"{states} of {_named(qubits)}, with any others starting in 0"
 
     def observed(self) -> str:
-        """The observed qubits in plain words."""
+        """The observed qubits and bits in plain words."""
+        first, _, second = (self.observe or "").partition(":")
+        if second:
+            return f"{_named(first)} of A and {_named(second)} of B"
         return _named(self.observe) if self.observe else "all qubits"
 
     def final_state(self) -> str:
@@ -132,7 +149,7 @@ class Equivalence(NamedTuple):
     """`basis` or `any`, perhaps with `:QUBITS`, or `states:` and labels with commas between.
     None is the level's own: all zeros, or at `unitary` every state."""
     observe: str | None = None
-    """The qubits that take the place of the final measurements, as in `0-3,7`."""
+    """The qubits and bits that are looked at, as in `0-3,7,c2`, or two such lists, as `A:B`."""
 
     @property
     def scope(self) -> Scope:

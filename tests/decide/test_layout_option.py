@@ -67,9 +67,9 @@ def test_alike_parts_are_told_apart_by_their_gates_on_one_qubit():
         ("0,1,1", "two qubits on wire 1"),
         ("0-2:0,1", "different lengths"),
         ("0,1,7", "names wire 7 but B has 3 wires"),
-        ("0;1;2", "give qubits as in 0-3,7"),
-        ("", "give qubits as in 0-3,7"),
-        ([0, 1, -2], "give qubits as in 0-3,7"),
+        ("0;1;2", "as in 0-3,7"),
+        ("", "as in 0-3,7"),
+        ([0, 1, -2], "as in 0-3,7"),
     ],
 )
 def test_a_layout_that_does_not_fit_is_refused(program, layout, message):

@@ -64,8 +64,9 @@ def inputs_and_observe_options(command: _Command) -> _Command:
     """Adds the options that say what the tests feed in, and what they look at."""
     command = click.option(
         "--observe",
-        metavar="QUBITS",
-        help="Compare only these qubits, as in 0-3,7, in place of the final measurements.",
+        metavar="LIST[:LIST]",
+        help="Compare only these qubits, as in 0-3,7, or bits, as in c0-2. "
+        "For compare, A:B gives a list for each circuit.",
     )(command)
     return click.option(
         "--inputs",

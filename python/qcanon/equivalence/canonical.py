@@ -54,7 +54,7 @@ def hash(circuit: Source, **keywords: Unpack[Keywords]) -> str:
             `("basis", [0, 1])`; labels such as `["01+", "0-r"]`; or a file with one on each line.
             The default is `zero`, and at `unitary`, which takes no other kind, `any`.
         observe: The only qubits to compare, in place of the final measurements: `0-3,7`, a number,
-            or several.
+            or several. Bits, as `c0-2`, are compared by their distribution, at the level `outcome`.
 
     Raises:
         QcanonError: If the circuit cannot be read, an option is out of range, or `inputs` or

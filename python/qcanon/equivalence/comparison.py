@@ -9,7 +9,7 @@ from typing import Any, Literal, NoReturn, TypeAlias
 
 from qcanon import _core
 from qcanon.equivalence.layout import Layout, LayoutLike, layout_text
-from qcanon.equivalence.question import InputsLike, QubitsLike, question
+from qcanon.equivalence.question import InputsLike, PairsLike, QubitsLike, question
 from qcanon.errors import QcanonError
 from qcanon.options import (
     DEFAULT_TOLERANCE,
@@ -97,8 +97,8 @@ class OutcomeWitness:
 
     kind: Literal["outcome"] = field(default="outcome", init=False)
     outcome: str
-    """The bits, highest first, with `x` for one that is summed over. Where qubits are observed,
-    these take the place of the bits."""
+    """The bits, highest first, with `x` for one that is summed over. What is observed takes the
+    place of the bits, with its bits above its qubits."""
     probability_a: float
     probability_b: float
     shots: float
@@ -176,7 +176,7 @@ class Comparison(Tabular):
     inputs: str | None = None
     """The inputs asked for, as `--inputs` takes them; None is the level's own."""
     observe: str | None = None
-    """The qubits that were observed, as `--observe` takes them."""
+    """The qubits and bits that were observed, as `--observe` takes them."""
     lower: float = 0.0
     """The distance was proved to be at least this."""
     upper: float = 2.0
@@ -306,7 +306,7 @@ def compare(
     measurements: Measurements | str = Measurements.KEEP,
     tolerance: float = DEFAULT_TOLERANCE,
     inputs: InputsLike | None = None,
-    observe: QubitsLike | None = None,
+    observe: QubitsLike | PairsLike | None = None,
     method: Method | str = Method.FULL,
     budget: float = _core.DEFAULT_BUDGET,
     memory: int = _core.DEFAULT_MEMORY,
@@ -319,6 +319,8 @@ def compare(
     Args:
         a: The original: a path or a `QuantumCircuit`.
         b: The circuit to compare with it.
+        observe: May also pair the outputs of `a` with others of `b`, as `0,1:c3,c2` does, or
+            `{0: "c3", 1: "c2"}`.
         method: `hash` only compares hashes; `full` also decides what they leave open.
         budget: The work allowed, in units of a few nanoseconds. Past it the verdict is `unknown`.
         memory: The memory allowed, in MiB. Past it the verdict is `unknown`.
@@ -330,7 +332,7 @@ def compare(
         QcanonError: If a circuit cannot be read, an option is out of range, `inputs` or
             `observe` does not fit `a`, or the level is `outcome` and there is nothing to count.
     """
-    equivalence = question(level, relabel, measurements, tolerance, inputs, observe)
+    equivalence = question(level, relabel, measurements, tolerance, inputs, observe, is_of_two=True)
     check_resources(budget, memory)
     text = None if layout is None else layout_text(layout)
     first, second = read(a, "A"), read(b, "B", on_device=layout is not None)
@@ -339,8 +341,9 @@ def compare(
             first, second, equivalence.for_core(), method, (budget, memory), text
         )
     except QcanonError as error:
-        # Unless it is the method or the layout, the fault is the original's.
-        if method in (Method.HASH, Method.FULL) and not error.message.startswith("the layout"):
+        # Unless it is the method, the layout or B's list, the fault is the original's.
+        is_of_b = error.message.startswith("the layout") or " but B has " in error.message
+        if method in (Method.HASH, Method.FULL) and not is_of_b:
             raise error.in_file(name_of(a, "A")) from None
         raise
     return Comparison._from_core(fields, equivalence)

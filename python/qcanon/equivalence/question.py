@@ -7,10 +7,8 @@ So a checkpoint's key, a worker's task and a results file each hold the whole qu
 from __future__ import annotations
 
 import os
-import re
 import reprlib
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -18,59 +16,50 @@ from qcanon import _core
 from qcanon.equivalence.labels import listed_labels, read_labels
 from qcanon.errors import QcanonError
 from qcanon.options import Equivalence, Level, Measurements
-from qcanon.read.limits import QUBITS
 
-QubitsLike: TypeAlias = str | int | Iterable[int]
-"""Text such as `0-3,7`, one qubit's number, or several."""
+QubitsLike: TypeAlias = str | int | Iterable[int | str]
+"""Text such as `0-3,7`, one qubit's number, or several. Where bits may be named, `c2` is bit 2."""
+PairsLike: TypeAlias = Mapping[Any, int | str] | tuple[Iterable[int | str], Iterable[int | str]]
+"""For each output of A, the output of B that stands for it: as a mapping, or as two lists."""
 InputsLike: TypeAlias = str | os.PathLike[str] | tuple[str, QubitsLike] | Iterable[str]
 """The text of `--inputs`, a file's path, a pair such as `("basis", [0, 1])`, or labels."""
 
 _FORMS = "zero, basis, basis:QUBITS, any, any:QUBITS, or a file with one input on each line"
 _SETS = ("basis", "any")
-_RANGE = re.compile(r"([0-9]{1,9})(?:\s*-\s*([0-9]{1,9}))?")
 
 
-def _number(value: object, option: str) -> int:
+def _entry(value: object, option: str) -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 0:
-        if int(value) < QUBITS.most:
-            return int(value)
-        raise QcanonError("option", f"{option} names qubit {value}; give 0 to {QUBITS.most - 1}")
+        return str(int(value))
     message = f"{option} names the qubit {reprlib.repr(value)}; give whole numbers, from 0"
     raise QcanonError("option", message)
 
 
-def _parsed(text: str, option: str) -> set[int]:
-    qubits: set[int] = set()
-    for part in text.split(",") if text.strip() else ():
-        found = _RANGE.fullmatch(part.strip())
-        if not found or int(found[2] or found[1]) < int(found[1]):
-            message = (
-                f"{option} has {reprlib.repr(part.strip())} in its list of qubits; "
-                "give numbers and rising ranges with commas between, as in 0-3,7"
-            )
-            raise QcanonError("option", message)
-        qubits.update(range(int(found[1]), _number(int(found[2] or found[1]), option) + 1))
-    return qubits
+def _listed(qubits: QubitsLike, option: str) -> str:
+    """A list as text, for the core to read."""
+    several = qubits if isinstance(qubits, Iterable) and not isinstance(qubits, str) else [qubits]
+    return ",".join(_entry(qubit, option) for qubit in several)
 
 
 def qubit_set(qubits: QubitsLike, option: str) -> set[int]:
     """The qubits that an option names, which must be one or more."""
-    if isinstance(qubits, str):
-        numbers = _parsed(qubits, option)
-    else:
-        several = qubits if isinstance(qubits, Iterable) else [qubits]
-        numbers = {_number(qubit, option) for qubit in several}
-    if not numbers:
-        raise QcanonError("option", f"{option} names no qubit; give a list, as in 0-3,7")
-    return numbers
+    return set(_core.Options.qubit_list(_listed(qubits, option), option))
 
 
-def _qubits_text(qubits: QubitsLike, option: str) -> str:
-    """A set of qubits in rising order, with each run of neighbours as a range."""
-    numbers = qubit_set(qubits, option)
-    neighbours = groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
-    runs = ([qubit for _, qubit in run] for _, run in neighbours)
-    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+def _set_text(word: str, qubits: QubitsLike) -> str:
+    spelled, _ = _core.Options.spelled(f"{word}:{_listed(qubits, '--inputs')}", None)
+    return f"{word}:{spelled}"
+
+
+def _observe_text(observe: QubitsLike | PairsLike) -> str | None:
+    if isinstance(observe, Mapping):
+        observe = list(observe), list(observe.values())
+    items: list[Any] = list(observe) if isinstance(observe, list | tuple) else []
+    has_lists = any(isinstance(item, Iterable) and not isinstance(item, str) for item in items)
+    lists: list[Any] = items if has_lists and len(items) == 2 else [observe]
+    return _core.Options.spelled(None, ":".join(_listed(one, "--observe") for one in lists))[1]
 
 
 def _states(labels: Iterable[str]) -> str:
@@ -94,7 +83,7 @@ def _from_text(text: str) -> str:
     if not colon and word in ("zero", *_SETS):
         return word
     if word in _SETS:
-        return f"{word}:{_qubits_text(rest, '--inputs')}"
+        return _set_text(word, rest)
     if colon and word == "states":
         return _states(listed_labels(rest.split(",")))
     return _from_file(text)
@@ -110,7 +99,7 @@ def _inputs_text(inputs: InputsLike) -> str:
         raise QcanonError("option", message)
     items: list[Any] = list(inputs)
     if len(items) == 2 and isinstance(items[0], str) and items[0].lower() in _SETS:
-        return f"{items[0].lower()}:{_qubits_text(items[1], '--inputs')}"
+        return _set_text(items[0].lower(), items[1])
     return _states(listed_labels(items))
 
 
@@ -120,9 +109,13 @@ def question(
     measurements: Measurements | str,
     tolerance: float,
     inputs: InputsLike | None = None,
-    observe: QubitsLike | None = None,
+    observe: QubitsLike | PairsLike | None = None,
+    *,
+    is_of_two: bool = False,
 ) -> Equivalence:
     """What equivalent is to mean, checked. A file of inputs is read here, and never again.
+
+    Only a question that `is_of_two` circuits may observe other outputs in each.
 
     Raises:
         QcanonError: If an option is out of range or does not go with another, or the file of
@@ -136,8 +129,16 @@ def question(
         Measurements(measurements),
         tolerance,
         None if inputs is None else _inputs_text(inputs),
-        None if observe is None else _qubits_text(observe, "--observe"),
+        None if observe is None else _observe_text(observe),
     )
+    if ":" in (asked.observe or "") and not is_of_two:
+        message = "--observe has a list for each of two circuits, which only compare takes"
+        raise QcanonError("option", f"{message}; give one list")
+    if asked.scope.has_only_bits and asked.level is not Level.OUTCOME:
+        # The state of some bits is their distribution.
+        asked._replace(observe=None).for_core()
+        inputs = asked.inputs or ("any" if asked.level is Level.UNITARY else None)
+        asked = asked._replace(level=Level.OUTCOME, inputs=inputs)
     asked.for_core()
     # All zeros is the default wherever it is allowed, and shares the default's checkpoints.
     return asked._replace(inputs=None) if asked.inputs == "zero" else asked

@@ -111,6 +111,8 @@ def suite(
     """
     start = time.perf_counter()
     equivalence = question(level, relabel, measurements, tolerance, inputs, observe)
+    if equivalence.scope.has_bits:
+        raise QcanonError("option", "suite cannot observe bits; name their qubits in --observe")
     check_resources(budget, memory, jobs)
     planner = Planner(equivalence, shots, risk, budget, memory, jobs, noise)
     if output is not None:

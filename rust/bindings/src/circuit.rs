@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 use qcanon_core::circuit::{self, Scheme};
 use qcanon_core::read::qasm::Lines;
-use qcanon_core::{Scope, Word, limits};
+use qcanon_core::{Level, Scope, Word, limits};
 
 use crate::errors::raise;
 use crate::instructions::operations;
@@ -42,6 +42,16 @@ impl Options {
         );
         options.get().checked().map_err(raise)?;
         Ok(options)
+    }
+
+    #[staticmethod]
+    fn qubit_list(text: &str, option: &str) -> PyResult<Vec<u16>> {
+        qcanon_core::qubit_list(text, option).map_err(raise)
+    }
+
+    #[staticmethod]
+    fn spelled(inputs: Option<&str>, observe: Option<&str>) -> PyResult<(Option<String>, Option<String>)> {
+        Ok(Scope::new(Level::State, inputs, observe).map_err(raise)?.spelled().into())
     }
 }
 

@@ -39,7 +39,7 @@ impl FromStr for Layout {
         }
         let (initial, last) = text.split_once(':').unwrap_or((text, text));
         let placement =
-            Placement { initial: qubit_list(initial, "layout")?, last: qubit_list(last, "layout")? };
+            Placement { initial: qubit_list(initial, "the layout")?, last: qubit_list(last, "the layout")? };
         if placement.initial.len() != placement.last.len() {
             return Err(refusal("has two lists of different lengths; give one wire for each qubit in both"));
         }
@@ -79,10 +79,7 @@ impl Placement {
             _ => &[],
         };
         let in_use = || {
-            wires_of(
-                source.ops.iter().map(Op::qubits),
-                inputs.iter().chain(scope.observe.iter().flatten()).copied(),
-            )
+            wires_of(source.ops.iter().map(Op::qubits), inputs.iter().copied().chain(scope.observed_qubits()))
         };
         (0..).zip(self.initial.iter().zip(&self.last)).find_map(|(qubit, (initial, last))| {
             let wire = *initial.max(last);

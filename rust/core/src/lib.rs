@@ -70,5 +70,5 @@ pub mod index;
 pub use budget::{Budget, Obstacle};
 pub use decide::{Binding, Bounds, Event};
 pub use error::{Code, Error, Result};
-pub use question::{Level, Measurements, Options, Scope, Word};
+pub use question::{Level, Measurements, Options, Output, Scope, Word, qubit_list};
 pub use verdict::{Method, Proof, Verdict};

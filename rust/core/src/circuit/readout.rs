@@ -1,9 +1,10 @@
 //! Separates a circuit's final measurements from its body.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use super::{Bit, Circuit, FIRST_HIDDEN, Gate, Op, Qubit, tidied};
-use crate::question::{Level, Measurements, Options};
+use crate::question::{Level, Measurements, Options, Output};
 
 /// The final measurements: each bit, in rising order, with the qubit that is measured into it.
 pub type Readout = Vec<(Bit, Qubit)>;
@@ -43,6 +44,9 @@ impl Circuit {
             }
         }
         split.qubits = qubits;
+        if !options.scope.with_bits.is_empty() {
+            return split.reading(&options.scope.with_bits);
+        }
         match (options.measurements, options.level) {
             (_, Level::Outcome) if options.scope.observe.is_some() => {
                 split.readout = (0..).zip(options.scope.observe.iter().flatten().copied()).collect();
@@ -114,6 +118,19 @@ impl<'a> Split<'a> {
         };
         let measures_last = matches!(body, Cow::Borrowed(_)) && finals.len() == measurements;
         Self { qubits, body, readout, measures_last }
+    }
+
+    /// The same circuit with output k read into bit k, and all its other bits hidden.
+    fn reading(&self, outputs: &[Output]) -> Split<'static> {
+        let mut names: BTreeMap<Bit, Bit> =
+            outputs.iter().zip(0..).filter_map(|(output, k)| Some((output.bit()?, k))).collect();
+        let kept = self.readout.iter().filter_map(|(bit, qubit)| Some((*names.get(bit)?, *qubit)));
+        let mut readout: Readout =
+            (0..).zip(outputs).filter_map(|(k, output)| Some((k, output.qubit()?))).chain(kept).collect();
+        readout.sort_unstable();
+        let mut unused = FIRST_HIDDEN..;
+        let mut name = |bit| *names.entry(bit).or_insert_with(|| unused.next().expect("there is no end"));
+        Split::of(self.qubits, self.body.iter().map(|op| op.with_bits(&mut name)).collect(), readout)
     }
 
     /// Whether any classical bit may be written.

@@ -1,5 +1,6 @@
 //! Two circuits, with reasons that a user can check.
 
+mod pairing;
 mod placements;
 pub(crate) mod routed;
 
@@ -57,10 +58,11 @@ pub fn check_original(original: &Split, options: &Options) -> Result<()> {
     if options.level != Level::Outcome || original.measures_something() {
         return Ok(());
     }
-    Err(Error::new(
-        Code::Option,
-        "the original measures nothing, so it has no outcomes; pass --measurements all",
-    ))
+    let message = match options.scope.has_bits() {
+        true => "the original writes none of the bits in --observe; count them from c0, across all registers",
+        false => "the original measures nothing, so it has no outcomes; pass --measurements all",
+    };
+    Err(Error::new(Code::Option, message))
 }
 
 /// The hashes of two circuits, and what is found of their distance.
@@ -95,6 +97,9 @@ pub fn compare(
     budget: Budget,
 ) -> Result<Comparison> {
     options.scope.check(a.qubits, if layout.is_some() { a.qubits } else { a.qubits.max(b.qubits) })?;
+    pairing::check([a, b], options.scope, layout.is_some())?;
+    let conformed = (!options.scope.pairs.is_empty()).then(|| pairing::conformed(b, &options.scope.pairs));
+    let b = conformed.as_ref().unwrap_or(b);
     if let Some(Layout::Given(placement)) = layout {
         placement.check([a, b], options.scope)?;
     }
@@ -132,6 +137,7 @@ pub fn compare(
     let agrees_at = |level: &Level| match (level.cmp(&options.level), verdict, &explanation.witness) {
         (Ordering::Equal, ..) => verdict == Verdict::Equivalent,
         (Ordering::Less, Verdict::Distinct, _) => false,
+        _ if options.scope.has_bits() => false,
         (_, _, Some(witness)) if *level == Level::State && witness.starts_from_zeros() => false,
         (_, _, Some(Witness::Outcome { .. })) => false,
         _ => {

@@ -92,7 +92,7 @@ impl Routing<'_> {
     /// A difference that no placement can mend: in the outcomes, or in a state of which every qubit is measured.
     fn regardless(self, likeliest: &Placement, found: Finding) -> Option<Finding> {
         let options = self.judge.options;
-        if options.has_inputs() || options.scope.observe.is_some() {
+        if options.has_inputs() || options.scope.observed_qubits().next().is_some() {
             return None;
         }
         let splits @ [a, b] = &self.judge.split([self.source, self.routed]);
@@ -144,7 +144,7 @@ impl Routing<'_> {
         // One state with another letter on each wire rules out most placements, for far less than an operator costs.
         let (options, letters) =
             (self.judge.options, b"+r0-l1".iter().cycle().take(self.source.qubits).copied());
-        let scope = &Scope { inputs: Inputs::Listed([letters.collect()].into()), observe: None };
+        let scope = &Scope { inputs: Inputs::Listed([letters.collect()].into()), ..Scope::default() };
         let is_of_operators =
             options.level == Level::Unitary && !options.is_scoped() && !options.renames_qubits();
         let screening = is_of_operators.then_some(Options { level: Level::State, scope, ..options });

@@ -4,11 +4,13 @@
 //! For deciding they are resolved once, into a [`Question`], and no reduction or engine sees anything else.
 
 mod options;
+mod outputs;
 mod scope;
 
 use std::f64::consts::SQRT_2;
 
-pub use options::{LEAST_TOLERANCE, Level, Measurements, Options, Word, qubit_list};
+pub use options::{LEAST_TOLERANCE, Level, Measurements, Options, Word};
+pub use outputs::{Output, qubit_list};
 pub(crate) use scope::{InputSet, Start};
 pub use scope::{Inputs, LETTERS, Label, Scope, label_text};
 
@@ -129,7 +131,7 @@ impl Question {
             InputSet::Listed(labels) => (Level::State, Inputs::Listed(labels.clone())),
         };
         let level = if self.sees_outcomes() { Level::Outcome } else { level };
-        let scope = Scope { inputs, observe: self.observed().map(<[u16]>::to_vec) };
+        let scope = Scope { inputs, observe: self.observed().map(<[u16]>::to_vec), ..Scope::default() };
         hash(Options { level, tolerance: self.tolerance, scope: &scope, ..Options::default() })
     }
 }

@@ -67,23 +67,6 @@ impl Word for Measurements {
     const WHAT: &str = "choice of measurements";
 }
 
-/// Reads a list such as `0-3,7`, in its order. `what` names the option in an error.
-pub fn qubit_list(text: &str, what: &str) -> Result<Vec<u16>> {
-    let refusal =
-        || Error::new(Code::Option, format!("the {what} has '{}'; give qubits as in 0-3,7", text.trim()));
-    let (mut qubits, bare) = (Vec::new(), text.trim().trim_start_matches('[').trim_end_matches(']'));
-    for part in bare.split(',') {
-        let (first, last) = part.split_once('-').unwrap_or((part, part));
-        match [first, last].map(|number| number.trim().parse::<u16>()) {
-            [Ok(first), Ok(last)] if first <= last && qubits.len() <= u16::MAX.into() => {
-                qubits.extend(first..=last)
-            }
-            _ => return Err(refusal()),
-        }
-    }
-    Ok(qubits)
-}
-
 /// The question that a hash or a verdict answers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Options<'a> {
@@ -116,6 +99,14 @@ impl Options<'_> {
     pub fn checked(self) -> Result<Self> {
         if self.measurements == Measurements::All && self.scope.observe.is_some() {
             let message = "--observe takes the place of the final measurements; leave out --measurements all";
+            return Err(Error::new(Code::Option, message));
+        }
+        if self.scope.has_bits() && self.level != Level::Outcome {
+            return Err(Error::new(Code::Option, "--observe has both qubits and bits; give --level outcome"));
+        }
+        if self.scope.has_bits() && matches!(self.measurements, Measurements::All | Measurements::Ignore) {
+            let message =
+                "--observe reads bits, which need the circuit's own measurements; leave out --measurements";
             return Err(Error::new(Code::Option, message));
         }
         if (LEAST_TOLERANCE..1.0).contains(&self.tolerance) {

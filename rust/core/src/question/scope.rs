@@ -1,9 +1,11 @@
 //! Which inputs a test feeds, and which qubits it looks at.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use super::options::{Level, qubit_list};
+use super::options::Level;
+use super::outputs::{Output, output_list, qubit_list, spelled};
 use crate::error::{Code, Error, Result, counted};
 
 /// A product state in Qiskit's letters. Letter k is for qubit k, so it reads in the opposite order to its text.
@@ -38,6 +40,10 @@ pub struct Scope {
     pub inputs: Inputs,
     /// The qubits that are looked at. All others, and all classical bits, are then discarded.
     pub observe: Option<Vec<u16>>,
+    /// Takes the place of `observe` where bits are among what is looked at. Entry k is read as bit k of the outcome.
+    pub with_bits: Vec<Output>,
+    /// For two circuits with different outputs, each of the first one's with the one that stands for it in the second.
+    pub pairs: Vec<[Output; 2]>,
 }
 
 fn refusal(message: impl Into<String>) -> Box<Error> {
@@ -49,6 +55,24 @@ fn qubit_set(text: &str, what: &str) -> Result<Vec<u16>> {
     qubits.sort_unstable();
     qubits.dedup();
     Ok(qubits)
+}
+
+/// What `--observe` names in the first circuit, and its pairs if it has a list for each.
+fn observed(text: &str) -> Result<(Vec<Output>, Vec<[Output; 2]>)> {
+    let list = |text: &str| output_list(text, "--observe", true);
+    let Some((first, second)) = text.split_once(':') else {
+        return Ok((BTreeSet::from_iter(list(text)?).into_iter().collect(), Vec::new()));
+    };
+    let lists = [list(first)?, list(second)?];
+    if lists[0].len() != lists[1].len() {
+        let [a, b] = lists.map(|list| list.len());
+        return Err(refusal(format!("--observe names {a} for A and {b} for B; give lists of one length")));
+    }
+    if lists.iter().any(|list| BTreeSet::from_iter(list).len() < list.len()) {
+        return Err(refusal("--observe pairs a qubit or a bit twice; name each once"));
+    }
+    let pairs = BTreeSet::from_iter(lists[0].iter().zip(&lists[1]).map(|(ours, theirs)| [*ours, *theirs]));
+    Ok((pairs.iter().map(|pair| pair[0]).collect(), pairs.into_iter().collect()))
 }
 
 fn labels(text: &str) -> Result<Vec<Label>> {
@@ -64,14 +88,19 @@ fn labels(text: &str) -> Result<Vec<Label>> {
 
 impl Scope {
     /// The scope of a level by itself.
-    pub const USUAL: &'static Self = &Self { inputs: Inputs::Usual, observe: None };
+    pub const USUAL: &'static Self =
+        &Self { inputs: Inputs::Usual, observe: None, with_bits: Vec::new(), pairs: Vec::new() };
 
     /// Reads the two options. Listed inputs are given as `states:01+,0-r`.
     pub fn new(level: Level, inputs: Option<&str>, observe: Option<&str>) -> Result<Self> {
-        let observe = observe.map(|text| qubit_set(text, "list of observed qubits")).transpose()?;
-        let Some(text) = inputs else { return Ok(Self { inputs: Inputs::Usual, observe }) };
+        let mut scope = Self::default();
+        if let Some((outputs, pairs)) = observe.map(observed).transpose()? {
+            (scope.observe, scope.pairs) = (outputs.iter().map(Output::qubit).collect(), pairs);
+            scope.with_bits = if scope.observe.is_none() { outputs } else { Vec::new() };
+        }
+        let Some(text) = inputs else { return Ok(scope) };
         let (kind, list) = text.split_once(':').map_or((text, None), |(kind, list)| (kind, Some(list)));
-        let qubits = || list.map(|list| qubit_set(list, "list of input qubits")).transpose();
+        let qubits = || list.map(|list| qubit_set(list, "--inputs")).transpose();
         let inputs = match (kind.trim(), list) {
             ("zero", None) => Inputs::Usual,
             ("basis", _) => Inputs::Basis(qubits()?),
@@ -85,12 +114,39 @@ impl Scope {
         if level == Level::Unitary && !matches!(inputs, Inputs::Any(_)) {
             return Err(refusal("the level unitary takes only --inputs any[:QUBITS]; use --level state"));
         }
-        Ok(Self { inputs, observe })
+        Ok(Self { inputs, ..scope })
+    }
+
+    /// The input qubits, if it names them, and what it observes, each in its one spelling.
+    pub fn spelled(&self) -> [Option<String>; 2] {
+        let of_qubits = |qubits: &[u16]| spelled(qubits.iter().copied().map(Output::Qubit));
+        let inputs = match &self.inputs {
+            Inputs::Basis(qubits) | Inputs::Any(qubits) => qubits.as_deref().map(of_qubits),
+            _ => None,
+        };
+        let observe = match &self.observe {
+            _ if !self.pairs.is_empty() => {
+                Some([0, 1].map(|side| spelled(self.pairs.iter().map(|pair| pair[side]))).join(":"))
+            }
+            Some(qubits) => Some(of_qubits(qubits)),
+            None => (!self.with_bits.is_empty()).then(|| spelled(self.with_bits.iter().copied())),
+        };
+        [inputs, observe]
+    }
+
+    /// The qubits that it looks at, in rising order.
+    pub fn observed_qubits(&self) -> impl Iterator<Item = u16> {
+        self.observe.iter().flatten().copied().chain(self.with_bits.iter().filter_map(Output::qubit))
+    }
+
+    /// Whether it looks at a bit of either circuit.
+    pub fn has_bits(&self) -> bool {
+        self.with_bits.iter().chain(self.pairs.iter().flatten()).any(|output| output.bit().is_some())
     }
 
     /// One more than the highest qubit that it names.
     pub fn width(&self) -> usize {
-        self.input_width().max(past(self.observe.as_deref()))
+        self.input_width().max(self.observed_qubits().last().map_or(0, |last| usize::from(last) + 1))
     }
 
     fn input_width(&self) -> usize {
@@ -130,12 +186,12 @@ impl Scope {
             Inputs::Basis(None) => Inputs::Basis(all()),
             named => named.clone(),
         };
-        Self { inputs, observe: self.observe.clone() }
+        Self { inputs, ..self.clone() }
     }
 
     /// The same observed qubits, with the inputs of the level.
     pub fn without_inputs(&self) -> Self {
-        Self { inputs: Inputs::Usual, observe: self.observe.clone() }
+        Self { inputs: Inputs::Usual, ..self.clone() }
     }
 }
 
@@ -162,7 +218,7 @@ impl fmt::Display for Scope {
                 ("states", labels.iter().map(|label| label_text(label)).collect::<Vec<_>>().join(","))
             }
         };
-        write!(f, "{kind}:{list};{}", listed(&self.observe))
+        write!(f, "{kind}:{list};{}{}", listed(&self.observe), spelled(self.with_bits.iter().copied()))
     }
 }
 
@@ -271,7 +327,7 @@ mod tests {
         assert_eq!(read("states:1+,0r,1+").unwrap().to_string(), "states:1+,0r;1,3");
         assert_eq!(read("zero").unwrap().inputs, Inputs::Usual);
         for (inputs, cause) in
-            [("bases", "unknown inputs"), ("any:", "give qubits"), ("states:0,00", "one length")]
+            [("bases", "unknown inputs"), ("any:", "names no qubit"), ("states:0,00", "one length")]
         {
             assert!(read(inputs).unwrap_err().to_string().contains(cause));
         }

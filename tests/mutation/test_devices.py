@@ -78,7 +78,7 @@ def test_idle_wires_are_edited_only_when_asked(qubits, wires):
 
 def test_every_format_gives_the_same_native_mutants(tmp_path):
     circuit, found = device_circuit(), []
-    head = 'OPENQASM 2.0; include "qelib1.inc"; qreg r[9]; creg c[2];'
+    head = 'OPENQASM 2.0; // A line of old Mac OS.\rinclude "qelib1.inc"; qreg r[9]; creg c[2];'
     body = "r(0.3,0.5) r[2]; ecr r[2],r[6]; rz(0.2) r[6]; iswap r[6],r[4];"
     undeclared = f"{head} {body} measure r[2] -> c[0]; measure r[6] -> c[1];"
     for number, text in enumerate([None, qasm2.dumps(circuit), qasm3.dumps(circuit), undeclared]):

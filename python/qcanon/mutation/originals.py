@@ -32,7 +32,7 @@ _EXTENSION = re.compile(r"\.(?:qasm[23]?|qpy|py)$", re.IGNORECASE)
 _NAMES = "|".join(NATIVES)
 # Qiskit's exporter numbers the copies of a custom gate.
 _CALL = re.compile(rf"((?:[;{{}})]|\belse\b)\s*)({_NAMES})(?:_\d+)?(?=\s*\(|\s+[\w$])")
-_COMMENT = re.compile(r"//.*|/\*[\s\S]*?\*/")
+_COMMENT = re.compile(r"//[^\r\n]*|/\*[\s\S]*?\*/")
 _HEAD = re.compile(r"\s*(?:(?:OPENQASM|include)\b[^;]*;\s*)*")
 
 

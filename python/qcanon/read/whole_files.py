@@ -28,7 +28,7 @@ def whole_file(corpus: _core.Corpus, program: int, mutant: int | None, path: str
             is_own = found[2] in included.keys() - outer
             return f"{inlined(included[found[2]], outer | {found[2]})}\n" if is_own else found[0]
 
-        return _INCLUDE.sub(text, re.sub(r"(?m)^\s*//.*include.*", "", decode(bytes)))
+        return _INCLUDE.sub(text, re.sub(r"//[^\r\n]*\binclude\b[^\r\n]*", "", decode(bytes)))
 
     content = inlined(content).encode()
     if not is_same(_core.read((path, content), read_foreign), corpus.circuit(program, mutant)):

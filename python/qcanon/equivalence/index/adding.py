@@ -41,6 +41,8 @@ class _Batch:
     """The class of each mutant that has one in the index."""
     groups: dict[str, list[int]] = field(default_factory=dict)
     """The others, by their classes in the batch."""
+    cut: set[str] = field(default_factory=set)
+    """Those classes whose first member has gone to a stored one."""
     signatures: dict[int, Signature] = field(default_factory=dict)
 
     def distance(self, mutant: int) -> float | None:
@@ -120,6 +122,8 @@ def _batches(store: Store, corpus: _core.Corpus, table: _core.Table) -> Iterator
                 batch.groups.setdefault(label, []).append(mutant)
             else:
                 batch.numbers[mutant] = number
+                if label not in batch.groups:
+                    batch.cut.add(label)
         yield batch
 
 
@@ -170,10 +174,12 @@ def _join(
         batch.numbers |= joined
         for label in labels:
             members = batch.groups.pop(label)
+            is_cut = label in batch.cut or members[0] in joined
             for mutant in (mutant for mutant in members if mutant not in joined):
                 # Those that have lost their first member were proved close to it alone.
-                is_cut = members[0] in joined and second[mutant] not in _NO_CLASS
                 own = f"second {second[mutant]}" if is_cut else label
+                if is_cut and second[mutant] in _NO_CLASS:
+                    own = batch.columns["hash"][mutant]
                 batch.groups.setdefault(own, []).append(mutant)
 
 

@@ -221,7 +221,7 @@ def test_any_layout_forgives_only_where_the_qubits_lie():
 
 
 def test_no_chain_of_near_mutants_leads_across_batches(index):
-    # Each step is 0.7 of the tolerance, so the last is too far from the stored rz(0.7).
-    steps = [write(f"{k}.qasm", f"{BELL}rz({0.7 + k * 1.4e-8!r}) q[0];\n") for k in (1, 2)]
+    # Each step is 0.3 of the tolerance, so the last is too far from the stored rz(0.7).
+    steps = [write(f"{k}.qasm", f"{BELL}rz({0.7 + k * 6e-9!r}) q[0];\n") for k in (1, 2, 3, 4)]
     results = qcanon.dedup(steps, original="old/Origin_programs/bell.qasm", index=index)
-    assert results.classes.tolist() == [1, 3]
+    assert results.classes[0] == 1 != results.classes[-1]

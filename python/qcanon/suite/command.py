@@ -6,12 +6,13 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from qcanon import _core
-from qcanon.equivalence.question import InputsLike, QubitsLike, question
+from qcanon.equivalence.keywords import Keywords, equivalence_from, with_keywords
 from qcanon.errors import QcanonError
 from qcanon.execution.inputs import Inputs
-from qcanon.options import DEFAULT_TOLERANCE, Level, Measurements, Method, check_resources
+from qcanon.options import Method, check_resources
 from qcanon.read.files_read import announce, recording
 from qcanon.read.sources import Source, Sources, is_circuit
 from qcanon.results.kill_tables import KillsLike
@@ -24,6 +25,9 @@ from qcanon.suite.noise import NoiseLike
 from qcanon.suite.origins import InCorpus
 from qcanon.suite.plans import DEFAULT_RISK, DEFAULT_SHOTS, Planner, ProgramSuite, Target
 from qcanon.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 _MOST_ERRORS = 5
 # Above this tolerance the members of a class differ too much for one to stand for the others.
@@ -69,6 +73,7 @@ def _left_out(corpus: _core.Corpus, table: _core.Table) -> Iterator[str]:
 
 
 @recording()
+@with_keywords
 def suite(
     corpus: Sources,
     output: str | os.PathLike[str] | None = None,
@@ -78,16 +83,11 @@ def suite(
     risk: float = DEFAULT_RISK,
     kills: KillsLike | None = None,
     noise: NoiseLike | None = None,
-    level: Level | str = Level.STATE,
-    relabel: bool = False,
-    measurements: Measurements | str = Measurements.KEEP,
-    tolerance: float = DEFAULT_TOLERANCE,
-    inputs: InputsLike | None = None,
-    observe: QubitsLike | None = None,
     budget: float = _core.DEFAULT_BUDGET,
     memory: int = _core.DEFAULT_MEMORY,
     jobs: int | None = None,
     progress: Callable[[int, int], object] | None = None,
+    **keywords: Unpack[Keywords],
 ) -> Suite:
     """Finds the fewest tests, and then the fewest shots, that kill every killable mutant.
 
@@ -110,7 +110,7 @@ def suite(
             kills fit no mutant, or `output` cannot be written.
     """
     start = time.perf_counter()
-    equivalence = question(level, relabel, measurements, tolerance, inputs, observe)
+    equivalence = equivalence_from(keywords)
     if equivalence.scope.has_bits:
         raise QcanonError("option", "suite cannot observe bits; name their qubits in --observe")
     check_resources(budget, memory, jobs)
@@ -130,7 +130,7 @@ def suite(
         warnings, is_wanted = warnings + doubts, [kill is False for kill in killed]
 
     # Equivalent mutants have different gates, and so different errors.
-    by_class = noise is None and tolerance <= _NEGLIGIBLE
+    by_class = noise is None and equivalence.tolerance <= _NEGLIGIBLE
     targets = list(_targets(opened, table, is_wanted, by_class))
     sharing, done, total = sum(map(bool, targets)), 0, sum(map(len, targets))
     in_memory = original if is_circuit(original) else None

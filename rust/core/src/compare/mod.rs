@@ -145,6 +145,9 @@ pub fn compare(
             if *level == Level::Unitary && !matches!(options.scope.inputs, Inputs::Any(_)) {
                 (other.scope, other.relabel) = (&any_input, options.relabel && !options.has_inputs());
             }
+            if other.simplified() == options.simplified() {
+                return verdict == Verdict::Equivalent;
+            }
             let part = if edits.is_few() { OTHER_LEVEL_SHARE } else { OTHER_LEVEL_SHARE_OF_COMPILATIONS };
             examine([a, &placed], method, &judge.under(other.simplified(), part))
                 .is_ok_and(|(_, found)| found.bounds.high <= options.tolerance)

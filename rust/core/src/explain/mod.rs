@@ -15,6 +15,7 @@ pub use place::Place;
 pub use witness::Witness;
 
 use crate::circuit::Circuit;
+use crate::decide::engines::path_sum;
 use crate::decide::{Binding, Bounds, Finding, Judge, bound, finite_bindings, parameters};
 use crate::layout::Placement;
 use crate::mutants::Edits;
@@ -27,6 +28,8 @@ use place::suspects;
 const LOOSEST_TOLERANCE: f64 = 0.03;
 /// Where peeling leaves more operations than this, a narrower place is looked for.
 const SHORT_PLACE: usize = 24;
+/// Circuits that only a sum over paths tells apart have no blocks in common. Past this length none are looked for.
+const LONGEST_NETWORK: usize = 8000;
 
 /// Why a pair is not equivalent.
 #[derive(Clone, Debug, Default)]
@@ -58,7 +61,9 @@ pub(crate) fn explain(
     let parameters = finding.and_then(|found| found.parameters.clone().or_else(|| any_binding([a, placed])));
     let with_values = parameters.as_ref().map(|values| [a, placed].map(|circuit| bound(circuit, values)));
     let tried = with_values.as_ref().map_or([a, placed], |circuits| circuits.each_ref());
-    let diagnosis = (!is_near).then(|| Diagnosis::new(tried, judge.share(1.0))).flatten();
+    let is_long_network = a.ops.len() + b.ops.len() > LONGEST_NETWORK
+        && finding.is_some_and(|found| found.steps.last() == Some(&path_sum::NAME));
+    let diagnosis = (!is_near && !is_long_network).then(|| Diagnosis::new(tried, judge.share(1.0))).flatten();
     let residue = diagnosis.as_ref().and_then(|diagnosis| diagnosis.residue([End::Front, End::Back]));
     let peeled = diagnosis.as_ref().zip(residue.as_ref());
 
@@ -66,15 +71,18 @@ pub(crate) fn explain(
     let performed = judge.under(Options { measurements: Measurements::Perform, ..judge.options }, 0.5);
     let mismatch = Mismatch::find([a, placed], judge)
         .map(|found| Mismatch { passes_performed: performed.proof_of([a, placed]).is_some(), ..found });
-    let may_be_close = !is_near && finding.is_none_or(|found| found.bounds.low < LOOSEST_TOLERANCE);
+    let may_be_close =
+        !is_near && !is_long_network && finding.is_none_or(|found| found.bounds.low < LOOSEST_TOLERANCE);
     let passing_tolerance =
         may_be_close.then(|| passing_tolerance(a, placed, residue.as_ref(), &judge.share(0.75))).flatten();
     // Under a wrong placement, peeling gets nowhere, or leaves a permutation.
     let is_local = |(diagnosis, residue): (&Diagnosis, &Residue)| {
         !residue.moves_wires && 2 * residue.window.gates.len() < diagnosis.blocks[0].circuit.gates.len()
     };
-    let may_be_permuted =
-        passing_tolerance.is_none() && !judge.options.renames_qubits() && !peeled.is_some_and(is_local);
+    let may_be_permuted = passing_tolerance.is_none()
+        && !is_long_network
+        && !judge.options.renames_qubits()
+        && !peeled.is_some_and(is_local);
     let passing_layout = may_be_permuted.then(|| passing_layout(a, b, &judge.share(0.75))).flatten();
     let place = match peeled {
         _ if passing_tolerance.is_some() || passing_layout.is_some() => None,

@@ -4,6 +4,7 @@ use super::diagnosis::Diagnosis;
 use super::input_witness;
 use super::measurements::Mismatch;
 use crate::circuit::{Bit, Circuit, Qubit, Split};
+use crate::decide::engines::path_sum;
 use crate::decide::reduce::inputs::{each_of, first_difference};
 use crate::decide::{Done, Event, Finding, Judge, telling_inputs};
 use crate::peel::Residue;
@@ -77,11 +78,26 @@ pub fn find(
         Some(Mismatch { bit, qubits, .. }) => Some(Witness::Measurements(bit, qubits)),
         // One input cannot show that every renaming fails.
         None if options.renames_qubits() => None,
-        None if !options.is_scoped() && judge.pair(&judge.split(circuits)).is_static => {
-            input_witness::find(circuits, peeled, judge)
-        }
-        None => among_inputs(circuits, found, bits, judge),
+
+        None => by_path_sum(circuits, found, judge).or_else(|| {
+            match !options.is_scoped() && judge.pair(&judge.split(circuits)).is_static {
+                true => input_witness::find(circuits, peeled, judge),
+                false => among_inputs(circuits, found, bits, judge),
+            }
+        }),
     })
+}
+
+/// The input that a sum over paths has found, which may be beyond every simulation.
+fn by_path_sum(circuits: [&Circuit; 2], found: &Finding, judge: &Judge) -> Option<Witness> {
+    (found.steps.last() == Some(&path_sum::NAME) && judge.options.level != Level::Outcome).then_some(())?;
+    let splits = judge.split(circuits);
+    let pair = judge.pair(&splits);
+    let mut label = found.input.clone().or(pair.question.starts_from_zeros().then(Vec::new))?;
+    label.resize(pair.qubits(), b'0');
+    let bounds = path_sum::on_input(&pair, &label, &judge.context.share(0.5).meter).ok()?;
+    let distance = bounds.distance.filter(|_| bounds.low > pair.tolerance())?;
+    Some(Witness::Input { label: label_text(&label), undo: 0, distance })
 }
 
 /// One of the inputs that the question covers, with its own distance or else with an outcome.

@@ -15,6 +15,7 @@ use crate::decide::bounds::{Bounds, Relation};
 use crate::decide::finding::Finding;
 use crate::decide::pair::{Context, Pair};
 use crate::decide::reduce::inputs::{first_difference, telling_inputs};
+use crate::mutants::Edited;
 use crate::path_sum::{Begin, Clue, Diagrams, Run, State, Variable};
 use crate::peel::{identity, negligible};
 use crate::question::{InputSet, Label, Start, View};
@@ -28,37 +29,68 @@ const MOST_VARIABLES: usize = 2048;
 /// Mixtures are not taken apart if one has more records than this, or the two have more parts.
 const MOST_RECORDS: usize = 5;
 const MOST_PARTS: usize = 20;
-/// The part of the work for the run on every input. If that runs out, a few inputs may still show a difference.
-const FIRST_SHARE: f64 = 0.75;
+/// The part of the work that is left for a run on every input. If that runs out, a few may still show a difference.
+const ORDER_SHARE: f64 = 0.6;
+/// A Toffoli network of more gates than this is slow to peel and to fold.
+const LONG_NETWORK: usize = 1000;
 /// How many clues are taken from what is left of an overlap.
 const CLUES: usize = 4;
 /// The part of the work that is left which one input may take.
-const INPUT_SHARE: f64 = 0.3;
+const INPUT_SHARE: f64 = 0.2;
+
+/// Its name among the steps of a proof.
+pub const NAME: &str = "reduce the sum over paths";
 
 /// A few edits to a static circuit from one input have quicker methods, and give no structure to find.
-pub fn cost(pair: &Pair) -> Option<f64> {
+fn least_work(pair: &Pair) -> Option<f64> {
     let question = &pair.question;
     let is_plain = pair.is_static && pair.mutant.edits.is_few() && question.starts_from_zeros();
     let suits = !is_plain && question.renaming.is_none() && !matches!(question.inputs, InputSet::Listed(_));
     (suits && !pair.has_parameters()).then(|| OPERATION_COST * pair.length())
 }
 
+/// Whether one circuit was rewritten with gadgets, or is a long Toffoli network. No other method is then likely to do.
+fn is_first_choice(pair: &Pair) -> bool {
+    let is_network = |circuit: &Edited| {
+        let body = circuit.body();
+        body.len() > LONG_NETWORK && 2 * body.iter().filter(|op| op.qubits().len() > 2).count() > body.len()
+    };
+    let has_gadgets = !pair.is_static && pair.question.observed().is_some();
+    pair.is_compiled() && (has_gadgets || pair.circuits().iter().any(is_network))
+}
+
+pub fn first_cost(pair: &Pair) -> Option<f64> {
+    is_first_choice(pair).then(|| least_work(pair))?
+}
+
+pub fn cost(pair: &Pair) -> Option<f64> {
+    least_work(pair).filter(|_| !is_first_choice(pair))
+}
+
 pub fn run(pair: &Pair, context: &Context) -> Attempt<Finding> {
-    let (circuits, meter) = (Circuits::new(pair), &context.meter);
     let (InputSet::Basis(inputs) | InputSet::Any(inputs)) = &pair.question.inputs else {
         return Err(Obstacle::NotTried);
     };
     if inputs.is_empty() {
-        return Ok(circuits.distance(&vec![Begin::Letter(b'0'); pair.qubits()], meter)?.into());
+        return Ok(on_input(pair, &vec![b'0'; pair.qubits()], &context.meter)?.into());
     }
-    let order = circuits.order_of(inputs);
-    let (mut found, clues) = match circuits.on_every_input(&order, &context.share(FIRST_SHARE).meter) {
+    // The size of a diagram depends on the order of its variables, and each circuit suggests one.
+    let (circuits, mut tried) = (Circuits::new(pair), Err(Obstacle::NotTried));
+    let mut orders = circuits.orders_of(inputs).into_iter();
+    let mut order = Vec::new();
+    while let (Err(_), Some(next)) = (&tried, orders.next()) {
+        tried = circuits.on_every_input(&next, &context.share(ORDER_SHARE).meter);
+        if let Err(Obstacle::NotTried) = tried {
+            return Err(Obstacle::NotTried);
+        }
+        order = next;
+    }
+    let (mut found, clues) = match tried {
         Ok((high, clues)) => (Finding::from(Bounds::at_most(high, Proof::Window)), clues),
-        Err(Obstacle::NotTried) => return Err(Obstacle::NotTried),
         Err(obstacle) => (obstacle.into(), vec![Clue::new(); 2]),
     };
     if found.bounds.high > pair.tolerance() {
-        match circuits.difference(&circuits.labels(&order, &clues), context) {
+        match circuits.difference(circuits.labels(&order, &clues), context) {
             Ok(shown) => return Ok(shown.carried(Relation::AtLeast, 0.0)),
             Err(obstacle) => _ = found.obstacles.insert(obstacle),
         }
@@ -66,6 +98,12 @@ pub fn run(pair: &Pair, context: &Context) -> Attempt<Finding> {
     // Other methods may need less memory, so this one's want of it is no cause to give.
     found.obstacles.remove(&Obstacle::Memory);
     Ok(found)
+}
+
+/// Bounds on the distance under one product state.
+pub fn on_input(pair: &Pair, label: &[u8], meter: &Meter) -> Attempt<Bounds> {
+    let letter = |qubit: usize| Begin::Letter(label.get(qubit).copied().unwrap_or(b'0'));
+    Circuits::new(pair).distance(&(0..pair.qubits()).map(letter).collect::<Vec<_>>(), meter)
 }
 
 /// A pair in the terms that a [`Run`] takes.
@@ -94,20 +132,21 @@ impl<'a> Circuits<'a> {
         Self { pair, bodies, finals, observed, takes_any }
     }
 
-    /// The input qubits in the order in which the shorter circuit brings them together. For an adder, that puts the
-    /// bits of one weight side by side, which keeps the diagram of a carry small.
-    fn order_of(&self, inputs: &[Qubit]) -> Vec<Qubit> {
+    /// The input qubits in the order in which each circuit brings them together, the shorter one's first. For an
+    /// adder, that puts the bits of one weight side by side, which keeps the diagram of a carry small.
+    fn orders_of(&self, inputs: &[Qubit]) -> Vec<Vec<Qubit>> {
+        let order_in = |body: &Vec<&Op>| {
+            let joined = body.iter().map(|op| op.qubits()).filter(|qubits| qubits.len() > 1);
+            let mut is_due = vec![false; self.pair.qubits()];
+            inputs.iter().for_each(|qubit| is_due[usize::from(*qubit)] = true);
+            let all = joined.flatten().chain(inputs).copied();
+            all.filter(|qubit| std::mem::take(&mut is_due[usize::from(*qubit)])).collect()
+        };
         let mut bodies = self.bodies.each_ref();
         bodies.sort_by_key(|body| body.len());
-        let joined = bodies.into_iter().flatten().map(|op| op.qubits()).filter(|qubits| qubits.len() > 1);
-        let mut is_due = vec![false; self.pair.qubits()];
-        inputs.iter().for_each(|qubit| is_due[usize::from(*qubit)] = true);
-        joined
-            .flatten()
-            .chain(inputs)
-            .copied()
-            .filter(|qubit| std::mem::take(&mut is_due[usize::from(*qubit)]))
-            .collect()
+        let mut orders = bodies.map(order_in).to_vec();
+        orders.dedup();
+        orders
     }
 
     fn states<'d>(&'d self, diagrams: &'d Diagrams, begins: &'d [Begin]) -> Attempt<[State<'d>; 2]> {
@@ -147,7 +186,7 @@ impl<'a> Circuits<'a> {
         Ok((spread + overlap.slack, if spread > self.pair.tolerance() { vec![clue] } else { Vec::new() }))
     }
 
-    /// For each clue a basis input, and the same with its first variable in |+⟩. Then those that show most differences.
+    /// For each clue a basis input, and the same with its first variable in |+⟩.
     fn labels(&self, order: &[Qubit], clues: &[Clue]) -> Vec<Label> {
         let (mut labels, mut random) = (Vec::new(), fastrand::Rng::with_seed(0));
         let qubit_of = |variable: Variable| usize::from(order[variable as usize - 1]);
@@ -161,38 +200,44 @@ impl<'a> Circuits<'a> {
                 labels.push(label);
             }
         }
-        let mut telling = telling_inputs(&self.pair.question.inputs, self.pair.qubits());
-        telling.sort_by_key(|label| !label.iter().all(u8::is_ascii_digit));
-        labels.extend(telling);
         labels
     }
 
-    /// What the first of some inputs that shows a difference shows. Where none does, an entangled one may.
-    fn difference(&self, labels: &[Label], context: &Context) -> Attempt<Finding> {
-        let (mut ran_out, mut too_mixed) = (false, Vec::new());
-        let products =
-            labels.iter().map(|label| (label.iter().copied().map(Begin::Letter).collect(), Some(label)));
-        let entangled = self
-            .pair
-            .question
-            .inputs
-            .starts(self.pair.qubits())
-            .into_iter()
-            .map(|start| if start == Start::Free { Begin::Entangled } else { Begin::Letter(b'0') });
-        let entangled: Option<(Vec<_>, _)> =
-            (self.takes_any && !self.pair.question.sees_outcomes()).then(|| (entangled.collect(), None));
-        for (begins, label) in products.chain(entangled) {
-            match self.distance(&begins, &context.share(INPUT_SHARE).meter) {
-                Ok(bounds) if bounds.low > self.pair.tolerance() => {
-                    return Ok(Finding { input: label.cloned(), ..bounds.into() });
+    /// What the first input that shows a difference shows: one of some likely ones, or of those that show most.
+    fn difference(&self, likely: Vec<Label>, context: &Context) -> Attempt<Finding> {
+        let (pair, mut ran_out, mut too_mixed) = (self.pair, false, Vec::new());
+        let mut under = |begins: &[Begin], label: Option<&Label>, share: f64| {
+            match self.distance(begins, &context.share(share).meter) {
+                Ok(bounds) if bounds.low > pair.tolerance() => {
+                    return Some(Finding { input: label.cloned(), ..bounds.into() });
                 }
                 Ok(_) => {}
                 Err(Obstacle::Work) => ran_out = true,
                 Err(_) => too_mixed.extend(label.cloned()),
             }
+            None
+        };
+        let begins = |label: &Label| label.iter().copied().map(Begin::Letter).collect::<Vec<_>>();
+        if let Some(found) = likely.iter().find_map(|label| under(&begins(label), Some(label), INPUT_SHARE)) {
+            return Ok(found);
+        }
+        // Under halves of Bell pairs the overlap is a trace, in which all around a fault cancels however deep it lies.
+        // That gives no witness, so the search for one goes on.
+        let halves = pair.question.inputs.starts(pair.qubits()).into_iter();
+        let halves: Vec<_> = halves
+            .map(|start| if start == Start::Free { Begin::Entangled } else { Begin::Letter(b'0') })
+            .collect();
+        let by_trace =
+            (self.takes_any && !pair.question.sees_outcomes()).then(|| under(&halves, None, 0.6)).flatten();
+        let mut telling = telling_inputs(&pair.question.inputs, pair.qubits());
+        telling.sort_by_key(|label| !label.iter().all(u8::is_ascii_digit));
+        if let Some(found) =
+            telling.iter().find_map(|label| under(&begins(label), Some(label), INPUT_SHARE)).or(by_trace)
+        {
+            return Ok(found);
         }
         too_mixed.truncate(CLUES);
-        let by_others = first_difference(self.pair, too_mixed, 1.0 / CLUES as f64, context);
+        let by_others = first_difference(pair, too_mixed, 1.0 / CLUES as f64, context);
         by_others.map_err(|obstacle| if ran_out { Obstacle::Work } else { obstacle })
     }
 
@@ -307,6 +352,55 @@ mod tests {
                 );
             }
         }
+    }
+
+    /// Statements of these kinds often make no difference, or one that only a wrong rule would hide.
+    #[test]
+    fn leaving_out_a_random_statement_is_judged_rightly() {
+        let statements = [
+            "h A;",
+            "h A; cz A,B;",
+            "t A;",
+            "s A;",
+            "cx A,B;",
+            "ccx A,B,C;",
+            "reset A;",
+            "h A; c[K] = measure A;",
+            "c[K] = measure A;",
+            "if (c[K]) x A;",
+            "if (c[K]) z A;",
+            "if (c[K]) s A;",
+            "if (c[K]) reset A;",
+            "if (c[K]) c[0] = measure A;",
+            "swap A,B;",
+        ];
+        let (asked, mut proved) = (questions(&["zero", "basis:0,1", "any:0", "any:0,2"]), [0, 0]);
+        for seed in 0..400 {
+            let (mut random, (level, inputs, observe)) =
+                (fastrand::Rng::with_seed(seed), asked[seed as usize % asked.len()]);
+            let statement = |_| {
+                let mut order = ["q[0]", "q[1]", "q[2]"];
+                random.shuffle(&mut order);
+                let text = statements[random.usize(..statements.len())]
+                    .replace('A', order[0])
+                    .replace('B', order[1]);
+                text.replace('C', order[2]).replace('K', &random.usize(..2).to_string())
+            };
+            let whole: Vec<_> = (0..9).map(statement).collect();
+            let mut shorter = whole.clone();
+            shorter.remove(random.usize(..9));
+            let [a, b] = [whole, shorter]
+                .map(|body| program(&(body.concat() + "sx q; c[0] = measure q[0]; c[2] = measure q[1];")));
+            let scope = Scope::new(level, Some(inputs), observe).unwrap();
+            let options = Options { scope: &scope, ..at(level) };
+            let is_alike = a.split(&options).readout == b.split(&options).readout;
+            let Some(bounds) = on_pair(run, [&a, &b], options).filter(|_| is_alike) else { continue };
+            let [low, high] = true_bounds(&a, &b, &options);
+            assert!(bounds.low <= high + 1e-7 && low - 1e-7 <= bounds.high, "{seed}: {low}, {bounds:?}");
+            proved[0] += usize::from(bounds.high <= 1e-8);
+            proved[1] += usize::from(bounds.low > 1e-8);
+        }
+        assert!(proved.iter().all(|count| *count > 80), "{proved:?}");
     }
 
     #[test]

@@ -75,28 +75,30 @@ pub fn run(pair: &Pair, context: &Context) -> Attempt<Finding> {
         return Ok(on_input(pair, &vec![b'0'; pair.qubits()], &context.meter)?.into());
     }
     // The size of a diagram depends on the order of its variables, and each circuit suggests one.
-    let (circuits, mut tried) = (Circuits::new(pair), Err(Obstacle::NotTried));
-    let mut orders = circuits.orders_of(inputs).into_iter();
-    let mut order = Vec::new();
-    while let (Err(_), Some(next)) = (&tried, orders.next()) {
-        tried = circuits.on_every_input(&next, &context.share(ORDER_SHARE).meter);
-        if let Err(Obstacle::NotTried) = tried {
-            return Err(Obstacle::NotTried);
+    let (circuits, mut found) = (Circuits::new(pair), Finding::from(Bounds::NOTHING));
+    for (tried, order) in circuits.orders_of(inputs).iter().enumerate() {
+        let reduced = circuits.on_every_input(order, &context.share(ORDER_SHARE).meter);
+        let clues = match &reduced {
+            Ok((high, _)) if *high <= pair.tolerance() => {
+                return Ok(Bounds::at_most(*high, Proof::Window).into());
+            }
+            Ok((_, clues)) => clues.clone(),
+            Err(Obstacle::NotTried) => return Err(Obstacle::NotTried),
+            Err(_) => vec![Clue::new(); 2],
+        };
+        if reduced.is_ok() || tried == 0 {
+            match circuits.difference(circuits.labels(order, &clues), &context.share(ORDER_SHARE)) {
+                Ok(shown) => return Ok(shown.carried(Relation::AtLeast, 0.0)),
+                Err(obstacle) => _ = found.obstacles.insert(obstacle),
+            }
         }
-        order = next;
-    }
-    let (mut found, clues) = match tried {
-        Ok((high, clues)) => (Finding::from(Bounds::at_most(high, Proof::Window)), clues),
-        Err(obstacle) => (obstacle.into(), vec![Clue::new(); 2]),
-    };
-    if found.bounds.high > pair.tolerance() {
-        match circuits.difference(circuits.labels(&order, &clues), context) {
-            Ok(shown) => return Ok(shown.carried(Relation::AtLeast, 0.0)),
+        match reduced {
+            Ok((high, _)) => return Ok(Finding { bounds: Bounds::at_most(high, Proof::Window), ..found }),
+            // Other methods may need less memory, so this one's want of it is no cause to give.
+            Err(Obstacle::Memory) => {}
             Err(obstacle) => _ = found.obstacles.insert(obstacle),
         }
     }
-    // Other methods may need less memory, so this one's want of it is no cause to give.
-    found.obstacles.remove(&Obstacle::Memory);
     Ok(found)
 }
 

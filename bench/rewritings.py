@@ -67,8 +67,8 @@ def with_ancillas() -> Iterator[Rewriting]:
         fourier = synthesis.adder_qft_d00(n, kind="fixed")
         yield static(f"adder{n}_v17", fourier, synthesis.adder_modular_v17(n), None)
         yield static(f"adder{n}_c04", fourier, synthesis.adder_ripple_c04(n, kind="fixed"), 2 * n)
-        fourier = synthesis.adder_qft_d00(n, kind="half")
-        yield static(f"adder{n}_v95", fourier, synthesis.adder_ripple_v95(n, kind="half"), 2 * n)
+        fourier, ripple = synthesis.adder_qft_d00(n, "half"), synthesis.adder_ripple_v95(n, "half")
+        yield static(f"adder{n}_v95", fourier, ripple, 2 * n + 1)
 
 
 def layers(qubits: int) -> QuantumCircuit:

@@ -56,7 +56,8 @@ const METHODS: &[Method] = &[
     pair("apply the difference to a matrix-product state", 1.0, state::mps_cost, state::by_mps),
     pair("read the outcomes of matrix-product states", 1.0, mps::cost, mps::run),
     pair("read the observed qubits from matrix-product states", 1.0, density::cost, density::by_mps),
-    pair("fold the difference, and merge its runs on one qubit", 1.0, folding::merging_cost, folding::merging),
+    pair("fold the difference, and merge its runs on one qubit", 0.5, folding::merging_cost, folding::merging),
+    pair(path_sum::NAME, 0.125, path_sum::last_cost, path_sum::run),
     pair("try product states on the difference", 0.5, product_inputs::cost, product_inputs::run),
 
     pair("cover the parameters of the difference with a grid", 1.0, grid::cost, grid::over_window),

@@ -15,7 +15,7 @@ use crate::decide::bounds::{Bounds, Relation};
 use crate::decide::finding::Finding;
 use crate::decide::pair::{Context, Pair};
 use crate::decide::reduce::inputs::{first_difference, telling_inputs};
-use crate::mutants::Edited;
+
 use crate::path_sum::{Begin, Clue, Diagrams, Run, State, Variable};
 use crate::peel::{identity, negligible};
 use crate::question::{InputSet, Label, Start, View};
@@ -31,8 +31,10 @@ const MOST_RECORDS: usize = 5;
 const MOST_PARTS: usize = 20;
 /// The part of the work that is left for a run on every input. If that runs out, a few may still show a difference.
 const ORDER_SHARE: f64 = 0.6;
-/// A Toffoli network of more gates than this is slow to peel and to fold.
+/// A network of more Toffoli gates than this is slow to peel and to fold.
 const LONG_NETWORK: usize = 1000;
+/// What a long shot adds to its cost, so that the simulations have their first rounds to themselves.
+const WAIT: f64 = 4e6;
 /// How many clues are taken from what is left of an overlap.
 const CLUES: usize = 4;
 /// The part of the work that is left which one input may take.
@@ -41,30 +43,48 @@ const INPUT_SHARE: f64 = 0.2;
 /// Its name among the steps of a proof.
 pub const NAME: &str = "reduce the sum over paths";
 
-/// A few edits to a static circuit from one input have quicker methods, and give no structure to find.
-fn least_work(pair: &Pair) -> Option<f64> {
-    let question = &pair.question;
-    let is_plain = pair.is_static && pair.mutant.edits.is_few() && question.starts_from_zeros();
-    let suits = !is_plain && question.renaming.is_none() && !matches!(question.inputs, InputSet::Listed(_));
-    (suits && !pair.has_parameters()).then(|| OPERATION_COST * pair.length())
+/// How likely it is to be the method that decides a pair. Each has its own row in the table.
+#[derive(PartialEq)]
+enum Prospect {
+    /// One circuit was rewritten with gadgets, or is a long Toffoli network.
+    Best,
+    Fair,
+    /// The circuits are static and have one input, so they can be simulated.
+    Poor,
 }
 
-/// Whether one circuit was rewritten with gadgets, or is a long Toffoli network. No other method is then likely to do.
-fn is_first_choice(pair: &Pair) -> bool {
-    let is_network = |circuit: &Edited| {
-        let body = circuit.body();
-        body.len() > LONG_NETWORK && 2 * body.iter().filter(|op| op.qubits().len() > 2).count() > body.len()
+/// There is none for a few edits to a static circuit from one input, which give no structure to find.
+fn prospect(pair: &Pair) -> Option<Prospect> {
+    let question = &pair.question;
+    let has_one_state = pair.is_static && question.starts_from_zeros();
+    let suits = question.renaming.is_none() && !matches!(question.inputs, InputSet::Listed(_));
+    (suits && !(has_one_state && pair.mutant.edits.is_few()) && !pair.has_parameters()).then_some(())?;
+    let is_network = || {
+        let wide = pair.ops().filter(|op| op.qubits().len() > 2).count();
+        wide > LONG_NETWORK && 2 * wide > pair.ops().count()
     };
-    let has_gadgets = !pair.is_static && pair.question.observed().is_some();
-    pair.is_compiled() && (has_gadgets || pair.circuits().iter().any(is_network))
+    let has_gadgets = !pair.is_static && question.observed().is_some();
+    Some(match has_one_state {
+        _ if pair.is_compiled() && (has_gadgets || is_network()) => Prospect::Best,
+        true => Prospect::Poor,
+        false => Prospect::Fair,
+    })
+}
+
+fn cost_at(pair: &Pair, wanted: Prospect) -> Option<f64> {
+    (prospect(pair)? == wanted).then(|| OPERATION_COST * pair.length())
 }
 
 pub fn first_cost(pair: &Pair) -> Option<f64> {
-    is_first_choice(pair).then(|| least_work(pair))?
+    cost_at(pair, Prospect::Best)
 }
 
 pub fn cost(pair: &Pair) -> Option<f64> {
-    least_work(pair).filter(|_| !is_first_choice(pair))
+    cost_at(pair, Prospect::Fair)
+}
+
+pub fn last_cost(pair: &Pair) -> Option<f64> {
+    cost_at(pair, Prospect::Poor).map(|cost| cost + WAIT)
 }
 
 pub fn run(pair: &Pair, context: &Context) -> Attempt<Finding> {
@@ -74,7 +94,7 @@ pub fn run(pair: &Pair, context: &Context) -> Attempt<Finding> {
     if inputs.is_empty() {
         return Ok(on_input(pair, &vec![b'0'; pair.qubits()], &context.meter)?.into());
     }
-    // The size of a diagram depends on the order of its variables, and each circuit suggests one.
+    // The size of a diagram depends on the order of its variables, so a few are tried.
     let (circuits, mut found) = (Circuits::new(pair), Finding::from(Bounds::NOTHING));
     for (tried, order) in circuits.orders_of(inputs).iter().enumerate() {
         let reduced = circuits.on_every_input(order, &context.share(ORDER_SHARE).meter);
@@ -134,8 +154,8 @@ impl<'a> Circuits<'a> {
         Self { pair, bodies, finals, observed, takes_any }
     }
 
-    /// The input qubits in the order in which each circuit brings them together, the shorter one's first. For an
-    /// adder, that puts the bits of one weight side by side, which keeps the diagram of a carry small.
+    /// The input qubits in the order in which each circuit brings them together, the shorter one's first, and
+    /// with their two halves taking turns. The diagram of a carry is small if the bits of one weight are side by side.
     fn orders_of(&self, inputs: &[Qubit]) -> Vec<Vec<Qubit>> {
         let order_in = |body: &Vec<&Op>| {
             let joined = body.iter().map(|op| op.qubits()).filter(|qubits| qubits.len() > 1);
@@ -147,6 +167,9 @@ impl<'a> Circuits<'a> {
         let mut bodies = self.bodies.each_ref();
         bodies.sort_by_key(|body| body.len());
         let mut orders = bodies.map(order_in).to_vec();
+        let (low, high) = inputs.split_at(inputs.len() / 2);
+        let by_turns = low.iter().zip(high).flat_map(|(one, other)| [*one, *other]);
+        orders.insert(1, by_turns.chain(high[low.len()..].iter().copied()).collect());
         orders.dedup();
         orders
     }

@@ -117,7 +117,7 @@ impl Job<'_> {
         let entries = program.mutants.entries();
         let read = entries.par_iter().with_max_len(PIECE_MUTANTS).map(|entry| base.row(entry));
         let (mut rows, members): (Vec<_>, Vec<_>) = read.unzip();
-        let open = Open::new(&rows, members, base.hasher.original);
+        let open = Open::new(&rows, members, base.hasher.original());
         let (bounds, links) =
             base.decide(&open, |member| (&entries[open.rows[member]], rows[open.rows[member]].hash));
         let leaders =
@@ -126,7 +126,7 @@ impl Job<'_> {
         let mut decided = open.groups.iter().zip(bounds);
         let (mut numbering, mut details) = (Numbering::new(), HashMap::default());
         for row in rows.iter_mut().filter(|row| row.hash.is_some()) {
-            let (group, bounds) = match row.hash == base.hasher.original {
+            let (group, bounds) = match row.hash == base.hasher.original() {
                 true => (None, Ok(Bounds::at_most(self.options.hash_radius(), Proof::Hash))),
                 false => decided.next().map(|(group, bounds)| (Some(*group), bounds)).expect("it is open"),
             };
@@ -197,7 +197,7 @@ impl Base<'_> {
             return (row, None);
         };
         (row.hash, row.change) = (Some(digest.hash), change);
-        let is_open = self.decides() && row.hash != self.hasher.original;
+        let is_open = self.decides() && row.hash != self.hasher.original();
         let member = is_open.then(|| Member::new(self.split, mutant, digest.exact_angles, &self.room));
         (row, member)
     }

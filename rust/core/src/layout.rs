@@ -3,9 +3,10 @@
 use std::str::FromStr;
 
 use crate::budget::{Attempt, Meter};
+use crate::circuit::wires_of;
 use crate::circuit::{Circuit, Op, Qubit, repeated};
+use crate::decide::are_parallel;
 use crate::decide::reduce::compilations::Compilations;
-use crate::decide::{are_parallel, wires_of};
 use crate::error::{Code, Error, Result, counted};
 use crate::peel::{Effort, End, Peeler, Unrouted, completed, inverted, matching_wires, swaps_to};
 use crate::question::{Inputs, Scope, qubit_list};

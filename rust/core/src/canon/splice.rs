@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::idle::Tracker;
 use crate::circuit::{Gate, GateOp, Op, Qubit, Split, tidy, would_combine};
-use crate::mutants::Edited;
+use crate::mutants::Edit;
 use crate::pauli::ErrorBudget;
 use crate::question::{Level, Options};
 
@@ -20,8 +20,7 @@ pub struct Splice {
 }
 
 /// What tidying and dropping idle gates have made of an original. Positions are those of its body.
-pub struct Splicer<'a> {
-    body: &'a [Op],
+pub struct Splicer {
     /// Its operations on wires. Swaps and identities are gone.
     on_wires: Vec<Option<Op>>,
     /// How many steps come before each position.
@@ -38,9 +37,9 @@ pub struct Splicer<'a> {
     pub moved: f64,
 }
 
-impl<'a> Splicer<'a> {
+impl Splicer {
     /// There is none under a scope, or if some of the original's own gates combine.
-    pub fn new(original: &'a Split, options: &Options, budget: ErrorBudget) -> Option<Self> {
+    pub fn new(original: &Split, options: &Options, budget: ErrorBudget) -> Option<Self> {
         let (body, qubits) = (&original.body[..], original.qubits);
         let mut wires: Vec<_> = (0..qubits).map(|qubit| qubit as Qubit).collect();
         let (mut on_wires, mut moves, mut positions) =
@@ -79,12 +78,11 @@ impl<'a> Splicer<'a> {
         }
         let moved = tracker.spent();
         drop(tracker);
-        Some(Self { body, on_wires, steps_before, moves, positions, lost_from, wires, moved })
+        Some(Self { on_wires, steps_before, moves, positions, lost_from, wires, moved })
     }
 
     /// The splice that gives a mutant's steps, if it adds, removes or replaces one gate and nothing follows from that.
-    pub fn splice(&self, mutant: Edited) -> Option<Splice> {
-        let edit = mutant.lone_edit_of(self.body).filter(|_| mutant.qubits == self.wires.len())?;
+    pub fn splice(&self, edit: &Edit) -> Option<Splice> {
         let removed = match &self.on_wires[edit.range()] {
             [] => None,
             [Some(Op::Gate(gate))] => Some(gate),
@@ -150,7 +148,7 @@ mod tests {
     use crate::canon::Hasher;
     use crate::circuit::Scheme;
     use crate::circuit::tests::random_gates;
-    use crate::mutants::{Edit, SplitMutant};
+    use crate::mutants::SplitMutant;
 
     /// A gate that is likely to meet its inverse, a swap or nothing at all; or now and then any gate, or a reset.
     fn operation(random: &mut fastrand::Rng, qubits: usize) -> Op {
@@ -182,18 +180,19 @@ mod tests {
             let original = Split::of(qubits, body.clone(), vec![(0, 0), (1, 2)]);
             let (hasher, plain) =
                 (Hasher::new(Some((&original, Scheme::default())), options), Hasher::new(None, options));
+            let splicer = Splicer::new(&original, &options, crate::canon::build::error_budget(&options));
             for _ in 0..60 {
                 let added = (0..random.usize(..2)).map(|_| operation(&mut random, qubits)).collect();
                 let edits = Edit { at: random.usize(..body.len()), removed: random.usize(..2), added }.into();
                 let mutant =
                     SplitMutant { qubits, edits, readout: (random.u8(..9) == 0).then(|| vec![(0, 1)]) };
+                spliced += splicer.iter().filter_map(|splicer| splicer.splice(mutant.edits.lone()?)).count();
                 let mutant = mutant.of(&original);
                 assert_eq!(
                     hasher.digest(mutant, Scheme::default()),
                     plain.digest(mutant, Scheme::default()),
                     "{round}"
                 );
-                spliced += hasher.splicer.iter().filter_map(|splicer| splicer.splice(mutant)).count();
             }
         }
         assert!(spliced > 4000, "{spliced}");

@@ -27,6 +27,7 @@ pub use op::{Assignment, Condition, Loop, Op, Opaque, Symbolic};
 pub use readout::{Readout, Split};
 pub use rotation::PauliRotation;
 pub(crate) use tidy::{Tidy, tidied, tidy, would_combine};
+pub(crate) use wires::wires_of;
 pub use wires::{Bit, FIRST_HIDDEN, Qubit};
 
 use crate::error::{Code, Error, Result, counted};

@@ -12,6 +12,16 @@ pub type Bit = u32;
 /// Hidden bits hold a program's own variables, and the results of its tests. They are no part of its outcome.
 pub const FIRST_HIDDEN: Bit = limits::BITS.most as Bit;
 
+/// The qubits that some operations act on, and some more, in rising order.
+pub fn wires_of<'a>(
+    ops: impl IntoIterator<Item = &'a [Qubit]>,
+    more: impl IntoIterator<Item = Qubit>,
+) -> Vec<Qubit> {
+    let mut is_used = fixedbitset::FixedBitSet::new();
+    ops.into_iter().flatten().copied().chain(more).for_each(|wire| is_used.grow_and_insert(wire.into()));
+    is_used.ones().map(|wire| wire as Qubit).collect()
+}
+
 /// A bit as text: `c[3]`, or for a hidden one `v[3]`.
 pub struct BitName(pub Bit);
 

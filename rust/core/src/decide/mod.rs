@@ -46,7 +46,7 @@ pub use event::Event;
 pub use family::{Accounts, Family, Member, Room};
 pub use finding::{Binding, Finding};
 pub use judge::Judge;
-pub use pair::{Done, Pair, are_parallel, wires_of};
+pub use pair::{Done, Pair, are_parallel};
 pub use reduce::bindings::{bound, finite_bindings, parameters};
 pub use reduce::inputs::{preparation, telling_inputs};
 pub use signature::{OVERLAP_SPREAD, Signature, signatures};

@@ -8,7 +8,7 @@ use super::finding::Finding;
 use super::light_cone::{light_cone, relevant};
 use super::window::Window;
 use crate::budget::Meter;
-use crate::circuit::{GateOp, Op, Qubit, Readout, Split, only_gates, repeated};
+use crate::circuit::{GateOp, Op, Readout, Split, only_gates, repeated, wires_of};
 use crate::mutants::{Edit, Edited, SplitMutant};
 use crate::question::{Question, View};
 use crate::sim::{Subcircuit, position};
@@ -180,16 +180,6 @@ impl<'a> Pair<'a> {
     pub fn parallel_statics(&self) -> Option<&[Static; 2]> {
         self.statics().filter(|[a, b]| are_parallel(&a.readout, &b.readout))
     }
-}
-
-/// The qubits that some operations act on, and some more, in rising order.
-pub fn wires_of<'a>(
-    ops: impl IntoIterator<Item = &'a [Qubit]>,
-    more: impl IntoIterator<Item = Qubit>,
-) -> Vec<Qubit> {
-    let mut is_used = fixedbitset::FixedBitSet::new();
-    ops.into_iter().flatten().copied().chain(more).for_each(|wire| is_used.grow_and_insert(wire.into()));
-    is_used.ones().map(|wire| wire as Qubit).collect()
 }
 
 /// A circuit of gates and final measurements, on just the qubits that it uses.

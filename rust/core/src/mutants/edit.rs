@@ -114,6 +114,11 @@ impl Edits {
         &self.0
     }
 
+    /// The edit, if there is just one.
+    pub fn lone(&self) -> Option<&Edit> {
+        self.0.first().filter(|_| self.0.len() == 1)
+    }
+
     /// The stretch of the original from the first edit to the last.
     pub fn span(&self, before: &[Op]) -> Range<usize> {
         match (self.0.first(), self.0.last()) {

@@ -1,6 +1,6 @@
 //! A mutant as it was read, and as hashing and deciding see it: with its final measurements split off.
 
-use super::edit::{Edit, Edits};
+use super::edit::Edits;
 use crate::circuit::{Circuit, Op, Readout, Scheme, Split};
 use crate::question::Options;
 
@@ -97,12 +97,9 @@ impl<'a> Edited<'a> {
         Self { qubits, ..self }
     }
 
-    /// Its edit, if one edit makes it from this very body.
-    pub fn lone_edit_of(&self, body: &[Op]) -> Option<&'a Edit> {
-        match self.edits?.list() {
-            [edit] if std::ptr::eq(self.before, body) => Some(edit),
-            _ => None,
-        }
+    /// The edits that make it from this very body.
+    pub fn edits_of(&self, body: &[Op]) -> Option<&'a Edits> {
+        self.edits.filter(|_| std::ptr::eq(self.before, body))
     }
 
     /// Everything but the final measurements.

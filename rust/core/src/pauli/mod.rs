@@ -25,7 +25,7 @@ pub use compress::compressed;
 pub use cyclic::Cycle;
 pub use echelon::Echelon;
 pub use error_budget::ErrorBudget;
-pub use fold::{Fold, Folded, Item, Rotation, Step};
+pub use fold::{Fold, Folded, Item, Node, Rotation, Step};
 pub use frame::Frame;
 pub use narrow::Narrow;
 pub use parity::{Parities, flip_span};

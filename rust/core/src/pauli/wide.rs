@@ -8,7 +8,7 @@ use std::hash::{Hash, Hasher};
 
 use smallvec::SmallVec;
 
-use super::Pauli;
+use super::{Narrow, Pauli, X_BITS, ones};
 
 type Blocks = SmallVec<[(u32, u64); 2]>;
 
@@ -78,6 +78,21 @@ fn merged(mut left: &[(u32, u64)], mut right: &[(u32, u64)]) -> Blocks {
 }
 
 impl Wide {
+    /// The letters of a narrow Pauli, with that of qubit k on `wires[k]`. The wires are in rising order.
+    #[inline]
+    pub fn spread(narrow: &Narrow, wires: &[u16]) -> Self {
+        let (word, mut blocks) = (narrow.block(0), Blocks::new());
+        for qubit in ones((word | word >> 32) & X_BITS) {
+            let (index, letter) =
+                (u32::from(wires[qubit] / 32), (word >> qubit & (1 << 32 | 1)) << (wires[qubit] % 32));
+            match blocks.last_mut() {
+                Some(last) if last.0 == index => last.1 |= letter,
+                _ => blocks.push((index, letter)),
+            }
+        }
+        Self(blocks)
+    }
+
     #[inline]
     fn xor_block(&mut self, index: u32, word: u64) {
         match self.0.binary_search_by_key(&index, |block| block.0) {

@@ -3,7 +3,7 @@
 use crate::budget::{Attempt, Meter};
 use crate::circuit::GateOp;
 use crate::circuit::matrix::Complex;
-use crate::decide::pair::wires_of;
+use crate::circuit::wires_of;
 use crate::decide::window::Window;
 use crate::pauli::{Narrow, Wide};
 use crate::random::mix;

@@ -6,9 +6,10 @@
 
 use super::Reduction;
 use crate::budget::{Attempt, Meter, Obstacle};
+use crate::circuit::wires_of;
 use crate::circuit::{Op, Qubit, Readout, Split};
 use crate::decide::finding::Finding;
-use crate::decide::pair::{Context, Done, Pair, wires_of};
+use crate::decide::pair::{Context, Done, Pair};
 use crate::mutants::SplitMutant;
 use crate::question::InputSet;
 use crate::sim::position;

@@ -9,9 +9,9 @@ use std::ops::Range;
 
 use crate::budget::{AMPLITUDE_COST, Attempt, Meter};
 use crate::circuit::matrix::{Complex, I, ONE, ZERO};
+use crate::circuit::wires_of;
 use crate::circuit::{Op, Qubit, Readout};
 use crate::decide::light_cone::seen;
-use crate::decide::pair::wires_of;
 use crate::pauli::{BitSet, Pauli};
 use crate::peel::identity;
 use crate::question::{InputSet, Label, Question, View};

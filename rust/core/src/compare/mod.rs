@@ -22,7 +22,7 @@ use placements::Routing;
 
 /// Explaining a verdict may take this much work, and so many times what the verdict took, up to a share of the budget.
 /// A larger budget therefore does not slow a pair that is decided anyway.
-const EXPLAINING_WORK: f64 = 4e7;
+const EXPLAINING_WORK: f64 = 1e8;
 const EXPLAINING_TIMES: f64 = 8.0;
 const EXPLAINING_SHARE: f64 = 1.0 / 4.0;
 /// The part of what is then left for each level that was not asked about.

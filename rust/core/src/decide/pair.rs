@@ -30,6 +30,8 @@ pub struct Pair<'a> {
     pub done: Done,
     /// Whether both have nothing but gates with known angles before their final measurements.
     pub is_static: bool,
+    /// Set once a method has found how far the window moves the state, which spares the others that.
+    pub displaced: OnceLock<()>,
     window: OnceLock<Option<Window>>,
     prefix: OnceLock<Option<Vec<GateOp>>>,
     statics: OnceLock<Option<[Static; 2]>>,
@@ -43,8 +45,9 @@ impl<'a> Pair<'a> {
     }
 
     fn owning(original: Split<'a>, mutant: Cow<'a, SplitMutant>, question: Question) -> Self {
-        let (done, window, prefix, statics) = Default::default();
-        let mut pair = Self { original, mutant, question, done, is_static: false, window, prefix, statics };
+        let (done, displaced, window, prefix, statics) = Default::default();
+        let mut pair =
+            Self { original, mutant, question, done, is_static: false, displaced, window, prefix, statics };
         let is_static = pair.ops().all(|op| op.as_gate().is_some());
         pair.is_static = is_static;
         pair

@@ -14,8 +14,8 @@ pub use measurements::Mismatch;
 pub use place::Place;
 pub use witness::Witness;
 
-use crate::circuit::Circuit;
 use crate::decide::engines::path_sum;
+use crate::circuit::{Circuit, Gate, Op};
 use crate::decide::{Binding, Bounds, Finding, Judge, bound, finite_bindings, parameters};
 use crate::layout::Placement;
 use crate::mutants::Edits;
@@ -30,6 +30,8 @@ const LOOSEST_TOLERANCE: f64 = 0.03;
 const SHORT_PLACE: usize = 24;
 /// Circuits that only a sum over paths tells apart have no blocks in common. Past this length none are looked for.
 const LONGEST_NETWORK: usize = 8000;
+/// In a circuit of no more operations than this, even one changed gate may be a matter of layout.
+const FEW_OPERATIONS: usize = 8;
 
 /// Why a pair is not equivalent.
 #[derive(Clone, Debug, Default)]
@@ -67,7 +69,7 @@ pub(crate) fn explain(
     let residue = diagnosis.as_ref().and_then(|diagnosis| diagnosis.residue([End::Front, End::Back]));
     let peeled = diagnosis.as_ref().zip(residue.as_ref());
 
-    let witness = finding.and_then(|found| witness::find(tried, found, peeled, &judge.share(0.5)));
+    let witness = finding.and_then(|found| witness::find(tried, found, peeled, &judge.share(0.75)));
     let performed = judge.under(Options { measurements: Measurements::Perform, ..judge.options }, 0.5);
     let mismatch = Mismatch::find([a, placed], judge)
         .map(|found| Mismatch { passes_performed: performed.proof_of([a, placed]).is_some(), ..found });
@@ -82,6 +84,7 @@ pub(crate) fn explain(
     let may_be_permuted = passing_tolerance.is_none()
         && !is_long_network
         && !judge.options.renames_qubits()
+        && !is_one_gate(a, edits)
         && !peeled.is_some_and(is_local);
     let passing_layout = may_be_permuted.then(|| passing_layout(a, b, &judge.share(0.75))).flatten();
     let place = match peeled {
@@ -100,6 +103,16 @@ pub(crate) fn explain(
         None => None,
     };
     Explanation { place, witness, parameters, mismatch, passing_tolerance, passing_layout }
+}
+
+/// Whether the edits add, remove or replace one gate among many, and no swap. No routing looks like that.
+fn is_one_gate(a: &Circuit, edits: &Edits) -> bool {
+    edits.lone().is_some_and(|edit| {
+        let mut changed = a.ops[edit.range()].iter().chain(&edit.added).map(Op::as_gate);
+        edit.removed.max(edit.added.len()) == 1
+            && a.ops.len() > FEW_OPERATIONS
+            && changed.all(|gate| gate.is_some_and(|gate| gate.gate != Gate::Swap))
+    })
 }
 
 /// Values under which every angle of two circuits is finite, if they have parameters.

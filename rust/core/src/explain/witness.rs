@@ -69,7 +69,7 @@ pub fn find(
     let bits = if observed > 0 { observed } else { a.bits.max(b.bits).max(measured) };
     if !options.is_scoped() {
         let event = found.event.clone().filter(|_| options.level == Level::Outcome);
-        let event = event.or_else(|| telling_event(circuits, &judge.at(Level::Outcome, 0.5)));
+        let event = event.or_else(|| telling_event(circuits, &judge.at(Level::Outcome, 0.75)));
         if let Some(witness) = checked(event.map(|event| Witness::Outcome { event, bits, label: None })) {
             return Some(witness);
         }

@@ -16,7 +16,7 @@ use crate::verdict::Proof;
 
 /// The gates that are simulated.
 fn gates<'a>(pair: &'a Pair) -> Option<impl Iterator<Item = &'a GateOp> + Clone> {
-    (!pair.done.swept).then_some(())?;
+    (!pair.done.swept && pair.displaced.get().is_none()).then_some(())?;
     Some(pair.prefix()?.iter().chain(&pair.window()?.operator.gates))
 }
 
@@ -57,6 +57,9 @@ fn run(pair: &Pair, engine: Engine, context: &Context) -> Attempt<Finding> {
         Sweep { gates, windows, tolerance: pair.tolerance(), step: f64::INFINITY, fingerprints: false };
     let moved = sweep.run(engine, &context.meter)[0]?;
     let bounds = Bounds::computed(moved.distance, moved.error, Proof::Simulation);
+    if bounds.decisive(pair.tolerance()).is_ok() {
+        _ = pair.displaced.set(());
+    }
     Ok(Finding::from(bounds).carried(pair.relation_to_vectors(), 0.0))
 }
 

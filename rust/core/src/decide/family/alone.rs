@@ -2,38 +2,35 @@
 
 use rayon::prelude::*;
 
+use super::states;
 use super::verdicts::Family;
-use crate::budget::{Attempt, Obstacle};
+use crate::budget::Attempt;
 use crate::decide::bounds::Bounds;
 use crate::decide::pair::Done;
 use crate::decide::reduce::Aim;
 
-/// It waits for the third round, by which time the methods that share their work have mostly had their turn.
+/// It waits for the third round, by which time the methods that share their work have had their turn, and for a wide
+/// state vector that the budget could pay for.
 pub fn cost(family: &Family) -> Option<f64> {
-    (family.aim == Aim::Everything).then_some(6e7)
+    let affordable = |cost: &f64| family.undecided().any(|member| *cost <= family.accounts.left(member));
+    (family.aim == Aim::Everything)
+        .then(|| states::wide_cost(family).filter(affordable).unwrap_or(0.0).max(6e7))
 }
 
+/// A pair has rounds of its own, so each gets all the work that its member has left.
 pub fn run(family: &mut Family) {
-    let mut finished = Vec::new();
+    family.accounts.allowance = f64::INFINITY;
     family.by_groups(family.undecided().collect(), |family, members| {
-        let found: Vec<_> = members.par_iter().with_max_len(1).map(|member| alone(family, *member)).collect();
-        finished.extend(
-            members.iter().zip(&found).filter(|(_, (_, ran_out))| !ran_out).map(|(member, _)| *member),
-        );
-        found.into_iter().map(|(bounds, _)| bounds).collect()
+        members.par_iter().with_max_len(1).map(|member| alone(family, *member)).collect()
     });
-    finished.into_iter().for_each(|member| family.progress[member].is_closed = true);
+    family.progress.iter_mut().for_each(|progress| progress.is_closed = true);
 }
 
-/// A member's distance or why there is none, and whether more work might help.
-fn alone(family: &Family, member: usize) -> (Attempt<Bounds>, bool) {
+fn alone(family: &Family, member: usize) -> Attempt<Bounds> {
     let done =
         Done { swept: family.progress[member].is_swept, dropped_idle_wires: false, ..family.subject.done };
-    let mut bounds = Err(Obstacle::Changed);
-    let decided = family.accounts.spend(&[member], |meter| {
+    family.accounts.spend(&[member], |meter| {
         let found = family.decide_pair(family.original, family.mutant(member)?, done, meter);
-        bounds = found.cause().map_or(Ok(found.bounds), Err);
-        found.decided()
-    });
-    (bounds, decided.is_err_and(|obstacle| obstacle == Obstacle::Work))
+        found.cause().map_or(Ok(found.bounds), Err)
+    })
 }

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use super::WHOLE_QUBITS;
 use super::verdicts::Family;
 use crate::budget::{Attempt, Meter, Obstacle};
+use crate::decide::bounds::Bounds;
 use crate::decide::engines::branches::experiment::Experiment;
 use crate::decide::reduce::Aim;
 use crate::decide::reduce::bindings::{CASES, with_values};
@@ -24,16 +25,16 @@ use crate::sim::Fingerprint;
 const INPUTS: usize = 4;
 /// A family may spend this much for each class on fingerprints, and eight times as much on comparisons.
 const WORK_PER_CLASS: f64 = 5e5;
-/// One of few classes may spend this much on each of the two, if that is more.
-const WORK_PER_FAMILY: f64 = 5e8;
+/// One of few classes may spend this much on each of the two instead, if that is more.
+const WORK_PER_FAMILY: [f64; 2] = [3e7, 5e8];
 
 pub fn complete(family: &mut Family) {
     if family.aim != Aim::Everything || family.qubits > WHOLE_QUBITS {
         return;
     }
     let mut pending = unsorted(family);
-    let mut credit = WORK_PER_FAMILY.max(8.0 * WORK_PER_CLASS * pending.len() as f64);
-    family.accounts.allowance = WORK_PER_CLASS.max(WORK_PER_FAMILY / pending.len() as f64);
+    let mut credit = WORK_PER_FAMILY[1].max(8.0 * WORK_PER_CLASS * pending.len() as f64);
+    family.accounts.allowance = WORK_PER_CLASS.max(WORK_PER_FAMILY[0] / pending.len() as f64);
     for round in 0.. {
         let question =
             Question { inputs: drawn(family.question, family.qubits, round), ..family.question.clone() };
@@ -76,23 +77,39 @@ fn unsorted(family: &Family) -> Vec<(usize, u64)> {
         false => family.mutant(member).map_or(0, |mutant| FixedState::default().hash_one(&mutant.readout)),
     };
     let mut marked: Vec<_> = members.into_iter().map(|member| (member, measurements(member))).collect();
-    let (mut first_space, mut is_mixed) = (HashMap::default(), HashSet::default());
-    for (member, measurements) in &marked {
-        let space = compared_in[&family.members[*member].group];
-        if space.is_none() || *first_space.entry(*measurements).or_insert(space) != space {
-            is_mixed.insert(*measurements);
-        }
+    let is_mixed = |some: &[(usize, u64)]| {
+        let space = |(member, _): &(usize, u64)| compared_in[&family.members[*member].group];
+        some.len() > 1 && some.iter().any(|one| space(one).is_none() || space(one) != space(&some[0]))
+    };
+    if !is_mixed(&marked) {
+        return Vec::new();
     }
-    marked.retain(|(_, measurements)| is_mixed.contains(measurements));
-    if marked.len() > 1 {
-        let groups: Vec<_> = family.members.iter().map(|member| member.group).collect();
-        let (leaders, mut seen) = (
-            representatives(&groups, &family.links, question.hash_radius(), question.tolerance),
-            HashSet::default(),
-        );
-        marked.retain(|(member, _)| seen.insert(leaders[groups[*member]]));
-    }
-    if marked.len() > 1 { marked } else { Vec::new() }
+    let groups: Vec<_> = family.members.iter().map(|member| member.group).collect();
+    let (leaders, mut seen) = (
+        representatives(&groups, &family.links, question.hash_radius(), question.tolerance),
+        HashSet::default(),
+    );
+    marked.retain(|(member, _)| seen.insert(leaders[groups[*member]]));
+
+    // Close circuits are about as far from the original. That tells nothing where only some distances are of vectors.
+    let is_one_measure =
+        question.sees_outcomes() || marked.iter().all(|(member, _)| family.members[*member].is_static);
+    let bounds = |member: usize| {
+        family.bounds[member]
+            .ok()
+            .filter(|_| is_one_measure)
+            .unwrap_or(Bounds::NOTHING)
+            .up_to(question.ceiling)
+    };
+    marked.sort_by(|a, b| a.1.cmp(&b.1).then(bounds(a.0).low.total_cmp(&bounds(b.0).low)));
+    let mut reach = 0f64;
+    let may_be_close = |a: &(usize, u64), b: &(usize, u64)| {
+        reach = reach.max(bounds(a.0).high);
+        let is_within = a.1 == b.1 && bounds(b.0).low <= reach + question.tolerance;
+        reach = if is_within { reach } else { 0.0 };
+        is_within
+    };
+    marked.chunk_by(may_be_close).filter(|some| is_mixed(some)).flatten().copied().collect()
 }
 
 /// The inputs of one round. Where any qubit may be renamed, each gives all of them one letter.

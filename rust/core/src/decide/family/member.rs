@@ -20,6 +20,8 @@ pub struct Member {
     pub keeps_readout: bool,
     /// Whether its edits add as little as a few mutations do.
     pub is_near: bool,
+    /// Whether they add nothing but gates with known angles.
+    pub is_static: bool,
     /// Its edits, unless they were too large to keep, and have to be read again.
     pub mutant: Option<SplitMutant>,
 }
@@ -34,6 +36,12 @@ impl Member {
             qubits: mutant.qubits,
             window_gates: 2 * span.len() + mutant.edits.added(),
             keeps_readout: mutant.readout.is_none(),
+            is_static: mutant
+                .edits
+                .list()
+                .iter()
+                .flat_map(|edit| &edit.added)
+                .all(|op| op.as_gate().is_some()),
             is_near: mutant.edits.is_few(),
             mutant: room.takes(&mutant).then_some(mutant),
             span,

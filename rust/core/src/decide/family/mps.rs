@@ -26,7 +26,10 @@ pub fn cost(family: &Family) -> Option<f64> {
 pub fn run(family: &mut Family) {
     let open: Vec<_> = family
         .undecided()
-        .filter(|member| family.members[*member].keeps_readout && family.members[*member].is_near)
+        .filter(|member| {
+            family.progress[*member].is_swept
+                || (family.members[*member].keeps_readout && family.members[*member].is_near)
+        })
         .collect();
     // Where the original is nearly Clifford, the tableau gives each mutant's distance.
     let by_tableau = |meter: &Meter| {

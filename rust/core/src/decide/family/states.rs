@@ -18,7 +18,10 @@ const RADIUS: f64 = 1.0 / 8.0;
 /// Where qubits are discarded, it can only show that circuits are close.
 pub fn cost(family: &Family) -> Option<f64> {
     let is_of_use = family.question.observed().is_none() || family.aim != Aim::Differences;
-    (family.gates.is_some() && family.question.starts_from_zeros() && is_of_use).then_some(0.0)
+    let has_windows = family
+        .undecided()
+        .any(|member| family.members[member].keeps_readout && !family.progress[member].is_swept);
+    (family.gates.is_some() && family.question.starts_from_zeros() && is_of_use && has_windows).then_some(0.0)
 }
 
 /// The work of taking a vector and its probes through the original.

@@ -18,6 +18,8 @@ use difference::Difference;
 /// How many prefixes, and how many bundles of prefixes, are followed at first.
 const FIRST_BEAM: usize = 64;
 const FIRST_BUNDLES: usize = 8;
+/// The share of the work for more bundles, and then for more prefixes. Few searches that fail at first succeed later.
+const WIDER_SHARES: [f64; 2] = [1.0 / 4.0, 1.0 / 16.0];
 /// The part of the memory that is kept for the copies of a state, in each order and with each centre.
 pub const COPIES_SHARE: f64 = 3.0 / 4.0;
 
@@ -90,14 +92,13 @@ impl Reference {
         if is_final(&found) {
             return Ok(found);
         }
-        let half = meter.at_most(meter.left() / 2.0);
-        let by_difference = Difference::new(states, &forward.bits, tolerance, &half).and_then(|difference| {
-            widen(FIRST_BUNDLES, is_final, |bundles| difference.bound(bundles, &half))
+        let by_difference = Difference::new(states, &forward.bits, tolerance, meter).and_then(|difference| {
+            let meter = meter.at_most(meter.left() * WIDER_SHARES[0]);
+            widen(FIRST_BUNDLES, is_final, |bundles| difference.bound(bundles, &meter))
         });
+        let meter = meter.at_most(meter.left() * WIDER_SHARES[1]);
         by_difference.or_else(|_| {
-            widen(8 * FIRST_BEAM, is_final, |beam| {
-                tree::search(states, &forward.bits, beam, &meter.at_most(meter.left() / 4.0))
-            })
+            widen(8 * FIRST_BEAM, is_final, |beam| tree::search(states, &forward.bits, beam, &meter))
         })
     }
 }

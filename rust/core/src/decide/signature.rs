@@ -9,11 +9,10 @@
 use std::collections::BTreeMap;
 
 use super::engines::sweep::Sweep;
-use super::pair::wires_of;
 use super::window::Window;
 use crate::budget::{Attempt, Meter};
 use crate::circuit::matrix::Complex;
-use crate::circuit::{Gate, GateOp, Qubit, Split, only_gates};
+use crate::circuit::{Gate, GateOp, Qubit, Split, only_gates, wires_of};
 use crate::mutants::SplitMutant;
 use crate::question::{InputSet, Measurements, Options, Question, View};
 use crate::random::mix;

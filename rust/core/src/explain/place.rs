@@ -9,7 +9,8 @@ use super::diagnosis::Diagnosis;
 use super::sliding::{Sight, smallest};
 use crate::circuit::{Circuit, GateOp, Qubit};
 use crate::decide::engines::{folding, spectrum};
-use crate::decide::{Judge, wires_of};
+use crate::circuit::wires_of;
+use crate::decide::Judge;
 use crate::mutants::Edits;
 use crate::peel::{End, Residue, Unrouted, identity, negligible, single_of, size};
 

@@ -27,9 +27,11 @@ pub const SMALL_ROTATION: f64 = 1e-3;
 /// With more slack than this, and than the tolerance, little could be proved.
 const MOST_SLACK: f64 = 0.03;
 
-/// The work that a quick peeling may spend on searches at first, and what each block that it takes adds to that.
+/// The work that a quick peeling may spend on searches at first, and what each block that it takes and each search that
+/// succeeds add to that.
 const FIRST_CREDIT: f64 = 1e6;
-const CREDIT_PER_BLOCK: f64 = 1e5;
+const CREDIT_PER_BLOCK: f64 = 5e3;
+const CREDIT_PER_SUCCESS: f64 = 1e6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum End {
@@ -189,6 +191,10 @@ impl<'a> Peeler<'a> {
 
     fn make_a_harder_move(&mut self, agenda: &mut Agenda) -> bool {
         const EXACT_SEARCHES: usize = 2;
+        // What one gate leaves is no wider, and a search could only fail there.
+        if agenda.spares_narrow_residue && self.is_within(3) {
+            return self.cheapest_move(agenda, self.tolerance * 1e-3);
+        }
         if self.cheapest_move(agenda, self.tolerance * 1e-3)
             || (0..EXACT_SEARCHES).any(|kind| self.searched_move(agenda, kind))
         {
@@ -230,6 +236,7 @@ impl<'a> Peeler<'a> {
                 && trial.error <= self.allowed()
             {
                 self.commit(end, trial, agenda);
+                agenda.credit += CREDIT_PER_SUCCESS;
                 return true;
             }
             if let Some((_, next)) = agenda.searches.get_mut(kind + 1) {
@@ -285,11 +292,15 @@ impl<'a> Peeler<'a> {
 
     /// Whether the blocks that are left lie on so few wires that their product is cheap to have.
     fn is_narrow(&self) -> bool {
+        self.is_within(Gate::MOST_QUBITS)
+    }
+
+    fn is_within(&self, wires: usize) -> bool {
         let has_blocks = |wire: &usize| {
             let slot = self.between[End::Front as usize].slot_of(0, *wire as Qubit);
             (0..2).any(|side| self.next_on(End::Front, side, slot[side], &[]).is_some())
         };
-        (0..self.sides[0].qubits()).filter(has_blocks).nth(Gate::MOST_QUBITS).is_none()
+        (0..self.sides[0].qubits()).filter(has_blocks).nth(wires).is_none()
     }
 
     fn exposed(&self, end: End) -> Vec<Seed> {

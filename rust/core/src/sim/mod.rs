@@ -8,9 +8,11 @@
 //!
 //! [`Branches`] runs dynamic circuits, a [`Spectrum`] compares mixed states, and a [`Network`] follows every basis state at once.
 //! A [`Tail`] takes many dense vectors through the same gates, and a [`Vector`] stays a list of terms while it has few.
+//! [`elimination`] gives single amplitudes, and holds no state.
 
 mod branches;
 mod dense;
+pub mod elimination;
 mod factor;
 mod kernel;
 mod logic;

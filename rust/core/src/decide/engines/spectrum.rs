@@ -10,7 +10,7 @@ use nalgebra::DMatrix;
 
 use crate::budget::{AMPLITUDE_COST, Attempt, Meter, Obstacle};
 use crate::circuit::matrix::{Complex, I, Matrix, distance_up_to_phase};
-use crate::decide::bounds::Bounds;
+use crate::decide::bounds::{Bounds, is_lost_in};
 use crate::decide::finding::Finding;
 use crate::decide::pair::{Context, Pair};
 use crate::sim::Subcircuit;
@@ -45,6 +45,11 @@ pub fn distance(window: &Subcircuit, tolerance: f64, meter: &Meter) -> Attempt<B
     let matrix = window.matrix();
     let rounding = window.rounding() * size.sqrt();
     let frobenius = distance_up_to_phase(Matrix::identity(matrix.rows()).entries(), matrix.entries());
+    // Eigenvalues are dear, and would add no digit to a distance that is all rounding.
+    if !window.is_small() && frobenius <= rounding && is_lost_in(0.0, rounding) && 2.0 * rounding <= tolerance
+    {
+        return Ok(Bounds::computed(0.0, 2.0 * rounding, Proof::Window));
+    }
     let exact = meter.spend(eigenvalues).and_then(|()| {
         // The operator norm is at least the root mean square of the singular values.
         let is_plausible =

@@ -3,6 +3,7 @@
 
 mod accounts;
 pub mod alone;
+pub mod amplitudes;
 pub mod branches;
 pub mod classes;
 pub mod idle_wires;
@@ -12,6 +13,7 @@ pub mod operators;
 pub mod peeling;
 pub mod probes;
 pub mod reduced;
+mod sampling;
 pub mod states;
 pub mod tables;
 mod verdicts;
@@ -154,6 +156,13 @@ pub mod tests {
     #[test]
     fn probes_prove_differences_and_nothing_else() {
         decides(probes::run, Level::Outcome, &[Verdict::Distinct], &[]);
+    }
+
+    #[test]
+    fn amplitudes_prove_differences_and_nothing_else() {
+        for level in [Level::State, Level::Outcome] {
+            decides(amplitudes::run, level, &[Verdict::Distinct], &[]);
+        }
     }
 
     #[test]

@@ -6,6 +6,7 @@
 use rayon::prelude::*;
 
 use super::WHOLE_QUBITS;
+use super::states::instead_of_vectors;
 use super::verdicts::Family;
 use crate::budget::{Attempt, Meter, Obstacle};
 use crate::circuit::only_gates;
@@ -37,7 +38,7 @@ pub fn run(family: &mut Family) {
         Ok(cosets::run(family.subject, &Context { meter, schedule: family.schedules.pair }).is_ok())
     };
     if !open.is_empty() && family.accounts.spend(&open, by_tableau) == Ok(false) {
-        decide(family, open);
+        instead_of_vectors(family, |family| decide(family, open));
     }
 }
 

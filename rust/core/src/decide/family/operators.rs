@@ -22,7 +22,7 @@ pub fn run(family: &mut Family) {
     let (tolerance, relation) =
         (family.question.tolerance, family.unless_renamed(family.subject.relation_to_operators()));
     let mut fingerprints = Vec::new();
-    for batch in family.batches(true) {
+    for batch in family.batches(|_| true) {
         let (members, windows) = family.windows(&batch, true);
         // The same few gates are added everywhere, so most windows have been seen before, on other qubits.
         let mut known = HashMap::default();

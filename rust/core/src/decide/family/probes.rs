@@ -3,16 +3,14 @@
 //! For a few likely outcomes b of the original U, the probe U†|b⟩ goes through the gates beside the state. Its
 //! overlap with a window's image is then that mutant's amplitude at b, and no event's probability can move by
 //! more than the total variation.
-//!
-//! Wide distributions can be so flat that no single outcome moves by the tolerance. There the outcomes are drawn
-//! from the original's distribution p, so that the relative change |q(b)/p(b) − 1| has a mean of at most twice the
-//! total variation, and Markov's inequality turns several large changes into a proof.
 
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
 use super::WHOLE_QUBITS;
+use super::sampling::{Change, sampled_shift, shift};
+use super::states::instead_of_vectors;
 use super::verdicts::Family;
 use crate::budget::{Attempt, Meter};
 use crate::circuit::GateOp;
@@ -34,7 +32,11 @@ pub fn cost(family: &Family) -> Option<f64> {
 }
 
 pub fn run(family: &mut Family) {
-    for batch in family.batches(true) {
+    instead_of_vectors(family, probe);
+}
+
+fn probe(family: &mut Family) {
+    for batch in family.batches(|progress| !progress.is_probed) {
         let (members, windows) = family.windows(&batch, true);
         if windows.is_empty() {
             continue;
@@ -49,36 +51,11 @@ pub fn run(family: &mut Family) {
     }
 }
 
-/// The most that a set of different outcomes gains or loses, given each one's amplitudes before and after and a
-/// bound on the error of each amplitude.
-fn shift(amplitudes: impl Iterator<Item = (Complex, Complex)>, error: f64) -> f64 {
-    let (mut gained, mut lost) = (0.0, 0.0);
-    for (before, after) in amplitudes.map(|(before, after)| (before.norm_sqr(), after.norm_sqr())) {
-        let doubt = 2.0 * error * (before.sqrt() + after.sqrt() + error);
-        gained += f64::max(after - before - doubt, 0.0);
-        lost += f64::max(before - after - doubt, 0.0);
-    }
-    f64::max(gained, lost)
-}
-
 /// How many outcomes are drawn from a matrix-product state.
 const DRAWS: usize = 6;
-/// The probability with which [`sampled_shift`] may be too high.
-const RISK: f64 = 1e-13;
 
-/// A lower bound on the total variation, from the amplitudes at [`DRAWS`] independent draws.
-///
-/// At total variation t, some k of them change by x or more with a probability of at most C(DRAWS, k)·(2t/x)ᵏ, and
-/// these binomials sum to less than 2^DRAWS.
-fn sampled_shift(amplitudes: impl Iterator<Item = (Complex, Complex)>, error: f64) -> f64 {
-    let relative = |(before, after): (Complex, Complex)| {
-        shift([(before, after)].into_iter(), error) / (before.norm_sqr().sqrt() + error).powi(2)
-    };
-    let mut changes: Vec<_> = amplitudes.map(relative).collect();
-    changes.sort_by(|a, b| b.total_cmp(a));
-    let bound =
-        |(k, change): (u32, f64)| change / 2.0 * libm::pow(RISK / f64::from(1 << DRAWS), 1.0 / f64::from(k));
-    (1..).zip(changes).map(bound).fold(0.0, f64::max)
+fn change((before, after): (Complex, Complex), error: f64) -> Change {
+    Change { before: before.norm_sqr().sqrt(), after: after.norm_sqr().sqrt(), error }
 }
 
 fn on_vectors(qubits: usize, gates: &[GateOp], windows: &[Window], meter: &Meter) -> Attempt<Vec<f64>> {
@@ -109,10 +86,8 @@ fn on_vectors(qubits: usize, gates: &[GateOp], windows: &[Window], meter: &Meter
     let bounds = found.into_iter().map(|moved| {
         let moved = moved.unwrap_or_default();
         moved.fingerprint.map_or(0.0, |fingerprint| {
-            shift(
-                before().zip(fingerprint.amplitudes),
-                2.0 * (state.error() + inverse.error() + moved.state_error) + 1e-13,
-            )
+            let error = 2.0 * (state.error() + inverse.error() + moved.state_error) + 1e-13;
+            shift(before().zip(fingerprint.amplitudes).map(|pair| change(pair, error)))
         })
     });
     Ok(bounds.collect())
@@ -175,8 +150,9 @@ fn on_mps(family: &Family, windows: &[Window], meter: &Meter) -> Attempt<Vec<f64
                 });
                 let pairs: Vec<_> = drawn.values().copied().zip(after).collect();
                 let error = 2.0 * (last.error() + state.state().error() + probe_error + operator.rounding());
-                let sampled = sampled_shift(probe_of_draw.iter().map(|probe| pairs[*probe]), error) - error;
-                bounds[index] = shift(pairs.into_iter(), error).max(sampled);
+                let sampled =
+                    sampled_shift(probe_of_draw.iter().map(|probe| change(pairs[*probe], error)), 0.0);
+                bounds[index] = shift(pairs.into_iter().map(|pair| change(pair, error))).max(sampled - error);
             }
         }
     }

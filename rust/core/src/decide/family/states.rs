@@ -3,6 +3,8 @@
 //! Linking by fingerprints is randomised, and errs with a probability below 3.2e-14 a pair.
 
 use super::verdicts::Family;
+use crate::budget::Meter;
+use crate::circuit::matrix::Complex;
 use crate::decide::bounds::Bounds;
 use crate::decide::engines::MOST_DENSE_QUBITS;
 use crate::decide::engines::sweep::{DENSE_QUBITS, Engine, Sweep};
@@ -38,9 +40,16 @@ pub fn narrow_cost(family: &Family) -> Option<f64> {
 
 /// A wide vector is tried only once the other simulators have failed with as much work.
 pub fn wide_cost(family: &Family) -> Option<f64> {
-    cost(family)
-        .filter(|_| (DENSE_QUBITS + 1..=MOST_DENSE_QUBITS).contains(&family.qubits))
-        .map(|_| vector_cost(family) / 4.0)
+    cost(family).and_then(|_| affordable_cost(family))
+}
+
+/// The work of a wide vector without probes, if the budget and the memory can pay for one.
+fn affordable_cost(family: &Family) -> Option<f64> {
+    let is_wide = family.gates.is_some() && (DENSE_QUBITS + 1..=MOST_DENSE_QUBITS).contains(&family.qubits);
+    let cost = is_wide.then(|| vector_cost(family) / 4.0)?;
+    let fits = Dense::<Complex>::fits(family.qubits, &Meter::of(0.0, family.accounts.bytes)).is_ok();
+    (fits && family.undecided().map(|member| family.accounts.left(member)).sum::<f64>() >= cost)
+        .then_some(cost)
 }
 
 pub fn by_vector(family: &mut Family) {
@@ -52,7 +61,20 @@ pub fn by_tableau(family: &mut Family) {
 }
 
 pub fn by_mps(family: &mut Family) {
-    run(family, Engine::Mps);
+    instead_of_vectors(family, |family| run(family, Engine::Mps));
+}
+
+/// Runs a method on matrix-product states. Where a wide vector would do too, it is given up at a few times the cost of
+/// that, and before it has taken the budget that the vector needs.
+pub fn instead_of_vectors(family: &mut Family, method: impl FnOnce(&mut Family)) {
+    let left = family.undecided().map(|member| family.accounts.left(member)).fold(0.0, f64::max);
+    let limit = affordable_cost(family)
+        .filter(|cost| *cost < left)
+        .map(|cost| f64::min(16.0 * cost, (left - cost) / 4.0));
+    let limit = limit.filter(|limit| *limit < family.accounts.allowance);
+    family.accounts.allowance = limit.unwrap_or(family.accounts.allowance);
+    method(family);
+    *family.accounts.ran_out.get_mut() &= limit.is_none();
 }
 
 fn run(family: &mut Family, engine: Engine) {
@@ -62,7 +84,7 @@ fn run(family: &mut Family, engine: Engine) {
         engine != Engine::Vector || family.qubits > DENSE_QUBITS || family.question.sees_outcomes();
     let step = if engine == Engine::Vector { f64::INFINITY } else { family.accounts.allowance };
     let (mut fingerprints, mut state_errors) = (Vec::new(), vec![0.0; family.members.len()]);
-    let batches = family.batches(false);
+    let batches = family.batches(|progress| !progress.is_swept);
     for batch in &batches {
         let (members, windows) = family.windows(batch, only_small);
         let several = family.aim != Aim::Differences && (batches.len() > 1 || windows.len() > 1);

@@ -43,6 +43,8 @@ pub struct Progress {
     pub is_closed: bool,
     /// Whether the distance by which its window moves the state is known.
     pub is_swept: bool,
+    /// Whether its amplitudes at some likely outcomes have been looked at.
+    pub is_probed: bool,
     /// Members with one number here have been compared with one another, and all that are close have been linked.
     pub compared_in: Option<u64>,
 }
@@ -181,13 +183,13 @@ impl<'a> Family<'a> {
     }
 
     /// The undecided members that measure as the original does, in batches whose windows fit in memory together.
-    /// Those that have been swept count only if they are wanted `again`.
-    pub fn batches(&self, again: bool) -> Vec<Vec<usize>> {
+    pub fn batches(&self, is_wanted: fn(&Progress) -> bool) -> Vec<Vec<usize>> {
         let room = (self.accounts.bytes * WINDOWS_SHARE) as usize;
         let (mut batches, mut held) = (Vec::<Vec<usize>>::new(), usize::MAX);
-        for member in self.undecided().filter(|member| {
-            self.members[*member].keeps_readout && (again || !self.progress[*member].is_swept)
-        }) {
+        for member in self
+            .undecided()
+            .filter(|member| self.members[*member].keeps_readout && is_wanted(&self.progress[*member]))
+        {
             let bytes = self.members[member].window_gates * size_of::<GateOp>();
             held = held.saturating_add(bytes);
             match batches.last_mut() {

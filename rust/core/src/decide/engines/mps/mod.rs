@@ -18,6 +18,8 @@ use difference::Difference;
 /// How many prefixes, and how many bundles of prefixes, are followed at first.
 const FIRST_BEAM: usize = 64;
 const FIRST_BUNDLES: usize = 8;
+/// An upper bound of so many tolerances is nearly a proof.
+const NEARLY: f64 = 32.0;
 /// The share of the work for more bundles, and then for more prefixes. Few searches that fail at first succeed later.
 const WIDER_SHARES: [f64; 2] = [1.0 / 4.0, 1.0 / 16.0];
 /// The part of the memory that is kept for the copies of a state, in each order and with each centre.
@@ -88,9 +90,22 @@ impl Reference {
             return Ok(found);
         }
         let mirrored = line_up(other.mirrored(), readout, &backward.order, meter)?;
-        let found = tree::search([&backward.state, &mirrored], &backward.bits, FIRST_BEAM, meter)?;
-        if is_final(&found) {
-            return Ok(found);
+        let mirrored = [&backward.state, &mirrored];
+        let from_behind = tree::search(mirrored, &backward.bits, FIRST_BEAM, meter)?;
+        if is_final(&from_behind) {
+            return Ok(from_behind);
+        }
+        // Where the likeliest outcomes have left little in doubt, some more of them will do.
+        let readings = [(found, states, &forward.bits), (from_behind, mirrored, &backward.bits)];
+        let nearest = readings.into_iter().min_by(|a, b| a.0.bounds.high.total_cmp(&b.0.bounds.high));
+        if let Some((_, states, bits)) = nearest.filter(|(found, ..)| found.bounds.high <= NEARLY * tolerance)
+        {
+            let meter = meter.at_most(meter.left() / 2.0);
+            if let Ok(found) =
+                widen(4 * FIRST_BEAM, is_final, |beam| tree::search(states, bits, beam, &meter))
+            {
+                return Ok(found);
+            }
         }
         let by_difference = Difference::new(states, &forward.bits, tolerance, meter).and_then(|difference| {
             let meter = meter.at_most(meter.left() * WIDER_SHARES[0]);

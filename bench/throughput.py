@@ -25,7 +25,7 @@ from workloads import Measurement, Workload
 LEVELS = ("unitary", "state", "outcome")
 METHODS = ("hash", "full")
 WORKS = ("files", "transpiled", "qiskit", "edits")
-MEMORY_GOAL_MIB = 500
+MEMORY_GOAL_MIB = 400
 
 
 def time_tbe(pairs: list[harness.Pair]) -> float:

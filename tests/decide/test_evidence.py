@@ -4,6 +4,7 @@ import math
 from random import Random
 
 import pytest
+from qiskit import QuantumCircuit
 
 import qcanon
 from circuits import generic_angle, program, random_gates
@@ -70,3 +71,37 @@ def test_idle_wires_change_no_verdict_class_or_distance(level, write, dedup_rows
         assert float(own["distance"] or 0) == pytest.approx(
             float(spread["distance"] or 0), abs=1e-9
         )
+
+
+def test_relabelling_never_loses_a_pair_that_is_equivalent_as_it_stands(program):
+    a, b = program("rx(0.2) q[0];", 9), program("rx(-0.2) q[5];", 9)
+    for relabel in False, True:
+        assert qcanon.compare(a, b, relabel=relabel, tolerance=0.17).verdict == "equivalent"
+
+
+def test_a_layout_does_not_go_with_a_qubit_that_is_paired_with_a_bit(program):
+    a, b = program("x q[0];", 2), program("x q[1]; measure q[0] -> c[0];", 2)
+    assert qcanon.compare(a, b, level="outcome", observe="0:c0").verdict == "distinct"
+    with pytest.raises(qcanon.QcanonError, match="pair bits with bits"):
+        qcanon.compare(a, b, level="outcome", observe="0:c0", layout=[1, 0])
+
+
+def test_the_bound_of_a_sum_over_paths_holds_every_rounded_angle():
+    wires, small, exact = range(1, 401), 1.9e-14, math.pi / 2**20
+    a, b = QuantumCircuit(401, 1), QuantumCircuit(401, 1)
+    for wire in wires[:20]:
+        a.p(0.3, wire)
+        b.reset(0)
+        b.h(0)
+        b.p(0.3, 0)
+        b.cx(wire, 0)
+        b.measure(0, 0)
+        with b.if_test((0, 1)):
+            b.p(0.6, wire)
+    a.h(wires)
+    b.h(wires)
+    b.rz(small - exact, wires)
+    b.rz(exact, wires)
+    options = {"inputs": "any:1-400", "observe": "1-400", "measurements": "perform"}
+    result = qcanon.compare(a, b, tolerance=1e-12, budget=1e8, **options)
+    assert result.upper >= 0.99 * len(wires) * small / 2

@@ -85,3 +85,7 @@ def test_statuses_are_those_of_plain_pytest(tested, tmp_path):
         (tmp_path / SOURCE).write_text(written(source, one), "utf-8")
         plain = subprocess.run(command, cwd=tmp_path, capture_output=True)
         assert plain.returncode == (status == "Killed"), one
+
+
+def test_the_readme_shows_the_same_run():
+    assert FIRST[1] in (ROOT / "README.md").read_text("utf-8")

@@ -10,9 +10,9 @@ use crate::question::{Output, Scope};
 /// Refuses a list that names what its circuit lacks. A's qubits are the scope's own concern.
 pub fn check([a, b]: [&Circuit; 2], scope: &Scope, has_layout: bool) -> Result<()> {
     let refusal = |message: String| Err(Error::new(Code::Option, message));
-    if has_layout && scope.pairs.iter().any(|[_, theirs]| theirs.qubit().is_some()) {
+    if has_layout && scope.pairs.iter().flatten().any(|output| output.qubit().is_some()) {
         return refusal(
-            "the layout and --observe both say where B's qubits end; give only A's list".to_owned(),
+            "the layout and --observe both say where B's qubits end; give only A's list, or pair bits with bits".to_owned(),
         );
     }
     let own = scope.with_bits.iter().map(|output| ("A", a, output));

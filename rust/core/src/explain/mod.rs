@@ -14,8 +14,8 @@ pub use measurements::Mismatch;
 pub use place::Place;
 pub use witness::Witness;
 
-use crate::decide::engines::path_sum;
 use crate::circuit::{Circuit, Gate, Op};
+use crate::decide::engines::path_sum;
 use crate::decide::{Binding, Bounds, Finding, Judge, bound, finite_bindings, parameters};
 use crate::layout::Placement;
 use crate::mutants::Edits;

@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use super::diagnosis::Diagnosis;
 use super::sliding::{Sight, smallest};
-use crate::circuit::{Circuit, GateOp, Qubit};
-use crate::decide::engines::{folding, spectrum};
 use crate::circuit::wires_of;
+use crate::circuit::{Circuit, GateOp, Qubit};
 use crate::decide::Judge;
+use crate::decide::engines::{folding, spectrum};
 use crate::mutants::Edits;
 use crate::peel::{End, Residue, Unrouted, identity, negligible, single_of, size};
 

@@ -71,7 +71,8 @@ impl<'a> State<'a> {
         let (own, diagrams) = (&self.sum, self.sum.diagrams);
         let mut sum = PathSum::new(diagrams, own.noise);
         sum.multiply(&other.sum, other.sum.uses.keys().copied())?;
-        (sum.scale, sum.slack) = (own.scale + other.sum.scale, own.slack + other.sum.slack);
+        sum.scale = own.scale + other.sum.scale;
+        sum.slack += own.slack + other.sum.slack;
         sum.constant = sum.constant + other.sum.constant - own.constant;
         sum.diagonal.extend(own.diagonal.iter().map(|(function, angle)| (*function, -*angle)));
         sum.diagonal.extend(&other.sum.diagonal);

@@ -77,6 +77,7 @@ struct Agenda {
     searches: Vec<(Reach, VecDeque<Seed>)>,
     credit: f64,
     spares_narrow_residue: bool,
+    stops_at_one_gate: bool,
 }
 
 impl<'a> Peeler<'a> {
@@ -151,8 +152,14 @@ impl<'a> Peeler<'a> {
         };
         // A narrow residue has an exact distance, which any approximation would spoil. One end alone leaves no residue.
         let spares_narrow_residue = effort != Effort::Lenient && ends.len() == 2;
-        let mut agenda =
-            Agenda { fresh: Vec::new(), inexact: BinaryHeap::new(), searches, credit, spares_narrow_residue };
+        let mut agenda = Agenda {
+            fresh: Vec::new(),
+            inexact: BinaryHeap::new(),
+            searches,
+            credit,
+            spares_narrow_residue,
+            stops_at_one_gate: spares_narrow_residue && effort == Effort::Quick,
+        };
         // A move can clear the way for a seed that has failed, so all are tried again until none succeeds.
         loop {
             let before = self.blocks_left;
@@ -192,7 +199,7 @@ impl<'a> Peeler<'a> {
     fn make_a_harder_move(&mut self, agenda: &mut Agenda) -> bool {
         const EXACT_SEARCHES: usize = 2;
         // What one gate leaves is no wider, and a search could only fail there.
-        if agenda.spares_narrow_residue && self.is_within(3) {
+        if agenda.stops_at_one_gate && self.is_within(3) {
             return self.cheapest_move(agenda, self.tolerance * 1e-3);
         }
         if self.cheapest_move(agenda, self.tolerance * 1e-3)

@@ -1,7 +1,7 @@
 //! Drops the wires on which no circuit acts, so that cost follows the wires in use. No distance changes.
 //!
 //! An idle wire holds the same state in every circuit, whatever the input. A final measurement of it goes too, if all
-//! the circuits make it and nothing else uses its bit. Where names do not matter, the wires that only a mutant uses
+//! the circuits make it and nothing else uses its bit. Where only the measurements tell wires apart, those that only a mutant uses
 //! move onto those that it leaves idle, so two placements of one circuit take no more room than either.
 
 use super::Reduction;
@@ -54,9 +54,13 @@ impl Wires {
     /// For mutants that between them need `others` beyond the original's `own`.
     pub fn new(pair: &Pair, own: &[Qubit], others: Vec<Qubit>) -> Self {
         let read = wires_of([], pair.original.readout.iter().map(|(_, wire)| *wire));
-        let (movable, fixed): (Vec<_>, Vec<_>) = others
-            .into_iter()
-            .partition(|wire| pair.question.ignores_names() && read.binary_search(wire).is_err());
+        // Moving rules out the renamings under which two circuits overlap less, so it must be that none of them is closer.
+        let question = &pair.question;
+        let is_forced = own.iter().all(|wire| read.binary_search(wire).is_ok());
+        let may_move = question.ignores_names()
+            && (is_forced || (question.sees_outcomes() && question.starts_from_zeros()));
+        let (movable, fixed): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|wire| may_move && read.binary_search(wire).is_err());
         Self { kept: wires_of([own], fixed), movable }
     }
 

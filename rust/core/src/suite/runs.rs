@@ -184,7 +184,7 @@ impl<'a> Run<'a> {
             let with_edit = |Change { edit, gates: own, .. }: &Change| {
                 let mut vector = state.clone();
                 undo(&mut vector, &body[edit.range()]);
-                vector.apply_all(own.as_ref().expect("it is all gates"), &mut asked.meter())?;
+                vector.apply_all(own.as_ref().expect("it is all gates"), &asked.meter())?;
                 vector.into_dense(&asked.meter())
             };
             let batches = here.par_chunks(together).with_min_len((1 << 10) >> qubits.min(10));

@@ -98,7 +98,11 @@ pub(crate) fn explain(
             };
             let other =
                 peeled.as_ref().is_none_or(|place| place.length() > SHORT_PLACE).then(others).flatten();
-            peeled.into_iter().chain(other).min_by_key(Place::length)
+            // Of two long places, the one on fewer qubits says more.
+            let rank = |place: &Place| {
+                (if place.length() > SHORT_PLACE { place.qubits.len() } else { 0 }, place.length())
+            };
+            peeled.into_iter().chain(other).min_by_key(rank)
         }
         None => None,
     };

@@ -32,6 +32,8 @@ const MOST_SLACK: f64 = 0.03;
 const FIRST_CREDIT: f64 = 1e6;
 const CREDIT_PER_BLOCK: f64 = 5e3;
 const CREDIT_PER_SUCCESS: f64 = 1e6;
+/// The place of a fault is worth more searching than a verdict, which other methods can give too.
+const LENIENT_CREDIT_PER_BLOCK: f64 = 1e5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum End {
@@ -76,6 +78,7 @@ struct Agenda {
     /// Each search, with the seeds that wait for it. One that fails there waits for the next.
     searches: Vec<(Reach, VecDeque<Seed>)>,
     credit: f64,
+    credit_per_block: f64,
     spares_narrow_residue: bool,
     stops_at_one_gate: bool,
 }
@@ -157,6 +160,11 @@ impl<'a> Peeler<'a> {
             inexact: BinaryHeap::new(),
             searches,
             credit,
+            credit_per_block: if effort == Effort::Lenient {
+                LENIENT_CREDIT_PER_BLOCK
+            } else {
+                CREDIT_PER_BLOCK
+            },
             spares_narrow_residue,
             stops_at_one_gate: spares_narrow_residue && effort == Effort::Quick,
         };
@@ -294,7 +302,7 @@ impl<'a> Peeler<'a> {
         }
         self.blocks_left -= trial.taken.len();
         self.slack += trial.error + 2.0 * ROUNDING_PER_GATE * trial.taken.len() as f64;
-        agenda.credit += CREDIT_PER_BLOCK * trial.taken.len() as f64;
+        agenda.credit += agenda.credit_per_block * trial.taken.len() as f64;
     }
 
     /// Whether the blocks that are left lie on so few wires that their product is cheap to have.

@@ -5,6 +5,7 @@
 //! a probability below 1e-13.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -13,6 +14,7 @@ use super::sampling::{Change, least_mean, sampled_shift, shift};
 use super::verdicts::Family;
 use crate::budget::{Attempt, Meter};
 use crate::circuit::matrix::{Complex, distance_up_to_phase, weight};
+use crate::circuit::only_gates;
 use crate::decide::bounds::Bounds;
 use crate::decide::engines::sweep::DENSE_QUBITS;
 use crate::decide::reduce::Aim;
@@ -22,6 +24,8 @@ use crate::sim::{ROUNDING_PER_GATE, is_clifford};
 use crate::verdict::Proof;
 
 const LOOKS: usize = 4;
+/// How many members are held as steps at once.
+const BATCH: usize = 64;
 /// An outcome has an amplitude for each value of the qubits that are not measured.
 const MOST_UNMEASURED: usize = 3;
 
@@ -55,7 +59,8 @@ struct Seen {
     error: f64,
 }
 
-/// The outcomes that have been drawn.
+/// The outcomes that have been drawn up to some look.
+#[derive(Clone)]
 struct Draws<'a> {
     qubits: usize,
     steps: &'a [Step],
@@ -68,29 +73,65 @@ struct Draws<'a> {
     firsts: BTreeMap<Vec<u8>, usize>,
 }
 
+/// A member that is being looked at.
+struct Mutant {
+    member: usize,
+    /// The stretch of the original that its own steps replace.
+    span: Range<usize>,
+    steps: Vec<Step>,
+    /// A bound on the rounding in the matrices of its own steps.
+    rounding: f64,
+    seen: Vec<Seen>,
+}
+
+impl Mutant {
+    /// A small window is one step. In place of a wide one, the member's own gates serve.
+    fn new(family: &Family, member: usize) -> Option<Self> {
+        let (mutant, body) = (family.mutant(member).ok()?, &family.original.body);
+        let Window { at, operator } = Window::new(body, &mutant.edits)?;
+        let (span, steps, rounding) = if operator.is_small() {
+            (at..at, vec![Step::of_subcircuit(&operator)], operator.rounding())
+        } else {
+            let span = family.members[member].span.clone();
+            let gates = only_gates(mutant.edits.apply(body, span.clone()))?;
+            (span, gates.iter().map(Step::of_gate).collect(), ROUNDING_PER_GATE * gates.len() as f64)
+        };
+        Some(Self { member, span, steps, rounding, seen: Vec::new() })
+    }
+}
+
 pub fn run(family: &mut Family) {
+    let members = family.batches(|progress| !progress.is_probed).concat();
+    if members.is_empty() {
+        return;
+    }
     let steps: Vec<_> = family.gates().iter().map(Step::of_gate).collect();
-    for batch in family.batches(|progress| !progress.is_probed) {
-        let (members, windows) = family.windows(&batch, true);
-        let mut open: Vec<_> =
-            members.into_iter().zip(windows).map(|(member, window)| (member, window, Vec::new())).collect();
-        let (mut draws, mut random) = (Draws::new(family, &steps), fastrand::Rng::with_seed(0));
-        for _ in 0..LOOKS {
-            let payers: Vec<_> = open.iter().map(|(member, ..)| *member).collect();
-            if open.is_empty()
-                || family.accounts.spend(&payers, |meter| draws.extend(&mut random, meter)).is_err()
-            {
+    let (of_outcomes, tolerance) = (family.question.sees_outcomes(), family.question.tolerance);
+    let (mut looks, mut random) = (Vec::new(), fastrand::Rng::with_seed(0));
+    for batch in members.chunks(BATCH) {
+        let mut open: Vec<_> = batch.iter().filter_map(|member| Mutant::new(family, *member)).collect();
+        for look in 0..LOOKS {
+            if open.is_empty() {
                 break;
             }
-            let look = |(member, window, seen): &mut (usize, Window, Vec<Seen>)| {
-                seen.extend(family.accounts.spend(&[*member], |meter| draws.of_mutant(window, meter)).ok()?);
-                let slack = 4.0 * (ROUNDING_PER_GATE * steps.len() as f64 + window.operator.rounding());
-                let (low, is_promising) =
-                    draws.bound(seen, family.question.sees_outcomes(), family.question.tolerance);
+            if look == looks.len() {
+                let payers: Vec<_> = open.iter().map(|mutant| mutant.member).collect();
+                let mut draws = looks.last().cloned().unwrap_or_else(|| Draws::new(family, &steps));
+                if family.accounts.spend(&payers, |meter| draws.extend(&mut random, meter)).is_err() {
+                    return;
+                }
+                looks.push(draws);
+            }
+            let draws: &Draws = &looks[look];
+            let examine = |mutant: &mut Mutant| {
+                let seen = family.accounts.spend(&[mutant.member], |meter| draws.of_mutant(mutant, meter));
+                mutant.seen.extend(seen.ok()?);
+                let slack = 4.0 * (ROUNDING_PER_GATE * steps.len() as f64 + mutant.rounding);
+                let (low, is_promising) = draws.bound(&mutant.seen, of_outcomes, tolerance);
                 Some((Bounds::at_least(low - slack, Proof::Simulation), is_promising))
             };
-            let mut found = open.par_iter_mut().with_min_len(16).map(look).collect::<Vec<_>>().into_iter();
-            open.retain(|(member, ..)| {
+            let mut found = open.par_iter_mut().with_min_len(16).map(examine).collect::<Vec<_>>().into_iter();
+            open.retain(|Mutant { member, .. }| {
                 let Some((bounds, is_promising)) = found.next().flatten() else { return false };
                 family.offer(*member, bounds);
                 family.progress[*member].is_probed = true;
@@ -120,9 +161,9 @@ impl<'a> Draws<'a> {
         Ok(())
     }
 
-    fn of_mutant(&self, window: &Window, meter: &Meter) -> Attempt<[Seen; OUTCOMES]> {
-        let ((before, after), step) = (self.steps.split_at(window.at), Step::of_subcircuit(&window.operator));
-        self.seen(&Plan::new(self.qubits, before.iter().chain([&step]).chain(after), meter)?, meter)
+    fn of_mutant(&self, mutant: &Mutant, meter: &Meter) -> Attempt<[Seen; OUTCOMES]> {
+        let steps = [&self.steps[..mutant.span.start], &mutant.steps, &self.steps[mutant.span.end..]];
+        self.seen(&Plan::new(self.qubits, steps.into_iter().flatten(), meter)?, meter)
     }
 
     fn seen(&self, plan: &Plan, meter: &Meter) -> Attempt<[Seen; OUTCOMES]> {

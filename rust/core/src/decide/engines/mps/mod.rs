@@ -98,11 +98,14 @@ impl Reference {
         // Where the likeliest outcomes have left little in doubt, some more of them will do.
         let readings = [(found, states, &forward.bits), (from_behind, mirrored, &backward.bits)];
         let nearest = readings.into_iter().min_by(|a, b| a.0.bounds.high.total_cmp(&b.0.bounds.high));
-        if let Some((_, states, bits)) = nearest.filter(|(found, ..)| found.bounds.high <= NEARLY * tolerance)
+        if let Some((found, states, bits)) =
+            nearest.filter(|(found, ..)| found.bounds.high <= NEARLY * tolerance)
         {
+            // The tail of a peak, as in phase estimation, falls as 1/k.
+            let beam = (1.25 * FIRST_BEAM as f64 * found.bounds.high / tolerance) as usize;
             let meter = meter.at_most(meter.left() / 2.0);
             if let Ok(found) =
-                widen(4 * FIRST_BEAM, is_final, |beam| tree::search(states, bits, beam, &meter))
+                widen(beam.max(2 * FIRST_BEAM), is_final, |beam| tree::search(states, bits, beam, &meter))
             {
                 return Ok(found);
             }

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from qiskit import QuantumCircuit, transpile
 from qiskit.circuit.library import efficient_su2
-from qiskit.quantum_info import Operator
+from qiskit.quantum_info import Operator, Statevector
 from qiskit.transpiler import CouplingMap
 
 import oracle
@@ -210,3 +210,36 @@ def test_mutants_of_a_32_bit_adder(tmp_path):
             witness = qcanon.compare(adder, mutant, inputs="basis:0-63").witness
             assert witness.input.startswith("00")
             assert apart(adder, mutant, int(witness.input, 2)) == pytest.approx(witness.distance)
+
+
+@pytest.mark.parametrize(("level", "qubits"), [("outcome", 15), ("state", 18)])
+def test_a_few_amplitudes_never_prove_more_than_the_distance(level, qubits):
+    def estimation(faults=()):
+        circuit, last = QuantumCircuit(qubits, qubits - 1), qubits - 1
+        circuit.ry(2, last)
+        for qubit in range(last):
+            circuit.h(qubit)
+            circuit.cp(0.7 * 2**qubit % math.tau, qubit, last)
+            circuit.rx(dict(faults).get(qubit, 0), qubit)
+        for qubit in range(last):
+            for earlier in range(max(0, qubit - 2), qubit):
+                circuit.cp(-math.pi / 2 ** (qubit - earlier), earlier, qubit)
+            circuit.ry(dict(faults).get(-qubit, 0), qubit)
+            circuit.h(qubit)
+        state = Statevector(circuit)
+        circuit.measure(range(last), range(last))
+        return circuit, state.data if level == "state" else state.probabilities(range(last))
+
+    rng, (original, expected) = Random(0), estimation()
+    sizes = [1, 0.1, 4e-3, 1e-3, 3e-4]
+    made = [estimation([(rng.randint(1, 4), a), (-rng.randint(9, 13), a)]) for a in sizes]
+    distances = [
+        math.sqrt(2 - 2 * abs(np.vdot(expected, own)))
+        if level == "state"
+        else np.abs(expected - own).sum() / 2
+        for _, own in made
+    ]
+    for tolerance in 1.02 * distances[0], 1.02 * distances[1], 1e-3:
+        options = {"original": original, "level": level, "tolerance": tolerance}
+        found = qcanon.dedup([mutant for mutant, _ in made], **options).verdict
+        assert list(found) == ["distinct" if d > tolerance else "equivalent" for d in distances]

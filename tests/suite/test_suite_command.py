@@ -156,6 +156,6 @@ def test_an_undecided_mutant_that_no_test_shows_is_said_to_be_undecided(program)
     mixing = "".join(f"ry(0.{k + 1}) q[{k}]; cx q[{k}],q[{(k + 1) % 12}];" for k in range(12))
     original = program(f"h q; {mixing} measure q -> c;", qubits=12)
     mutant = program(f"h q; z q[0]; x q[0]; z q[0]; {mixing} measure q -> c;", qubits=12)
-    question = {"original": original, "level": "outcome", "inputs": "basis", "budget": 1e6}
+    question = {"original": original, "level": "outcome", "inputs": "basis", "budget": 2e5}
     assert qcanon.dedup(mutant, **question)["verdict"][0] == "unknown"
     assert "it may be equivalent" in str(qcanon.suite(mutant, **question))

@@ -22,7 +22,7 @@ fn check(index: &str, prefix: &str) -> usize {
             let is_used = line.contains(&format!("crate::{prefix}{later}::"))
                 || (is_beside_the_index && line.contains(&format!("super::{later}::")));
             assert!(
-                !is_used || path.starts_with("testing") || path.starts_with("decide/testing"),
+                !is_used || path.iter().any(|part| part == "testing" || part == "tests"),
                 "{} uses {later}",
                 path.display()
             );

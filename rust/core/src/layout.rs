@@ -3,8 +3,7 @@
 use std::str::FromStr;
 
 use crate::budget::{Attempt, Meter};
-use crate::circuit::wires_of;
-use crate::circuit::{Circuit, Op, Qubit, repeated};
+use crate::circuit::{Circuit, Op, Qubit, repeated, wires_of};
 use crate::decide::are_parallel;
 use crate::decide::reduce::compilations::Compilations;
 use crate::error::{Code, Error, Result, counted};

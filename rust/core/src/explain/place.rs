@@ -7,8 +7,7 @@ use std::ops::Range;
 
 use super::diagnosis::Diagnosis;
 use super::sliding::{Sight, smallest};
-use crate::circuit::wires_of;
-use crate::circuit::{Circuit, GateOp, Qubit};
+use crate::circuit::{Circuit, GateOp, Qubit, wires_of};
 use crate::decide::Judge;
 use crate::decide::engines::{folding, spectrum};
 use crate::mutants::Edits;

@@ -7,8 +7,7 @@
 use std::ops::Range;
 
 use crate::budget::Meter;
-use crate::circuit::wires_of;
-use crate::circuit::{GateOp, Op, Qubit};
+use crate::circuit::{GateOp, Op, Qubit, wires_of};
 use crate::pauli::{Cycle, ErrorBudget, Fold, Frame, Pauli, Rotation, Step, Wide, qubit_of};
 
 /// A word of this many rotations is quick to simulate.

@@ -78,9 +78,8 @@ struct Agenda {
     /// Each search, with the seeds that wait for it. One that fails there waits for the next.
     searches: Vec<(Reach, VecDeque<Seed>)>,
     credit: f64,
-    credit_per_block: f64,
+    effort: Effort,
     spares_narrow_residue: bool,
-    stops_at_one_gate: bool,
 }
 
 impl<'a> Peeler<'a> {
@@ -160,13 +159,8 @@ impl<'a> Peeler<'a> {
             inexact: BinaryHeap::new(),
             searches,
             credit,
-            credit_per_block: if effort == Effort::Lenient {
-                LENIENT_CREDIT_PER_BLOCK
-            } else {
-                CREDIT_PER_BLOCK
-            },
+            effort,
             spares_narrow_residue,
-            stops_at_one_gate: spares_narrow_residue && effort == Effort::Quick,
         };
         // A move can clear the way for a seed that has failed, so all are tried again until none succeeds.
         loop {
@@ -207,7 +201,7 @@ impl<'a> Peeler<'a> {
     fn make_a_harder_move(&mut self, agenda: &mut Agenda) -> bool {
         const EXACT_SEARCHES: usize = 2;
         // What one gate leaves is no wider, and a search could only fail there.
-        if agenda.stops_at_one_gate && self.is_within(3) {
+        if agenda.effort == Effort::Quick && agenda.spares_narrow_residue && self.is_within(3) {
             return self.cheapest_move(agenda, self.tolerance * 1e-3);
         }
         if self.cheapest_move(agenda, self.tolerance * 1e-3)
@@ -302,7 +296,9 @@ impl<'a> Peeler<'a> {
         }
         self.blocks_left -= trial.taken.len();
         self.slack += trial.error + 2.0 * ROUNDING_PER_GATE * trial.taken.len() as f64;
-        agenda.credit += agenda.credit_per_block * trial.taken.len() as f64;
+        let earned =
+            if agenda.effort == Effort::Lenient { LENIENT_CREDIT_PER_BLOCK } else { CREDIT_PER_BLOCK };
+        agenda.credit += earned * trial.taken.len() as f64;
     }
 
     /// Whether the blocks that are left lie on so few wires that their product is cheap to have.

@@ -4,9 +4,8 @@
 
 use super::sweep::{Engine, Sweep};
 use crate::budget::{Attempt, Obstacle};
-use crate::circuit::GateOp;
 use crate::circuit::matrix::Complex;
-use crate::circuit::wires_of;
+use crate::circuit::{GateOp, wires_of};
 use crate::decide::bounds::Bounds;
 use crate::decide::finding::Finding;
 use crate::decide::pair::{Context, Pair};

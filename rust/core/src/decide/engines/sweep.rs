@@ -1,9 +1,8 @@
 //! One pass over a circuit that tries every window on the state that reaches it.
 
 use crate::budget::{Attempt, Meter};
-use crate::circuit::GateOp;
 use crate::circuit::matrix::Complex;
-use crate::circuit::wires_of;
+use crate::circuit::{GateOp, wires_of};
 use crate::decide::window::Window;
 use crate::pauli::{Narrow, Wide};
 use crate::random::mix;

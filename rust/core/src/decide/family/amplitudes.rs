@@ -13,7 +13,7 @@ use super::WHOLE_QUBITS;
 use super::sampling::{Change, least_mean, sampled_shift, shift};
 use super::verdicts::Family;
 use crate::budget::{Attempt, Meter};
-use crate::circuit::matrix::{Complex, distance_up_to_phase, weight};
+use crate::circuit::matrix::{Complex, distance_up_to_phase};
 use crate::circuit::only_gates;
 use crate::decide::bounds::Bounds;
 use crate::decide::engines::sweep::DENSE_QUBITS;
@@ -182,9 +182,8 @@ impl<'a> Draws<'a> {
         let (all, firsts, bias) = (0..mutant.len(), self.firsts.values().copied(), bias(self.steps.len()));
         if of_outcomes {
             let change = |k: usize| {
-                let [before, after] =
-                    [self.original[k], mutant[k]].map(|seen| seen.amplitude.norm_sqr().sqrt());
-                Change { before, after, error: self.original[k].error.max(mutant[k].error) }
+                let (before, after) = (self.original[k], mutant[k]);
+                Change::new((before.amplitude, after.amplitude), before.error.max(after.error))
             };
             let is_large = |change: Change| shift([change]) > 4.0 * tolerance * change.before.powi(2);
             let low = shift(firsts.map(change)).max(sampled_shift(all.clone().map(change), bias));
@@ -205,7 +204,7 @@ impl<'a> Draws<'a> {
     fn gap(&self, mutant: &[Seen], draws: impl IntoIterator<Item = usize>, is_relative: bool) -> f64 {
         let (mut before, mut after, mut error) = (Vec::new(), Vec::new(), 0.0);
         for (original, mutant) in draws.into_iter().map(|k| (self.original[k], mutant[k])) {
-            let unit = if is_relative { weight(&[original.amplitude]).sqrt() + original.error } else { 1.0 };
+            let unit = if is_relative { original.amplitude.norm_sqr().sqrt() + original.error } else { 1.0 };
             before.push(original.amplitude / unit);
             after.push(mutant.amplitude / unit);
             error += (original.error + mutant.error) / unit;

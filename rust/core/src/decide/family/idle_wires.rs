@@ -4,8 +4,7 @@ use rayon::prelude::*;
 
 use super::reduced::through;
 use super::verdicts::Family;
-use crate::circuit::Qubit;
-use crate::circuit::wires_of;
+use crate::circuit::{Qubit, wires_of};
 use crate::decide::reduce::idle_wires::{Wires, of_mutant, of_original};
 
 /// Mutants that need more wires than this beyond the original's are kept apart, so that they do not slow the others.

@@ -54,10 +54,6 @@ fn probe(family: &mut Family) {
 /// How many outcomes are drawn from a matrix-product state.
 const DRAWS: usize = 6;
 
-fn change((before, after): (Complex, Complex), error: f64) -> Change {
-    Change { before: before.norm_sqr().sqrt(), after: after.norm_sqr().sqrt(), error }
-}
-
 fn on_vectors(qubits: usize, gates: &[GateOp], windows: &[Window], meter: &Meter) -> Attempt<Vec<f64>> {
     meter.hold(f64::from(12 << qubits))?;
     meter.spend(Dense::<Lanes>::gate_cost(qubits) * gates.len() as f64 / 2.0)?;
@@ -87,7 +83,7 @@ fn on_vectors(qubits: usize, gates: &[GateOp], windows: &[Window], meter: &Meter
         let moved = moved.unwrap_or_default();
         moved.fingerprint.map_or(0.0, |fingerprint| {
             let error = 2.0 * (state.error() + inverse.error() + moved.state_error) + 1e-13;
-            shift(before().zip(fingerprint.amplitudes).map(|pair| change(pair, error)))
+            shift(before().zip(fingerprint.amplitudes).map(|pair| Change::new(pair, error)))
         })
     });
     Ok(bounds.collect())
@@ -151,8 +147,9 @@ fn on_mps(family: &Family, windows: &[Window], meter: &Meter) -> Attempt<Vec<f64
                 let pairs: Vec<_> = drawn.values().copied().zip(after).collect();
                 let error = 2.0 * (last.error() + state.state().error() + probe_error + operator.rounding());
                 let sampled =
-                    sampled_shift(probe_of_draw.iter().map(|probe| change(pairs[*probe], error)), 0.0);
-                bounds[index] = shift(pairs.into_iter().map(|pair| change(pair, error))).max(sampled - error);
+                    sampled_shift(probe_of_draw.iter().map(|probe| Change::new(pairs[*probe], error)), 0.0);
+                bounds[index] =
+                    shift(pairs.into_iter().map(|pair| Change::new(pair, error))).max(sampled - error);
             }
         }
     }

@@ -4,6 +4,8 @@
 //! the original's distribution p, so that the relative change |q(b)/p(b) − 1| has a mean of at most twice the total
 //! variation, and Markov's inequality turns several large changes into a proof.
 
+use crate::circuit::matrix::Complex;
+
 /// The probability with which [`least_mean`] may be too high.
 const RISK: f64 = 1e-13;
 
@@ -13,6 +15,12 @@ pub struct Change {
     pub before: f64,
     pub after: f64,
     pub error: f64,
+}
+
+impl Change {
+    pub fn new((before, after): (Complex, Complex), error: f64) -> Self {
+        Self { before: before.norm_sqr().sqrt(), after: after.norm_sqr().sqrt(), error }
+    }
 }
 
 /// The most probability that a set of different outcomes gains or loses, which the total variation is no less than.

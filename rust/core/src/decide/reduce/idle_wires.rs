@@ -6,8 +6,7 @@
 
 use super::Reduction;
 use crate::budget::{Attempt, Meter, Obstacle};
-use crate::circuit::wires_of;
-use crate::circuit::{Op, Qubit, Readout, Split};
+use crate::circuit::{Op, Qubit, Readout, Split, wires_of};
 use crate::decide::finding::Finding;
 use crate::decide::pair::{Context, Done, Pair};
 use crate::mutants::SplitMutant;

@@ -9,8 +9,7 @@ use std::ops::Range;
 
 use crate::budget::{AMPLITUDE_COST, Attempt, Meter};
 use crate::circuit::matrix::{Complex, I, ONE, ZERO};
-use crate::circuit::wires_of;
-use crate::circuit::{Op, Qubit, Readout};
+use crate::circuit::{Op, Qubit, Readout, wires_of};
 use crate::decide::light_cone::seen;
 use crate::pauli::{BitSet, Pauli};
 use crate::peel::identity;

@@ -103,7 +103,7 @@ impl Placement {
         }
         let initial = completed(&padded(&self.initial), &vec![0; wires]);
         let gates: Vec<_> = routed.ops.iter().filter_map(Op::as_gate).copied().collect();
-        let unrouted = Unrouted::new(wires, &gates, negligible);
+        let (unrouted, _) = Unrouted::new(wires, &gates, negligible);
         let (end_of, busy) =
             (inverted(&unrouted.ends), support(unrouted.gates.iter().filter(|gate| gate.qubits().len() > 1)));
         let followed: Vec<_> = initial.iter().map(|wire| end_of[usize::from(*wire)]).collect();

@@ -7,7 +7,7 @@ use std::ops::{Add, Index, IndexMut, Mul};
 use pulp::Arch;
 use smallvec::{SmallVec, smallvec};
 
-use crate::simd::vectorised;
+use crate::simd::{add_multiple, with_simd};
 use crate::sum::{RUN, Sum, sum};
 
 /// A complex amplitude.
@@ -189,20 +189,12 @@ impl Mul for &Matrix {
     fn mul(self, right: &Matrix) -> Matrix {
         assert_eq!(self.columns, right.rows);
         let mut product = Matrix::zeros(self.rows, right.columns);
-        vectorised(
-            Arch::new(),
-            #[inline(always)]
-            || {
-                for row in 0..self.rows {
-                    let sums = product.row_mut(row);
-                    for (inner, &weight) in
-                        self.row(row).iter().enumerate().filter(|(_, weight)| **weight != ZERO)
-                    {
-                        sums.iter_mut().zip(right.row(inner)).for_each(|(sum, entry)| *sum += weight * entry);
-                    }
-                }
-            },
-        );
+        with_simd!(Arch::new(), |simd| for row in 0..self.rows {
+            let sums = product.row_mut(row);
+            for (inner, &weight) in self.row(row).iter().enumerate().filter(|(_, weight)| **weight != ZERO) {
+                add_multiple(simd, sums, weight, right.row(inner));
+            }
+        });
         product
     }
 }

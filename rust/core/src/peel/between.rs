@@ -42,23 +42,28 @@ pub struct BlockId {
     pub index: u32,
 }
 
-/// Some more blocks taken off, on trial. They may be taken for good once the core is empty.
+/// Blocks that are taken off together.
+#[derive(Clone, Default)]
+pub struct Taken {
+    pub blocks: SmallVec<[BlockId; 4]>,
+    /// The slots that they touch, with what then stands on each.
+    pub freed: SmallVec<[(Slot, Single); 2]>,
+    /// The error of taking what stands there for such a product.
+    pub error: f64,
+}
+
+/// Some more blocks taken off, on trial. They may be taken for good once all slots have left the core again.
 #[derive(Clone)]
 pub struct Move {
-    pub taken: SmallVec<[BlockId; 4]>,
+    pub taken: Taken,
     pub core: Core,
     /// The entanglement of each slot of the core.
     entanglements: SmallVec<[f64; 8]>,
-    /// The slots that have come out of the core again.
-    pub freed: SmallVec<[(Slot, Single); 2]>,
-    /// The error of having taken those out.
-    pub error: f64,
 }
 
 impl Move {
     pub fn new() -> Self {
-        let (taken, entanglements, freed) = Default::default();
-        Self { taken, core: Core::empty(), entanglements, freed, error: 0.0 }
+        Self { taken: Taken::default(), core: Core::empty(), entanglements: SmallVec::new() }
     }
 
     /// How far the core is from coming apart.
@@ -69,8 +74,8 @@ impl Move {
     /// The slot of a wire, which joins the core if it is not there yet.
     fn slot_for(&mut self, between: &Between, side: usize, wire: Qubit) -> usize {
         self.core.slot_of(side, wire).unwrap_or_else(|| {
-            let (slot, single) = match self.freed.iter().position(|(slot, _)| slot[side] == wire) {
-                Some(freed) => self.freed.swap_remove(freed),
+            let (slot, single) = match self.taken.freed.iter().position(|(slot, _)| slot[side] == wire) {
+                Some(freed) => self.taken.freed.swap_remove(freed),
                 None => {
                     let slot = between.slot_of(side, wire);
                     (slot, between.singles[usize::from(slot[0])])
@@ -91,7 +96,7 @@ impl Move {
     ) -> [usize; 2] {
         let slots = wires.map(|wire| self.slot_for(between, id.side, wire));
         self.core.apply(id.side, slots, matrix);
-        self.taken.push(id);
+        self.taken.blocks.push(id);
         slots
     }
 
@@ -121,9 +126,9 @@ impl Move {
             if self.core.slots.len() > 1 && self.entanglements[slot] <= allowed + ENTANGLEMENT_FLOOR {
                 let Factored { single, rest, error } = self.core.factored(slot);
                 if error <= allowed {
-                    self.freed.push((self.core.slots[slot], single));
+                    self.taken.freed.push((self.core.slots[slot], single));
                     self.entanglements.remove(slot);
-                    (self.core, self.error) = (rest, self.error + error);
+                    (self.core, self.taken.error) = (rest, self.taken.error + error);
                 }
             }
         }
@@ -135,8 +140,8 @@ impl Move {
     /// Takes the core for a product, at whatever cost.
     pub fn release_all(&mut self) {
         let (singles, error) = std::mem::replace(&mut self.core, Core::empty()).into_product();
-        self.freed.extend(singles);
+        self.taken.freed.extend(singles);
         self.entanglements.clear();
-        self.error += error;
+        self.taken.error += error;
     }
 }

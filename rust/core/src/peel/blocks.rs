@@ -1,6 +1,6 @@
 //! An unrouted circuit as blocks on two wires, linked along each wire.
 
-use super::single::{Double, Single, double_of, side_by_side, single_of};
+use super::single::{Double, Single};
 use super::unroute::Unrouted;
 use crate::circuit::{GateOp, Qubit};
 use crate::sim::ROUNDING_PER_GATE;
@@ -26,16 +26,12 @@ pub struct Blocks {
 
 impl Blocks {
     pub fn new(qubits: usize, gates: &[GateOp], negligible: f64) -> Self {
-        let circuit = Unrouted::new(qubits, gates, negligible);
-        let (mut blocks, mut loose) = (Vec::<Block>::new(), vec![Single::identity(); qubits]);
+        let (circuit, products) = Unrouted::new(qubits, gates, negligible);
+        let mut blocks = Vec::<Block>::with_capacity(products.blocks.len());
         let (mut first, mut last) = (vec![None; qubits], vec![None; qubits]);
         let mut block_of = vec![None; circuit.gates.len()];
         for (gate, own_block) in circuit.gates.iter().zip(&mut block_of) {
-            let &[a, b] = gate.qubits() else {
-                let loose = &mut loose[usize::from(gate.operands[0])];
-                *loose = single_of(gate) * *loose;
-                continue;
-            };
+            let &[a, b] = gate.qubits() else { continue };
             let before = [a, b].map(|wire| last[usize::from(wire)]);
             let index = before[0].filter(|_| before[0] == before[1]).unwrap_or_else(|| {
                 let index = blocks.len() as u32;
@@ -48,15 +44,11 @@ impl Blocks {
                 }
                 blocks.push(Block {
                     wires: [a, b],
-                    matrix: Double::identity(),
+                    matrix: products.blocks[blocks.len()],
                     neighbours: [[None; 2], before],
                 });
                 index
             });
-            let block = &mut blocks[index as usize];
-            let taken =
-                block.wires.map(|wire| std::mem::replace(&mut loose[usize::from(wire)], Single::identity()));
-            block.matrix = double_of(gate, block.wires[0] != a) * side_by_side(&taken) * block.matrix;
             *own_block = Some(index);
         }
         // A gate on one wire belongs to the block of the next gate there.
@@ -65,7 +57,7 @@ impl Blocks {
             *block = block.or(next[usize::from(gate.operands[0])]);
             gate.qubits().iter().for_each(|wire| next[usize::from(*wire)] = *block);
         }
-        Self { circuit, blocks, outermost: [first, last], tails: loose, block_of }
+        Self { circuit, blocks, outermost: [first, last], tails: products.tails, block_of }
     }
 
     pub fn qubits(&self) -> usize {

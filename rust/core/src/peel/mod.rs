@@ -15,6 +15,7 @@ mod between;
 mod blocks;
 mod core;
 mod lower;
+mod memo;
 mod peeler;
 mod permutation;
 mod placement;

@@ -12,8 +12,9 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use super::between::{Between, BlockId, Move};
+use super::between::{Between, BlockId, Move, Taken};
 use super::blocks::{Block, Blocks};
+use super::memo::{Inputs, Memo};
 use super::negligible;
 use super::search::{ENTRY_COST, Reach, search};
 use super::single::{Single, size};
@@ -256,7 +257,7 @@ impl<'a> Peeler<'a> {
     }
 
     /// The best move on the two wires of a seed, if it is exposed: with its partner, or alone.
-    fn narrow_move(&mut self, (end, id): Seed) -> Option<Move> {
+    fn narrow_move(&mut self, (end, id): Seed) -> Option<Taken> {
         if !self.is_left(id) || !self.is_exposed(end, id, &[]) {
             return None;
         }
@@ -265,23 +266,41 @@ impl<'a> Peeler<'a> {
         let mates =
             self.block(id).wires.map(|wire| self.between[end as usize].mates[id.side][usize::from(wire)]);
         let [first, second] = mates.map(|mate| self.next_on(end, other, mate, &[]));
-        let taking = |ids: &[BlockId]| {
+        let paired = first.filter(|_| first == second).map(|partner| self.taking(end, &[id, partner]));
+        Some(match paired {
+            Some(paired) if paired.error <= negligible(self.tolerance) => paired,
+            Some(paired) => {
+                std::cmp::min_by(paired, self.taking(end, &[id]), |a, b| a.error.total_cmp(&b.error))
+            }
+            None => self.taking(end, &[id]),
+        })
+    }
+
+    /// The move that takes blocks on the same two wires, at whatever cost.
+    fn taking(&self, end: End, ids: &[BlockId]) -> Taken {
+        thread_local!(static MOVES: Memo<Taken> = Memo::new());
+        let (between, mut inputs) = (&self.between[end as usize], Inputs::default());
+        for wire in self.block(ids[0]).wires {
+            let slot = between.slot_of(ids[0].side, wire);
+            inputs.words(&slot.map(u64::from)).numbers(between.singles[usize::from(slot[0])].as_slice());
+        }
+        for (id, block) in ids.iter().map(|id| (id, self.block(*id))) {
+            inputs
+                .words(&[end as u64, id.side as u64, block.wires[0].into()])
+                .numbers(block.matrix.as_slice());
+        }
+        let work = || {
             let mut trial = Move::new();
             ids.iter().for_each(|id| _ = self.absorb(&mut trial, end, *id));
             trial.rejoin([0, 1]);
             trial.release_all();
-            trial
+            trial.taken
         };
-        let paired = first.filter(|_| first == second).map(|partner| taking(&[id, partner]));
-        Some(match paired {
-            Some(paired) if paired.error <= negligible(self.tolerance) => paired,
-            Some(paired) => std::cmp::min_by(paired, taking(&[id]), |a, b| a.error.total_cmp(&b.error)),
-            None => taking(&[id]),
-        })
+        Taken { blocks: ids.into(), ..MOVES.with(|moves| moves.get(&inputs, work)) }
     }
 
-    fn commit(&mut self, end: End, trial: Move, agenda: &mut Agenda) {
-        for &id in &trial.taken {
+    fn commit(&mut self, end: End, trial: Taken, agenda: &mut Agenda) {
+        for &id in &trial.blocks {
             self.taken[id.side][id.index as usize] = Some(end);
             let Block { wires, neighbours, .. } = self.block(id);
             for (wire, next) in wires.iter().zip(neighbours[end as usize]) {
@@ -294,11 +313,11 @@ impl<'a> Peeler<'a> {
                 .fresh
                 .extend((0..2).filter_map(|side| Some((end, self.next_on(end, side, slot[side], &[])?))));
         }
-        self.blocks_left -= trial.taken.len();
-        self.slack += trial.error + 2.0 * ROUNDING_PER_GATE * trial.taken.len() as f64;
+        self.blocks_left -= trial.blocks.len();
+        self.slack += trial.error + 2.0 * ROUNDING_PER_GATE * trial.blocks.len() as f64;
         let earned =
             if agenda.effort == Effort::Lenient { LENIENT_CREDIT_PER_BLOCK } else { CREDIT_PER_BLOCK };
-        agenda.credit += earned * trial.taken.len() as f64;
+        agenda.credit += earned * trial.blocks.len() as f64;
     }
 
     /// Whether the blocks that are left lie on so few wires that their product is cheap to have.

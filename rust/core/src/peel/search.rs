@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use foldhash::HashSet;
 
-use super::between::{BlockId, Move};
+use super::between::{BlockId, Move, Taken};
 use super::peeler::{End, Peeler};
 use crate::budget::{Attempt, Meter};
 use crate::random::mix;
@@ -27,19 +27,19 @@ pub struct Reach {
     pub allowed: f64,
 }
 
-/// A trial that takes `seed` off and has no core left.
+/// Blocks that can be taken off with `seed`.
 pub fn search(
     peeler: &Peeler,
     end: End,
     seed: BlockId,
     reach: Reach,
     meter: &Meter,
-) -> Attempt<Option<Move>> {
+) -> Attempt<Option<Taken>> {
     let (mut trials, mut seen) = (Vec::new(), HashSet::default());
     let mut best = BinaryHeap::new();
     let (mut trial, mut next) = (Move::new(), vec![seed]);
     for _ in 0..=reach.steps {
-        let set = trial.taken.iter().fold(0, |set, id| set ^ name(*id));
+        let set = trial.taken.blocks.iter().fold(0, |set, id| set ^ name(*id));
         for id in next.into_iter().filter(|id| seen.insert(set ^ name(*id))) {
             let mut further = trial.clone();
             let slots = peeler.absorb(&mut further, end, id);
@@ -47,7 +47,7 @@ pub fn search(
             further.rejoin(slots);
             further.release(slots, reach.allowed);
             if further.core.slots.is_empty() {
-                return Ok(Some(further));
+                return Ok(Some(further.taken));
             }
             // Scores are rounded, so that among equals the newest wins on every machine.
             best.push((Reverse((further.score() * 1e6) as u64), trials.len()));
@@ -71,8 +71,8 @@ fn name(id: BlockId) -> u64 {
 fn candidates(peeler: &Peeler, end: End, trial: &Move, width: usize) -> Vec<BlockId> {
     let mut found = Vec::new();
     for (slot, side) in trial.core.slots.iter().flat_map(|slot| [(slot, 0), (slot, 1)]) {
-        let Some(next) = peeler.next_on(end, side, slot[side], &trial.taken) else { continue };
-        let id = peeler.first_obstacle(end, next, &trial.taken);
+        let Some(next) = peeler.next_on(end, side, slot[side], &trial.taken.blocks) else { continue };
+        let id = peeler.first_obstacle(end, next, &trial.taken.blocks);
         let outside = |wire: &&_| trial.core.slot_of(side, **wire).is_none();
         if trial.core.slots.len() + peeler.block(id).wires.iter().filter(outside).count() <= width {
             found.push(id);

@@ -6,9 +6,12 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::core::{Core, ENTANGLEMENT_FLOOR};
 use super::lower::lower;
-use super::permutation::identity;
+use super::memo::{Inputs, Memo};
+use super::permutation::{identity, inverted};
 use super::single::{Double, Single, as_gate, double_of, side_by_side, single_of, size};
 use crate::circuit::{Gate, GateOp, Qubit};
 use crate::interrupt;
@@ -31,6 +34,15 @@ pub struct Unrouted {
     pub renamings: Vec<(u32, [Qubit; 2])>,
     /// The positions of the first and the last gate of each block that dissolved.
     pub dissolved: Vec<Range<u32>>,
+}
+
+/// The gates of an [`Unrouted`] circuit, multiplied together.
+pub struct Products {
+    /// Each longest run on two wires, with the gates on one wire that lead up to it, in the order of their first gates
+    /// on two. That gate's first operand is the low bit.
+    pub blocks: Vec<Double>,
+    /// The gates after the last block on each wire.
+    pub tails: Vec<Single>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,6 +68,7 @@ struct Open {
     matrix: Double,
     /// What was loose on each wire before it.
     leading: [Single; 2],
+    /// It is empty once the block has dissolved.
     steps: Range<usize>,
     prefers_mirror: bool,
 }
@@ -71,9 +84,11 @@ struct Wire {
 
 struct Unrouter {
     steps: Vec<Step>,
-    blocks: Vec<Option<Open>>,
+    blocks: Vec<Open>,
     wires: Vec<Wire>,
     wire_on: Vec<Qubit>,
+    /// The matrix of each gate on one qubit so far.
+    singles: HashMap<(Gate, bool, [u64; 4]), Single>,
     dissolved: Vec<Range<u32>>,
     negligible: f64,
     slack: f64,
@@ -81,13 +96,14 @@ struct Unrouter {
 
 impl Unrouted {
     /// A block dissolves if it is no further than `negligible` from a product.
-    pub fn new(qubits: usize, gates: &[GateOp], negligible: f64) -> Self {
+    pub fn new(qubits: usize, gates: &[GateOp], negligible: f64) -> (Self, Products) {
         let wire = Wire { loose: Single::identity(), blocks: Vec::new(), steps: Vec::new() };
         let mut unrouter = Unrouter {
             steps: Vec::with_capacity(gates.len()),
             blocks: Vec::new(),
             wires: vec![wire; qubits],
             wire_on: identity(qubits),
+            singles: HashMap::default(),
             dissolved: Vec::new(),
             negligible,
             slack: 0.0,
@@ -130,12 +146,14 @@ impl Unrouter {
             (Gate::Id, _) => {}
             (Gate::Swap, &[a, b]) => self.rename([a, b], origin),
             (_, &[a, b]) => self.push_double(gate, [a, b], origin),
-            _ => self.push_single(gate, &single_of(&gate), origin),
+            _ => self.push_single(gate, origin),
         }
     }
 
-    fn push_single(&mut self, gate: GateOp, matrix: &Single, origin: u32) {
+    fn push_single(&mut self, gate: GateOp, origin: u32) {
         self.record(gate, origin);
+        let key = (gate.gate, gate.adjoint, gate.angles.map(f64::to_bits));
+        let matrix = *self.singles.entry(key).or_insert_with(|| single_of(&gate));
         let wire = self.wire(gate.operands[0]);
         wire.loose = matrix * wire.loose;
     }
@@ -145,76 +163,60 @@ impl Unrouter {
         self.record(gate, origin);
         let tops = qubits.map(|qubit| self.wire(qubit).blocks.last().copied());
         let shared = tops[0].filter(|_| tops[0] == tops[1]);
-        let earlier = shared.and_then(|index| self.blocks[index].take());
         let is_reversed =
-            earlier.as_ref().is_some_and(|block| block.wires[0] != self.wire_on[usize::from(qubits[0])]);
+            shared.is_some_and(|index| self.blocks[index].wires[0] != self.wire_on[usize::from(qubits[0])]);
         if is_reversed {
             qubits.reverse();
         }
         let loose = qubits.map(|qubit| std::mem::replace(&mut self.wire(qubit).loose, Single::identity()));
-        let matrix = double_of(&gate, is_reversed);
-        let mut block = match earlier {
-            Some(block) => {
-                let matrix = matrix * side_by_side(&loose) * block.matrix;
-                Open { matrix, steps: block.steps.start..step + 1, ..block }
-            }
-            None => {
-                let wires = qubits.map(|qubit| self.wire_on[usize::from(qubit)]);
-                Open { wires, matrix, leading: loose, steps: step..step + 1, prefers_mirror: false }
-            }
-        };
+        let Grown { matrix, prefers_mirror, factors } =
+            grown(shared.map(|index| (&self.blocks[index].matrix, &loose)), &gate, is_reversed);
         let index = shared.unwrap_or_else(|| {
-            let index = self.blocks.len();
+            let (index, wires) = (self.blocks.len(), qubits.map(|qubit| self.wire_on[usize::from(qubit)]));
             qubits.iter().for_each(|qubit| self.wire(*qubit).blocks.push(index));
-            self.blocks.push(None);
+            self.blocks.push(Open { wires, matrix, leading: loose, steps: step..step, prefers_mirror });
             index
         });
-
-        // The commonest block of all is one of these alone, which is no product and no better for a swap.
-        if shared.is_none() && matches!(gate.gate, Gate::Cx | Gate::Cz) {
-            self.blocks[index] = Some(block);
-            return;
+        let block = &mut self.blocks[index];
+        (block.matrix, block.prefers_mirror, block.steps.end) = (matrix, prefers_mirror, step + 1);
+        if let Some((singles, error)) = factors.filter(|(_, error)| *error <= self.negligible) {
+            self.slack += error;
+            self.dissolve(index, qubits, singles, origin);
         }
-        let mut core = Core::of(&block.matrix);
-        let (plain, mirrored) = (core.entanglement(0, 0), core.entanglement(1, 0));
-        block.prefers_mirror = mirrored < plain - MIRROR_MARGIN;
-        if plain.min(mirrored) < ENTANGLEMENT_FLOOR {
-            if block.prefers_mirror {
-                core.trade_rows([0, 1]);
-            }
-            let (singles, error) = core.into_product();
-            if error <= self.negligible {
-                self.slack += error;
-                return self.dissolve(&block, qubits, [singles[0].1, singles[1].1], origin);
-            }
-        }
-        self.blocks[index] = Some(block);
     }
 
     /// Puts a gate on each wire, and perhaps a renaming, in place of the newest block of those wires.
-    fn dissolve(&mut self, block: &Open, qubits: [Qubit; 2], singles: [Single; 2], origin: u32) {
+    fn dissolve(&mut self, index: usize, qubits: [Qubit; 2], singles: [(GateOp, f64); 2], origin: u32) {
+        let Open { wires, leading, prefers_mirror, .. } = self.blocks[index];
+        let first = std::mem::take(&mut self.blocks[index].steps).start;
         for (k, qubit) in qubits.into_iter().enumerate() {
-            let wire = &mut self.wires[usize::from(block.wires[k])];
+            let wire = &mut self.wires[usize::from(wires[k])];
             wire.blocks.pop();
-            wire.loose = block.leading[k];
-            while let Some(step) = wire.steps.pop_if(|step| *step as usize >= block.steps.start) {
+            wire.loose = leading[k];
+            while let Some(step) = wire.steps.pop_if(|step| *step as usize >= first) {
                 self.steps[step as usize].role = Role::Erased;
                 self.slack += ROUNDING_PER_GATE;
             }
-            match size(&singles[k]) {
-                rounding @ ..1e-14 => self.slack += rounding,
-                _ => self.push_single(as_gate(&singles[k], qubit), &singles[k], origin),
+            match singles[k] {
+                (_, rounding @ ..1e-14) => self.slack += rounding,
+                (gate, _) => self.push_single(gate.renamed(|_| qubit), origin),
             }
         }
-        if block.prefers_mirror {
+        if prefers_mirror {
             self.rename(qubits, origin);
         }
-        self.dissolved.push(self.steps[block.steps.start].origin..origin);
+        self.dissolved.push(self.steps[first].origin..origin);
     }
 
-    fn finish(mut self) -> Unrouted {
-        for block in self.blocks.iter().flatten().filter(|block| block.prefers_mirror) {
-            self.steps[block.steps.end - 1].role = Role::Mirrored;
+    fn finish(mut self) -> (Unrouted, Products) {
+        let mut blocks = Vec::new();
+        for block in self.blocks.iter().filter(|block| !block.steps.is_empty()) {
+            let mut matrix = block.matrix * side_by_side(&block.leading);
+            if block.prefers_mirror {
+                self.steps[block.steps.end - 1].role = Role::Mirrored;
+                matrix.swap_rows(1, 2);
+            }
+            blocks.push(matrix);
         }
         let mut wire_on = identity(self.wires.len());
         let (mut gates, mut origins) =
@@ -235,8 +237,53 @@ impl Unrouter {
                 renamings.push((origin, [a, b]));
             }
         }
-        Unrouted { gates, origins, ends: wire_on, slack: self.slack, renamings, dissolved: self.dissolved }
+        let tail = |qubit: Qubit| self.wires[usize::from(self.wire_on[usize::from(qubit)])].loose;
+        let tails = inverted(&wire_on).into_iter().map(tail).collect();
+        let circuit = Unrouted {
+            gates,
+            origins,
+            ends: wire_on,
+            slack: self.slack,
+            renamings,
+            dissolved: self.dissolved,
+        };
+        (circuit, Products { blocks, tails })
     }
+}
+
+/// A block with one more gate on its two wires.
+#[derive(Clone)]
+struct Grown {
+    matrix: Double,
+    prefers_mirror: bool,
+    /// If it is nearly a product, after a swap if it prefers one: each wire's gate and its size, and the error.
+    factors: Option<([(GateOp, f64); 2], f64)>,
+}
+
+/// `earlier` is the block so far, with what has come since on each wire.
+fn grown(earlier: Option<(&Double, &[Single; 2])>, gate: &GateOp, is_reversed: bool) -> Grown {
+    thread_local!(static BLOCKS: Memo<Grown> = Memo::new());
+    let mut inputs = Inputs::default();
+    inputs.gate(gate).words(&[is_reversed.into()]);
+    if let Some((block, [first, second])) = earlier {
+        inputs.numbers(block.as_slice()).numbers(first.as_slice()).numbers(second.as_slice());
+    }
+    let work = || {
+        let own = double_of(gate, is_reversed);
+        let matrix = earlier.map_or(own, |(block, loose)| own * side_by_side(loose) * block);
+        let mut core = Core::of(&matrix);
+        let (plain, mirrored) = (core.entanglement(0, 0), core.entanglement(1, 0));
+        let prefers_mirror = mirrored < plain - MIRROR_MARGIN;
+        if prefers_mirror {
+            core.trade_rows([0, 1]);
+        }
+        let factors = (plain.min(mirrored) < ENTANGLEMENT_FLOOR).then(|| {
+            let (singles, error) = core.into_product();
+            ([0, 1].map(|k| (as_gate(&singles[k].1, 0), size(&singles[k].1))), error)
+        });
+        Grown { matrix, prefers_mirror, factors }
+    };
+    BLOCKS.with(|blocks| blocks.get(&inputs, work))
 }
 
 #[cfg(test)]
@@ -261,7 +308,7 @@ mod tests {
                     random.choice([Gate::Cx, Gate::Cx, Gate::Cx, Gate::Swap, Gate::T, Gate::X]).unwrap();
                 gates.push(GateOp::new(gate, &[a, (a + step) % 3][..gate.record().qubits], &[]));
             }
-            let unrouted = Unrouted::new(5, &gates, 1e-12);
+            let (unrouted, _) = Unrouted::new(5, &gates, 1e-12);
             let again = [unrouted.gates.clone(), swaps_to(&inverted(&unrouted.ends))].concat();
             let [a, b] =
                 [gates, again].map(|gates| Subcircuit::new(gates).times(&identity(5), Matrix::identity(32)));
@@ -273,7 +320,7 @@ mod tests {
     fn a_swap_goes_however_it_is_written_and_a_near_miss_stays() {
         let unrouted = |angle: &str| {
             let swap = format!("cx q[0],q[1]; h q[0]; cz q[1],q[0]; rz({angle}) q[1]; h q[0]; cx q[0],q[1];");
-            Unrouted::new(3, &only_gates(&circuit(3, &format!("{swap} cx q[1],q[2];")).ops).unwrap(), 1e-12)
+            Unrouted::new(3, &only_gates(&circuit(3, &format!("{swap} cx q[1],q[2];")).ops).unwrap(), 1e-12).0
         };
         assert_eq!(unrouted("0").gates, [GateOp::new(Gate::Cx, &[0, 2], &[])]);
         assert_eq!(unrouted("0").ends, [1, 0, 2]);

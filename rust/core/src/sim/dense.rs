@@ -9,7 +9,9 @@ use std::sync::OnceLock;
 use pulp::Arch;
 use rayon::prelude::*;
 
-use super::kernel::{self, Amplitude, Lanes};
+use super::amplitude::{Amplitude, Lanes};
+use super::fusion::{Pass, in_passes};
+use super::kernel;
 use super::simulator::{Displacement, Fingerprint, PROBES, Simulator};
 use super::subcircuit::{ROUNDING_PER_GATE, Subcircuit, covers};
 use crate::budget::{AMPLITUDE_COST, Attempt, Meter};
@@ -58,12 +60,20 @@ impl Dense<Lanes> {
         meter: &Meter,
         mut amplitude: impl FnMut(usize, usize) -> Complex,
     ) -> Attempt<Self> {
-        let mut dense = Self::new(qubits, meter)?;
-        for (index, lanes) in dense.vector.iter_mut().enumerate() {
-            (0..PROBES).for_each(|probe| lanes.set_probe(probe, amplitude(probe, index)));
+        Self::fits(qubits, meter)?;
+        let at = |index| {
+            Lanes::side_by_side([ZERO].into_iter().chain((0..PROBES).map(|probe| amplitude(probe, index))))
+        };
+        Ok(Self { vector: (0..1 << qubits).map(at).collect(), overlaps: Lanes::default(), error: 0.0 }
+            .restarted())
+    }
+
+    /// |0…0⟩ beside the probes as they are now.
+    pub fn restarted(mut self) -> Self {
+        for (index, lanes) in self.vector.iter_mut().enumerate() {
+            lanes.0[0] = if index == 0 { ONE } else { ZERO };
         }
-        dense.overlaps = dense.vector[0].bra_times(ONE);
-        Ok(dense)
+        Self { overlaps: self.vector[0].bra_times(ONE), error: 0.0, ..self }
     }
 }
 
@@ -95,13 +105,25 @@ impl<A: Amplitude> Dense<A> {
         meter.spend(20.0 + (self.vector.len() * A::LANES) as f64 * AMPLITUDE_COST)
     }
 
-    /// Applies `matrix` in place of a gate's [`GateOp::target_matrix`].
-    fn apply_with(&mut self, gate: &GateOp, matrix: &Matrix) {
-        let apply = |piece: &mut [A]| kernel::apply_with(Arch::new(), piece, gate, matrix);
-        match Self::piece(gate.qubits()) {
-            piece if piece < self.vector.len() => self.vector.par_chunks_mut(piece).for_each(apply),
+    /// Applies gates, each with a matrix in place of its [`GateOp::target_matrix`].
+    fn apply_with(&mut self, gates: &[(GateOp, Matrix)]) {
+        let apply = |piece: &mut [A]| kernel::apply_all(Arch::new(), piece, gates);
+        match gates.iter().map(|(gate, _)| Self::piece(gate.qubits())).max() {
+            Some(piece) if piece < self.vector.len() => self.vector.par_chunks_mut(piece).for_each(apply),
             _ => apply(&mut self.vector),
         }
+    }
+
+    /// Where `control` is 1, multiplies by the phase of each other qubit that is.
+    fn apply_phases(&mut self, control: Qubit, phases: &[(Qubit, Complex)]) {
+        let qubits = self.vector.len().ilog2() as Qubit;
+        let middle = qubits.div_ceil(2);
+        let [low, high] = [0..middle, middle..qubits].map(|some| kernel::phase_products(some, phases));
+        let (on, least) = (1usize << control, (Self::piece(&[]) / low.len()).max(1));
+        let pieces = self.vector.par_chunks_mut(low.len()).zip(high).enumerate().with_min_len(least);
+        pieces.filter(|(k, _)| control < middle || k << middle & on != 0).for_each(|(_, (piece, common))| {
+            kernel::turn(Arch::new(), piece, on % low.len(), |k| low[k] * common)
+        });
     }
 
     fn displacement(&self, subcircuit: &Subcircuit, distance: f64, overlaps: A) -> Displacement {
@@ -184,29 +206,16 @@ impl<A: Amplitude> Dense<A> {
 
 impl<A: Amplitude> Simulator for Dense<A> {
     fn apply(&mut self, gate: &GateOp, meter: &Meter) -> Attempt<()> {
-        self.book_gate(meter)?;
-        self.apply_with(gate, &gate.target_matrix());
-        Ok(())
+        self.apply_all([gate], meter)
     }
 
-    /// Multiplies the gates that one qubit has in a row, so that they take one pass over the vector.
     fn apply_all<'a>(&mut self, gates: impl IntoIterator<Item = &'a GateOp>, meter: &Meter) -> Attempt<()> {
-        let mut runs: Vec<(&GateOp, Matrix)> = Vec::new();
-        for gate in gates {
-            self.book_gate(meter)?;
-            let is_reached = |(first, _): &(&GateOp, Matrix)| gate.qubits().contains(&first.operands[0]);
-            if gate.qubits().len() > 1 {
-                for (first, matrix) in runs.extract_if(.., |run| is_reached(run)) {
-                    self.apply_with(first, &matrix);
-                }
-                self.apply_with(gate, &gate.target_matrix());
-            } else if let Some((_, matrix)) = runs.iter_mut().find(|run| is_reached(run)) {
-                *matrix = &gate.target_matrix() * matrix;
-            } else {
-                runs.push((gate, gate.target_matrix()));
-            }
-        }
-        runs.iter().for_each(|(first, matrix)| self.apply_with(first, matrix));
+        let gates: Vec<_> = gates.into_iter().collect();
+        gates.iter().try_for_each(|_| self.book_gate(meter))?;
+        in_passes(gates, |pass| match pass {
+            Pass::Gates(gates) => self.apply_with(gates),
+            Pass::Phases(control, phases) => self.apply_phases(control, phases),
+        });
         Ok(())
     }
 

@@ -331,12 +331,13 @@ pub fn draw(
             };
             let chosen = choices.iter().position(is_chosen).ok_or(Obstacle::Borderline)?;
             *bent += 4.0 * choices.iter().map(|choice| choice.errors[k]).sum::<f64>() / total.sqrt();
+            (*bent <= MOST_BIAS).then_some(()).ok_or(Obstacle::Borderline)?;
             for (place, qubit) in step.changed().enumerate() {
                 outcomes[qubit] = outcomes[qubit] & !(1 << k) | ((chosen >> place & 1) << k) as Values;
             }
         }
     }
-    bent.iter().all(|bent| *bent <= MOST_BIAS).then_some(outcomes).ok_or(Obstacle::Borderline)
+    Ok(outcomes)
 }
 
 impl Plan<'_> {

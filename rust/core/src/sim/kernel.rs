@@ -1,187 +1,18 @@
 //! The loops over dense vectors.
 
+use std::array::from_fn;
 use std::cell::Cell;
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Mul, Range};
 
-use pulp::Arch;
+use bytemuck::cast_slice_mut;
+use pulp::{Arch, Simd};
 
-use super::simulator::PROBES;
-use crate::circuit::matrix::{Complex, Matrix, ONE, ZERO};
-use crate::circuit::{GateOp, Qubit};
-use crate::simd::vectorised;
+use super::amplitude::Amplitude;
+use crate::circuit::matrix::{Complex, I, Matrix, ONE, ZERO};
+use crate::circuit::{GateOp, Qubit, repeated};
+use crate::interrupt;
+use crate::simd::{Pack, with_simd};
 use crate::sum::{RUN, Sum};
-
-/// What a dense vector holds at one index: an amplitude of the state, and perhaps of some probes.
-pub trait Amplitude:
-    Copy
-    + Default
-    + Send
-    + Sync
-    + Add<Output = Self>
-    + Sub<Output = Self>
-    + Mul<Complex, Output = Self>
-    + Mul<f64, Output = Self>
-{
-    /// How many vectors it serves.
-    const LANES: usize;
-
-    /// The state's amplitude alone.
-    fn of_state(amplitude: Complex) -> Self;
-
-    /// The state's amplitude.
-    fn state(&self) -> Complex;
-
-    /// The probes' amplitudes.
-    fn probes(&self) -> Option<[Complex; PROBES]>;
-
-    /// The conjugate of each amplitude, times `ket`.
-    fn bra_times(self, ket: Complex) -> Self;
-}
-
-impl Amplitude for Complex {
-    const LANES: usize = 1;
-
-    fn of_state(amplitude: Complex) -> Self {
-        amplitude
-    }
-
-    #[inline(always)]
-    fn state(&self) -> Complex {
-        *self
-    }
-
-    fn probes(&self) -> Option<[Complex; PROBES]> {
-        None
-    }
-
-    #[inline(always)]
-    fn bra_times(self, ket: Complex) -> Self {
-        self.conj() * ket
-    }
-}
-
-const WIDTH: usize = 1 + PROBES;
-
-/// Four vectors side by side, such as the state and its probes, so that one SIMD operation serves all on any qubit.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(align(64))]
-pub struct Lanes {
-    re: [f64; WIDTH],
-    im: [f64; WIDTH],
-}
-
-impl Lanes {
-    /// Sets one probe's amplitude.
-    pub fn set_probe(&mut self, probe: usize, amplitude: Complex) {
-        (self.re[1 + probe], self.im[1 + probe]) = (amplitude.re, amplitude.im);
-    }
-
-    /// The amplitudes of up to four vectors.
-    #[inline(always)]
-    pub fn side_by_side(amplitudes: impl Iterator<Item = Complex>) -> Self {
-        let mut lanes = Self::default();
-        for (k, amplitude) in (0..WIDTH).zip(amplitudes) {
-            (lanes.re[k], lanes.im[k]) = (amplitude.re, amplitude.im);
-        }
-        lanes
-    }
-
-    /// The conjugate of each amplitude, times that of the same vector in `kets`.
-    #[inline(always)]
-    pub fn bras_times(self, kets: Self) -> Self {
-        Self::each(|k| {
-            (
-                self.re[k] * kets.re[k] + self.im[k] * kets.im[k],
-                self.re[k] * kets.im[k] - self.im[k] * kets.re[k],
-            )
-        })
-    }
-
-    /// The squares of the real parts and of the imaginary ones.
-    #[inline(always)]
-    pub fn squares(self) -> Self {
-        Self::each(|k| (self.re[k] * self.re[k], self.im[k] * self.im[k]))
-    }
-
-    /// The sum of the four amplitudes.
-    #[inline(always)]
-    pub fn total(self) -> Complex {
-        (self.lane(0) + self.lane(2)) + (self.lane(1) + self.lane(3))
-    }
-
-    /// The amplitude of one of the vectors.
-    #[inline(always)]
-    pub fn lane(&self, k: usize) -> Complex {
-        Complex::new(self.re[k], self.im[k])
-    }
-
-    #[inline(always)]
-    fn each(lane: impl Fn(usize) -> (f64, f64)) -> Self {
-        let mut lanes = Self::default();
-        for k in 0..WIDTH {
-            (lanes.re[k], lanes.im[k]) = lane(k);
-        }
-        lanes
-    }
-}
-
-impl Add for Lanes {
-    type Output = Self;
-
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self::each(|k| (self.re[k] + other.re[k], self.im[k] + other.im[k]))
-    }
-}
-
-impl Sub for Lanes {
-    type Output = Self;
-
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        Self::each(|k| (self.re[k] - other.re[k], self.im[k] - other.im[k]))
-    }
-}
-
-impl Mul<Complex> for Lanes {
-    type Output = Self;
-
-    #[inline(always)]
-    fn mul(self, by: Complex) -> Self {
-        Self::each(|k| (self.re[k] * by.re - self.im[k] * by.im, self.re[k] * by.im + self.im[k] * by.re))
-    }
-}
-
-impl Mul<f64> for Lanes {
-    type Output = Self;
-
-    #[inline(always)]
-    fn mul(self, by: f64) -> Self {
-        Self::each(|k| (self.re[k] * by, self.im[k] * by))
-    }
-}
-
-impl Amplitude for Lanes {
-    const LANES: usize = WIDTH;
-
-    fn of_state(amplitude: Complex) -> Self {
-        Self::each(|k| if k == 0 { (amplitude.re, amplitude.im) } else { (0.0, 0.0) })
-    }
-
-    #[inline(always)]
-    fn state(&self) -> Complex {
-        Complex::new(self.re[0], self.im[0])
-    }
-
-    fn probes(&self) -> Option<[Complex; PROBES]> {
-        Some(std::array::from_fn(|k| Complex::new(self.re[1 + k], self.im[1 + k])))
-    }
-
-    #[inline(always)]
-    fn bra_times(self, ket: Complex) -> Self {
-        Self::each(|k| (self.re[k] * ket.re + self.im[k] * ket.im, self.re[k] * ket.im - self.im[k] * ket.re))
-    }
-}
 
 /// The index whose bits at `qubits` are those of `local`, and whose other bits are zero.
 #[inline(always)]
@@ -197,33 +28,140 @@ pub fn bases(length: usize, mask: usize) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Calls `update` on the N amplitudes at `offsets` from each base. It must be inlined, or it is compiled for the
-/// baseline.
-#[inline(always)]
-fn transform<A, const N: usize>(
-    vector: &mut [A],
-    mask: usize,
-    offsets: [usize; N],
-    update: impl Fn([&Cell<A>; N]),
-) {
-    let cells = Cell::from_mut(vector).as_slice_of_cells();
-    for base in bases(cells.len(), mask) {
-        update(offsets.map(|offset| &cells[base + offset]));
+/// `arch`, if an operation on these bits of an index treats any four neighbouring numbers alike.
+fn arch_for<A: Amplitude>(arch: Arch, mask: usize) -> Arch {
+    if (mask * A::LANES).is_multiple_of(4) { arch } else { Arch::Scalar }
+}
+
+/// A vector as packs. Its methods take indices of the vector itself.
+struct Packs<'a, S: Simd> {
+    simd: S,
+    cells: &'a [Cell<S::c64s>],
+    lanes: usize,
+}
+
+impl<'a, S: Simd> Packs<'a, S> {
+    #[inline(always)]
+    fn of<A: Amplitude>(simd: S, vector: &'a mut [A]) -> Self {
+        Self { simd, cells: Cell::from_mut(cast_slice_mut(vector)).as_slice_of_cells(), lanes: A::LANES }
+    }
+
+    /// Puts what `update` makes of them in place of the N packs at `offsets` from each base.
+    #[inline(always)]
+    fn transform<const N: usize>(
+        &self,
+        mask: usize,
+        offsets: [usize; N],
+        update: impl Fn([Pack<S>; N]) -> [Pack<S>; N],
+    ) {
+        let in_packs = |index: usize| index * self.lanes / S::C64_LANES;
+        let offsets = offsets.map(in_packs);
+        for base in bases(self.cells.len(), in_packs(mask)) {
+            let mut packs = [Pack::zero(self.simd); N];
+            for k in 0..N {
+                packs[k].1 = self.cells[base + offsets[k]].get();
+            }
+            let packs = update(packs);
+            for k in 0..N {
+                self.cells[base + offsets[k]].set(packs[k].1);
+            }
+        }
+    }
+
+    /// Applies a matrix where the bits of `mask` read as the two `offsets` do.
+    #[inline(always)]
+    fn mix<T: Copy>(&self, mask: usize, offsets: [usize; 2], matrix: [T; 4])
+    where
+        Pack<S>: Mul<T, Output = Pack<S>>,
+    {
+        self.transform(
+            mask,
+            offsets,
+            #[inline(always)]
+            |[a, b]| mixed(a, b, matrix),
+        );
+    }
+
+    /// Applies a matrix on each of three qubits.
+    #[inline(always)]
+    fn mix_three<T: Copy>(&self, qubits: [Qubit; 3], [first, second, third]: [[T; 4]; 3])
+    where
+        Pack<S>: Mul<T, Output = Pack<S>>,
+    {
+        let offsets = from_fn(|local| spread(local, &qubits));
+        self.transform(
+            offsets[7],
+            offsets,
+            #[inline(always)]
+            |[a, b, c, d, e, f, g, h]| {
+                let ([a, b], [c, d]) = (mixed(a, b, first), mixed(c, d, first));
+                let ([e, f], [g, h]) = (mixed(e, f, first), mixed(g, h, first));
+                let ([a, c], [b, d]) = (mixed(a, c, second), mixed(b, d, second));
+                let ([e, g], [f, h]) = (mixed(e, g, second), mixed(f, h, second));
+                let ([a, e], [b, f]) = (mixed(a, e, third), mixed(b, f, third));
+                let ([c, g], [d, h]) = (mixed(c, g, third), mixed(d, h, third));
+                [a, b, c, d, e, f, g, h]
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn apply(&self, gate: &GateOp, matrix: &Matrix) {
+        let (controls, targets) = gate.qubits().split_at(gate.gate.record().controls);
+        let (mask, on, size) =
+            (spread(usize::MAX, gate.qubits()), spread(usize::MAX, controls), matrix.rows());
+        let at = |local: usize| on | spread(local, targets);
+        let is_diagonal =
+            matrix.entries().iter().enumerate().all(|(k, entry)| *entry == ZERO || k % (size + 1) == 0);
+        match *matrix.entries() {
+            _ if is_diagonal => {
+                for (local, phase) in
+                    (0..size).map(|k| (k, matrix[(k, k)])).filter(|(_, phase)| *phase != ONE)
+                {
+                    self.transform(
+                        mask,
+                        [at(local)],
+                        #[inline(always)]
+                        |[a]| [a * phase],
+                    );
+                }
+            }
+            [ZERO, ONE, ONE, ZERO] => self.transform(mask, [at(0), at(1)], |[a, b]| [b, a]),
+            [p, q, r, s] if is_real(matrix) => self.mix(mask, [at(0), at(1)], [p.re, q.re, r.re, s.re]),
+            [p, q, r, s] => self.mix(mask, [at(0), at(1)], [p, q, r, s]),
+            [ONE, _, _, _, _, _, ONE, _, _, ONE, _, _, _, _, _, ONE] => {
+                self.transform(mask, [at(1), at(2)], |[a, b]| [b, a])
+            }
+            _ => {
+                let rows: [[Complex; 4]; 4] = from_fn(|row| from_fn(|column| matrix[(row, column)]));
+                self.transform(
+                    mask,
+                    from_fn(at),
+                    #[inline(always)]
+                    |packs @ [a, b, c, d]| {
+                        let mut images = packs;
+                        for (image, row) in images.iter_mut().zip(&rows) {
+                            *image = a * row[0] + b * row[1] + c * row[2] + d * row[3];
+                        }
+                        images
+                    },
+                );
+            }
+        }
     }
 }
 
-/// Exchanges two amplitudes, without the check for overlap that `Cell::swap` makes.
+/// The product of a matrix with two amplitudes.
 #[inline(always)]
-fn exchange<A: Copy>(first: &Cell<A>, second: &Cell<A>) {
-    first.set(second.replace(first.get()));
+fn mixed<S: Simd, T: Copy>(a: Pack<S>, b: Pack<S>, [p, q, r, s]: [T; 4]) -> [Pack<S>; 2]
+where
+    Pack<S>: Mul<T, Output = Pack<S>>,
+{
+    [a * p + b * q, a * r + b * s]
 }
 
-/// Replaces two amplitudes by their product with a matrix.
-#[inline(always)]
-fn mix<A: Amplitude + Mul<T, Output = A>, T: Copy>([first, second]: [&Cell<A>; 2], [p, q, r, s]: [T; 4]) {
-    let (a, b) = (first.get(), second.get());
-    first.set(a * p + b * q);
-    second.set(a * r + b * s);
+fn is_real(matrix: &Matrix) -> bool {
+    matrix.entries().iter().all(|entry| entry.im == 0.0)
 }
 
 /// Applies a gate.
@@ -233,77 +171,67 @@ pub fn apply<A: Amplitude>(arch: Arch, vector: &mut [A], gate: &GateOp) {
 
 /// Applies a gate whose [`GateOp::target_matrix`] is at hand.
 pub fn apply_with<A: Amplitude>(arch: Arch, vector: &mut [A], gate: &GateOp, matrix: &Matrix) {
-    let (controls, targets) = gate.qubits().split_at(gate.gate.record().controls);
-    let (mask, on) = (spread(usize::MAX, gate.qubits()), spread(usize::MAX, controls));
-    let at = |local: usize| on | spread(local, targets);
-    let size = matrix.rows();
-    let is_diagonal =
-        matrix.entries().iter().enumerate().all(|(k, entry)| *entry == ZERO || k % (size + 1) == 0);
-    vectorised(
-        arch,
-        #[inline(always)]
-        || match *matrix.entries() {
-            _ if is_diagonal => {
-                for (local, phase) in
-                    (0..size).map(|k| (k, matrix[(k, k)])).filter(|(_, phase)| *phase != ONE)
-                {
-                    transform(
-                        vector,
-                        mask,
-                        [at(local)],
-                        #[inline(always)]
-                        |[a]| a.set(a.get() * phase),
-                    );
-                }
-            }
-            [ZERO, ONE, ONE, ZERO] => transform(
-                vector,
-                mask,
-                [at(0), at(1)],
-                #[inline(always)]
-                |[a, b]| exchange(a, b),
-            ),
-            [p, q, r, s] if [p, q, r, s].iter().all(|entry| entry.im == 0.0) => {
-                transform(
-                    vector,
-                    mask,
-                    [at(0), at(1)],
-                    #[inline(always)]
-                    |pair| mix(pair, [p.re, q.re, r.re, s.re]),
-                );
-            }
-            [p, q, r, s] => transform(
-                vector,
-                mask,
-                [at(0), at(1)],
-                #[inline(always)]
-                |pair| mix(pair, [p, q, r, s]),
-            ),
-            [ONE, _, _, _, _, _, ONE, _, _, ONE, _, _, _, _, _, ONE] => transform(
-                vector,
-                mask,
-                [at(1), at(2)],
-                #[inline(always)]
-                |[a, b]| exchange(a, b),
-            ),
-            _ => {
-                let m: [[Complex; 4]; 4] =
-                    std::array::from_fn(|row| std::array::from_fn(|column| matrix[(row, column)]));
-                transform(
-                    vector,
-                    mask,
-                    [at(0), at(1), at(2), at(3)],
-                    #[inline(always)]
-                    |cells| {
-                        let [a, b, c, d] = [cells[0].get(), cells[1].get(), cells[2].get(), cells[3].get()];
-                        for (cell, row) in cells.into_iter().zip(&m) {
-                            cell.set(a * row[0] + b * row[1] + c * row[2] + d * row[3]);
-                        }
-                    },
-                );
-            }
-        },
-    );
+    let arch = arch_for::<A>(arch, spread(usize::MAX, gate.qubits()));
+    with_simd!(arch, |simd| Packs::of(simd, vector).apply(gate, matrix));
+}
+
+/// The same for several. A long vector waits for memory and not for arithmetic, so three in a row that are on one qubit
+/// each share a pass.
+pub fn apply_all<A: Amplitude>(arch: Arch, vector: &mut [A], mut gates: &[(GateOp, Matrix)]) {
+    let qubits_of = |three: &[(GateOp, Matrix); 3]| three.each_ref().map(|(gate, _)| gate.operands[0]);
+    let are_apart = |three: &&[(GateOp, Matrix); 3]| {
+        three.iter().all(|(gate, _)| gate.qubits().len() == 1) && repeated(&qubits_of(three)).is_none()
+    };
+    while let [(gate, matrix), others @ ..] = gates {
+        interrupt::poll();
+        let Some(three) = gates.first_chunk().filter(are_apart) else {
+            apply_with(arch, vector, gate, matrix);
+            gates = others;
+            continue;
+        };
+        let (qubits, matrices) =
+            (qubits_of(three), three.each_ref().map(|(_, matrix)| from_fn(|k| matrix.entries()[k])));
+        let arch = arch_for::<A>(arch, spread(usize::MAX, &qubits));
+        if three.iter().all(|(_, matrix)| is_real(matrix)) {
+            let matrices = matrices.map(|matrix| matrix.map(|entry| entry.re));
+            with_simd!(arch, |simd| Packs::of(simd, vector).mix_three(qubits, matrices));
+        } else {
+            with_simd!(arch, |simd| Packs::of(simd, vector).mix_three(qubits, matrices));
+        }
+        gates = &gates[3..];
+    }
+}
+
+/// For each value of some qubits, the product of the phases of those that are 1.
+pub fn phase_products(qubits: Range<Qubit>, phases: &[(Qubit, Complex)]) -> Vec<Complex> {
+    let mut products = Vec::with_capacity(1 << qubits.len());
+    products.push(ONE);
+    for qubit in qubits {
+        let own = phases.iter().filter(|(other, _)| *other == qubit).map(|(_, phase)| phase);
+        let (phase, half) = (own.product::<Complex>(), products.len());
+        products.extend_from_within(..);
+        products[half..].iter_mut().for_each(|product| *product *= phase);
+    }
+    products
+}
+
+/// Multiplies each amplitude whose index has the bits `on` by the `phase` of that index.
+pub fn turn<A: Amplitude>(arch: Arch, vector: &mut [A], on: usize, phase: impl Fn(usize) -> Complex) {
+    with_simd!(arch_for::<A>(arch, 1), |simd| for base in bases(vector.len(), on) {
+        vector[base | on].turn(simd, phase(base | on));
+    });
+}
+
+/// Σ `weights[k]` · `vector[k]`, added plainly.
+#[inline(always)]
+pub fn weighted_sum<S: Simd, A: Amplitude>(simd: S, vector: &[A], weights: &[f64]) -> A {
+    let mut sum = A::default();
+    for (amplitude, weight) in vector.iter().zip(weights) {
+        for part in 0..A::LANES / S::C64_LANES {
+            sum.add_pack(part, amplitude.pack(simd, part) * *weight);
+        }
+    }
+    sum
 }
 
 /// Bases that are visited together, so that all sums over them find them in the nearest cache.
@@ -326,33 +254,46 @@ pub fn transitions<A: Amplitude>(
     offsets.resize(entries.len().next_multiple_of(ABREAST), (0, 0));
     let mut totals = vec![A::default(); offsets.len()];
     let mut bases = bases(span, spread(usize::MAX, qubits));
-    vectorised(
-        arch,
-        #[inline(always)]
-        || {
-            let mut tile = [0; TILE];
-            loop {
-                let length = tile.iter_mut().zip(&mut bases).map(|(slot, base)| *slot = base).count();
-                if length == 0 {
-                    return;
-                }
-                for (totals, offsets) in
-                    totals.as_chunks_mut::<ABREAST>().0.iter_mut().zip(offsets.as_chunks::<ABREAST>().0)
-                {
-                    let mut sums = [A::default(); ABREAST];
-                    for base in &tile[..length] {
-                        for k in 0..ABREAST {
-                            let (bra, ket) = offsets[k];
-                            sums[k] = sums[k] + vector[base + bra].bra_times(vector[base + ket].state());
-                        }
-                    }
-                    (0..ABREAST).for_each(|k| totals[k] = totals[k] + sums[k]);
-                }
-            }
-        },
-    );
+    let mut tile = [0; TILE];
+    with_simd!(arch_for::<A>(arch, 1), |simd| loop {
+        let length = tile.iter_mut().zip(&mut bases).map(|(slot, base)| *slot = base).count();
+        if length == 0 {
+            break;
+        }
+        for (totals, offsets) in totals.as_chunks_mut().0.iter_mut().zip(offsets.as_chunks().0) {
+            add_transitions(simd, totals, vector, &tile[..length], offsets);
+        }
+    });
     totals.truncate(entries.len());
     totals
+}
+
+/// Adds the products of the bras and the kets at some `offsets` from each base.
+#[inline(always)]
+fn add_transitions<S: Simd, A: Amplitude>(
+    simd: S,
+    totals: &mut [A; ABREAST],
+    vector: &[A],
+    bases: &[usize],
+    offsets: &[(usize, usize); ABREAST],
+) {
+    // The two parts of the kets are summed apart, which takes only products with real numbers.
+    let mut sums = [[A::default(); 2]; ABREAST];
+    for part in 0..A::LANES / S::C64_LANES {
+        let mut packs = [[Pack::zero(simd); 2]; ABREAST];
+        for base in bases {
+            for ([by_re, by_im], (bra, ket)) in packs.iter_mut().zip(offsets) {
+                let (bra, ket) = (vector[base + bra].pack(simd, part), vector[base + ket].state());
+                (*by_re, *by_im) = (*by_re + bra * ket.re, *by_im + bra * ket.im);
+            }
+        }
+        for (sum, pack) in sums.as_flattened_mut().iter_mut().zip(packs.as_flattened()) {
+            sum.set_pack(part, *pack);
+        }
+    }
+    for (total, [by_re, by_im]) in totals.iter_mut().zip(sums) {
+        *total = *total + (by_re.bra_times(ONE) + by_im.bra_times(I));
+    }
 }
 
 /// ‖(`matrix` on `qubits`)|state⟩‖.
@@ -376,6 +317,8 @@ mod tests {
     use super::*;
     use crate::circuit::tests::random_gates;
     use crate::random::gaussian;
+    use crate::sim::Lanes;
+    use crate::simd::every_arch;
 
     #[test]
     fn every_width_gives_the_product_with_the_full_matrix() {
@@ -394,16 +337,16 @@ mod tests {
                     expected[base + spread(row, qubits)] = terms.sum();
                 }
             }
-            let [scalar, widest] = [Arch::Scalar, Arch::new()].map(|arch| {
+            let found = Vec::from_iter(every_arch().into_iter().map(|arch| {
                 let (mut single, mut lanes) =
                     (vector.clone(), vector.iter().map(|a| Lanes::of_state(*a)).collect::<Vec<_>>());
                 apply(arch, &mut single, &gate);
                 apply(arch, &mut lanes, &gate);
                 assert!(single.iter().zip(&lanes).all(|(a, b)| *a == b.state()));
                 (transitions(arch, &lanes, lanes.len(), qubits, &[(0, 1)]), single)
-            });
-            assert_eq!(scalar, widest);
-            assert!(scalar.1.iter().zip(&expected).all(|(a, b)| (a - b).norm() < 1e-13), "{gate:?}");
+            }));
+            assert!(found.iter().all(|one| *one == found[0]));
+            assert!(found[0].1.iter().zip(&expected).all(|(a, b)| (a - b).norm() < 1e-13), "{gate:?}");
             vector = expected;
         }
     }

@@ -10,10 +10,12 @@
 //! A [`Tail`] takes many dense vectors through the same gates, and a [`Vector`] stays a list of terms while it has few.
 //! [`elimination`] gives single amplitudes, and holds no state.
 
+mod amplitude;
 mod branches;
 mod dense;
 pub mod elimination;
 mod factor;
+mod fusion;
 mod kernel;
 mod logic;
 mod mixtures;
@@ -25,10 +27,11 @@ mod stabiliser;
 mod subcircuit;
 mod tail;
 
+pub use amplitude::{Amplitude, Lanes};
 pub use branches::{Branches, Loss, write_bit};
 pub use dense::Dense;
 pub use factor::{Factors, factor};
-pub use kernel::{Amplitude, Lanes};
+pub use kernel::weighted_sum;
 pub use logic::Logic;
 pub use mixtures::Spectrum;
 pub use mps::{LazySwaps, Mps, Overlap, sites_for};

@@ -51,6 +51,6 @@ pub trait Simulator {
 
     /// Applies the inverse of `gates`.
     fn undo_all(&mut self, gates: &[GateOp], meter: &Meter) -> Attempt<()> {
-        gates.iter().rev().try_for_each(|gate| self.apply(&gate.inverse(), meter))
+        self.apply_all(&Vec::from_iter(gates.iter().rev().map(GateOp::inverse)), meter)
     }
 }

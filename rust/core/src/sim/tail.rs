@@ -7,16 +7,16 @@
 use pulp::Arch;
 use smallvec::SmallVec;
 
-use super::kernel::{self, Amplitude, Lanes, bases, spread};
+use super::amplitude::{Amplitude, Lanes};
+use super::kernel::{self, bases, spread};
 use super::subcircuit::ROUNDING_PER_GATE;
-use crate::circuit::GateOp;
 use crate::circuit::matrix::{Complex, Matrix, ONE, ZERO};
+use crate::circuit::{Gate, GateOp};
 use crate::interrupt;
-use crate::simd::vectorised;
 
 /// Fewer gates than this are quicker one by one than as a table.
 const FEWEST_FUSED: usize = 3;
-/// How many stages a gate may pass on its way to one that it can join.
+/// How many stages a gate may pass on its way to one that it can join, and how many gates a stage may list.
 const REACH: usize = 64;
 
 pub struct Tail {
@@ -28,13 +28,13 @@ pub struct Tail {
     error: f64,
 }
 
-/// One gate, or a run of monomial ones.
+/// A run of gates, which are all monomial or none.
 #[derive(Default)]
 struct Stage {
     /// Its qubits, as a mask.
     touched: usize,
     is_monomial: bool,
-    /// The gates, last one first and each with its target matrix, for as long as there is no table.
+    /// The gates, each with its target matrix, for as long as there is no table.
     gates: Vec<(GateOp, Matrix)>,
     table: Option<Table>,
 }
@@ -57,61 +57,52 @@ fn images(gate: &GateOp) -> Option<SmallVec<[(usize, Complex); 8]>> {
     (0..matrix.columns()).map(image).collect()
 }
 
-impl Table {
-    fn put_first(&mut self, gate: &GateOp, length: usize) {
-        let (images, qubits) = (images(gate).expect("the gate is monomial"), gate.qubits());
-        let all = images
-            .iter()
-            .enumerate()
-            .map(|(from, &(to, phase))| (spread(from, qubits), spread(to, qubits), phase));
-        let moves: Vec<_> = all.filter(|(from, to, phase)| from != to || *phase != ONE).collect();
-        if self.targets.is_empty() && moves.iter().any(|(from, to, _)| from != to) {
-            self.targets = (0..length as u32).collect();
-        }
-        if self.phases.is_empty() && moves.iter().any(|(.., phase)| *phase != ONE) {
-            self.phases = vec![ONE; length];
-        }
-        let mask = spread(usize::MAX, qubits);
-        pull_back(&mut self.targets, mask, &moves, |target, _| target);
-        pull_back(&mut self.phases, mask, &moves, |later, phase| later * phase);
-    }
-
-    fn apply<A: Amplitude>(&self, vector: &mut Vec<A>, spare: &mut Vec<A>) {
-        vectorised(
-            Arch::new(),
-            #[inline(always)]
-            || {
-                for (amplitude, phase) in vector.iter_mut().zip(&self.phases) {
-                    *amplitude = *amplitude * *phase;
-                }
-                if !self.targets.is_empty() {
-                    spare.resize(vector.len(), A::default());
-                    for (amplitude, target) in vector.iter().zip(&self.targets) {
-                        spare[*target as usize] = *amplitude;
-                    }
-                    std::mem::swap(vector, spare);
-                }
-            },
-        );
+impl Stage {
+    fn has_room_for(&self, is_monomial: bool) -> bool {
+        self.is_monomial == is_monomial && self.gates.len() < REACH
     }
 }
 
-/// Gives each basis state the entry of the one that it moves to, combined with the phase that it gains.
-fn pull_back<T: Copy + Default>(
-    list: &mut [T],
-    mask: usize,
-    moves: &[(usize, usize, Complex)],
-    combine: impl Fn(T, Complex) -> T,
-) {
-    if list.is_empty() {
-        return;
+impl Table {
+    fn put_first(&mut self, gate: &GateOp, matrix: &Matrix, length: usize) {
+        let (images, qubits) = (images(gate).expect("the gate is monomial"), gate.qubits());
+        if self.phases.is_empty() && images.iter().any(|(_, phase)| *phase != ONE) {
+            self.phases = vec![ONE; length];
+        }
+        // Each basis state gets the entries of the one that it moves to, and the phase that it gains on the way.
+        if !self.phases.is_empty() {
+            let transposed =
+                Matrix::from_fn(matrix.rows(), matrix.rows(), |row, column| matrix[(column, row)]);
+            kernel::apply_with(Arch::new(), &mut self.phases, gate, &transposed);
+        }
+        let moves = images.iter().enumerate().filter(|(from, (to, _))| from != to);
+        let moves: Vec<_> =
+            moves.map(|(from, (to, _))| (spread(from, qubits), spread(*to, qubits))).collect();
+        if moves.is_empty() {
+            return;
+        }
+        if self.targets.is_empty() {
+            self.targets = (0..length as u32).collect();
+        }
+        let mut held = vec![0; moves.len()];
+        for base in bases(length, spread(usize::MAX, qubits)) {
+            held.iter_mut().zip(&moves).for_each(|(held, (_, to))| *held = self.targets[base + to]);
+            held.iter().zip(&moves).for_each(|(held, (from, _))| self.targets[base + from] = *held);
+        }
     }
-    let mut held = vec![T::default(); moves.len()];
-    for base in bases(list.len(), mask) {
-        held.iter_mut()
-            .zip(moves)
-            .for_each(|(held, (_, to, phase))| *held = combine(list[base + to], *phase));
-        held.iter().zip(moves).for_each(|(held, (from, ..))| list[base + from] = *held);
+
+    fn apply<A: Amplitude>(&self, vector: &mut Vec<A>, spare: &mut Vec<A>) {
+        if !self.phases.is_empty() {
+            kernel::turn(Arch::new(), vector, 0, |index| self.phases[index]);
+        }
+        if !self.targets.is_empty() {
+            spare.resize(vector.len(), A::default());
+            vector
+                .iter()
+                .zip(&self.targets)
+                .for_each(|(amplitude, target)| spare[*target as usize] = *amplitude);
+            std::mem::swap(vector, spare);
+        }
     }
 }
 
@@ -130,13 +121,21 @@ impl Tail {
     /// Puts a gate before all the others. It commutes with the stages that have none of its qubits, so it may pass them.
     pub fn put_first(&mut self, gate: &GateOp) {
         interrupt::poll();
+        // Its phases can join tables, which leaves a real matrix.
+        if let (Gate::U | Gate::U3, false, [theta, phi, lambda, _]) = (gate.gate, gate.adjoint, gate.angles) {
+            let parts = [(Gate::P, phi), (Gate::Ry, theta), (Gate::P, lambda)].into_iter();
+            let parts = parts.filter(|(_, angle)| *angle != 0.0);
+            return parts
+                .for_each(|(part, angle)| self.put_first(&GateOp::new(part, gate.qubits(), &[angle])));
+        }
         self.error += ROUNDING_PER_GATE;
         let (touched, is_monomial, count) =
             (spread(usize::MAX, gate.qubits()), images(gate).is_some(), self.stages.len());
         let passed =
             self.stages.iter().rev().take(REACH).take_while(|stage| stage.touched & touched == 0).count();
-        let joinable = ((count - passed).saturating_sub(1)..count).find(|at| self.stages[*at].is_monomial);
-        let at = joinable.filter(|_| is_monomial).unwrap_or_else(|| {
+        let reachable = (count - passed).saturating_sub(1)..count;
+        let joinable = reachable.into_iter().find(|at| self.stages[*at].has_room_for(is_monomial));
+        let at = joinable.unwrap_or_else(|| {
             // A new run stays in front and other gates go behind it, so that it can grow.
             let at = if is_monomial { count } else { count - passed };
             self.stages.insert(at, Stage { is_monomial, ..Stage::default() });
@@ -144,12 +143,16 @@ impl Tail {
         });
         let stage = &mut self.stages[at];
         stage.touched |= touched;
-        stage.gates.push((*gate, gate.target_matrix()));
-        if stage.gates.len() >= FEWEST_FUSED && self.room > 0 {
+        stage.gates.insert(0, (*gate, gate.target_matrix()));
+        if is_monomial && stage.gates.len() >= FEWEST_FUSED && self.room > 0 {
             (stage.table, self.room) = (Some(Table::default()), self.room - 1);
         }
         if let Some(table) = &mut stage.table {
-            stage.gates.drain(..).for_each(|(gate, _)| table.put_first(&gate, 1 << self.qubits));
+            stage
+                .gates
+                .drain(..)
+                .rev()
+                .for_each(|(gate, matrix)| table.put_first(&gate, &matrix, 1 << self.qubits));
         }
     }
 
@@ -162,7 +165,7 @@ impl Tail {
         let mut all: Vec<_> = (0..1 << self.qubits).map(at).collect();
         self.apply(&mut all);
         for (k, vector) in vectors.iter_mut().enumerate() {
-            vector.iter_mut().zip(&all).for_each(|(amplitude, lanes)| *amplitude = lanes.lane(k));
+            vector.iter_mut().zip(&all).for_each(|(amplitude, lanes)| *amplitude = lanes.0[k]);
         }
     }
 
@@ -170,9 +173,7 @@ impl Tail {
         let mut spare = Vec::new();
         for stage in self.stages.iter().rev() {
             interrupt::poll();
-            for (gate, matrix) in stage.gates.iter().rev() {
-                kernel::apply_with(Arch::new(), vector, gate, matrix);
-            }
+            kernel::apply_all(Arch::new(), vector, &stage.gates);
             stage.table.iter().for_each(|table| table.apply(vector, &mut spare));
         }
     }
@@ -181,7 +182,6 @@ impl Tail {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::circuit::Gate;
     use crate::circuit::tests::random_gates;
     use crate::random::gaussian;
 

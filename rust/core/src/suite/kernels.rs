@@ -4,7 +4,7 @@ use std::ops::{Add, Sub};
 
 use pulp::Arch;
 
-use crate::simd::vectorised;
+use crate::simd::with_simd;
 use crate::sum::{RUN, Sum};
 
 /// How many running totals a loop keeps, so that it need not wait for each addition.
@@ -23,43 +23,35 @@ fn butterflies<T: Copy + Add<Output = T> + Sub<Output = T>>(values: &mut [T], ha
 ///
 /// On all digits, entry k becomes the sum of all entries, each with the sign of its index's parity on the digits k.
 pub fn walsh_hadamard<T: Copy + Add<Output = T> + Sub<Output = T>>(values: &mut [T], digits: usize) {
-    vectorised(
-        Arch::new(),
-        #[inline(always)]
-        || {
-            for half in (0..values.len().ilog2()).map(|digit| 1 << digit).filter(|half| digits & half != 0) {
-                // Short blocks are only quick if the compiler knows their length.
-                match half {
-                    1 => butterflies(values, 1),
-                    2 => butterflies(values, 2),
-                    4 => butterflies(values, 4),
-                    8 => butterflies(values, 8),
-                    _ => butterflies(values, half),
-                }
+    with_simd!(Arch::new(), |_simd| {
+        for half in (0..values.len().ilog2()).map(|digit| 1 << digit).filter(|half| digits & half != 0) {
+            // Short blocks are only quick if the compiler knows their length.
+            match half {
+                1 => butterflies(values, 1),
+                2 => butterflies(values, 2),
+                4 => butterflies(values, 4),
+                8 => butterflies(values, 8),
+                _ => butterflies(values, half),
             }
-        },
-    );
+        }
+    });
 }
 
 /// The sum of `term` over the entries of two lists, side by side.
 pub fn total(first: &[f64], second: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     let mut total = Sum::default();
-    vectorised(
-        Arch::new(),
-        #[inline(always)]
-        || {
-            for (first, second) in first.chunks(RUN * LANES).zip(second.chunks(RUN * LANES)) {
-                let (first, first_rest) = first.as_chunks::<LANES>();
-                let (second, second_rest) = second.as_chunks::<LANES>();
-                let mut lanes = [0.0; LANES];
-                for (p, q) in first.iter().zip(second) {
-                    (0..LANES).for_each(|lane| lanes[lane] += term(p[lane], q[lane]));
-                }
-                let rest = first_rest.iter().zip(second_rest).map(|(p, q)| term(*p, *q));
-                total += lanes.into_iter().chain(rest).sum::<f64>();
+    with_simd!(Arch::new(), |_simd| {
+        for (first, second) in first.chunks(RUN * LANES).zip(second.chunks(RUN * LANES)) {
+            let (first, first_rest) = first.as_chunks::<LANES>();
+            let (second, second_rest) = second.as_chunks::<LANES>();
+            let mut lanes = [0.0; LANES];
+            for (p, q) in first.iter().zip(second) {
+                (0..LANES).for_each(|lane| lanes[lane] += term(p[lane], q[lane]));
             }
-        },
-    );
+            let rest = first_rest.iter().zip(second_rest).map(|(p, q)| term(*p, *q));
+            total += lanes.into_iter().chain(rest).sum::<f64>();
+        }
+    });
     total.total()
 }
 
@@ -68,23 +60,19 @@ pub fn most_telling(first: &[f64], second: &[f64]) -> usize {
     // The score is the squared gap over its variance. The last term keeps rounding from winning where both are 0 or 1.
     let parts = |p: &f64, q: &f64| ((p - q) * (p - q), (p + q) * (2.0 - p - q) + 1e-13);
     let (mut best, mut best_score) = (0, 0.0);
-    vectorised(
-        Arch::new(),
-        #[inline(always)]
-        || {
-            for (block, (first, second)) in first.chunks(RUN).zip(second.chunks(RUN)).enumerate() {
-                let entries = || first.iter().zip(second).map(|(p, q)| parts(p, q));
-                // Few blocks hold a new best, and this test of that has no branch.
-                if entries().fold(false, |any, (gap, variance)| any | (gap > best_score * variance)) {
-                    for (index, (gap, variance)) in entries().enumerate() {
-                        if gap > best_score * variance {
-                            (best, best_score) = (block * RUN + index, gap / variance * (1.0 + 1e-9));
-                        }
+    with_simd!(Arch::new(), |_simd| {
+        for (block, (first, second)) in first.chunks(RUN).zip(second.chunks(RUN)).enumerate() {
+            let entries = || first.iter().zip(second).map(|(p, q)| parts(p, q));
+            // Few blocks hold a new best, and this test of that has no branch.
+            if entries().fold(false, |any, (gap, variance)| any | (gap > best_score * variance)) {
+                for (index, (gap, variance)) in entries().enumerate() {
+                    if gap > best_score * variance {
+                        (best, best_score) = (block * RUN + index, gap / variance * (1.0 + 1e-9));
                     }
                 }
             }
-        },
-    );
+        }
+    });
     best
 }
 

@@ -3,7 +3,6 @@
 //! Each is peeled against the original. Those whose residue a sweep can take form a family of their own, whose original
 //! is the unrouted one, resynthesised for the simulators, and whose members put their residue into it.
 
-use super::WHOLE_QUBITS;
 use super::reduced::through;
 use super::verdicts::Family;
 use crate::budget::{Attempt, Meter, Obstacle};
@@ -24,11 +23,10 @@ fn narrow_qubits(family: &Family) -> usize {
 /// The members that are peeled: those that were compiled, and the others too unless they are many more. Classes are
 /// found within a family, so the mutants that the compiler happened to treat alike had better stay with the rest.
 fn chosen(family: &Family) -> Vec<usize> {
-    // At `outcome` there are several sweeps to save, and narrow classes would have to be completed across two families.
-    let gains_much = family.question.sees_outcomes() || family.qubits <= WHOLE_QUBITS;
-    let (mut open, near_per_compiled) = (family.open(), if gains_much { 16 } else { 1 });
+    const NEAR_PER_COMPILED: usize = 16;
+    let mut open = family.open();
     let near = open.iter().filter(|member| family.members[**member].is_near).count();
-    if near >= near_per_compiled * (open.len() - near) {
+    if near >= NEAR_PER_COMPILED * (open.len() - near) {
         open.retain(|member| !family.members[*member].is_near);
     }
     open

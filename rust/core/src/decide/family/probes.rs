@@ -14,14 +14,14 @@ use super::states::instead_of_vectors;
 use super::verdicts::Family;
 use crate::budget::{Attempt, Meter};
 use crate::circuit::GateOp;
-use crate::circuit::matrix::{Complex, ONE, ZERO, weight};
+use crate::circuit::matrix::{Complex, ONE, weight};
 use crate::decide::bounds::Bounds;
 use crate::decide::engines::mps::state_of;
 use crate::decide::engines::mps::tree::advance;
 use crate::decide::engines::sweep::{DENSE_QUBITS, Sweep};
 use crate::decide::reduce::Aim;
 use crate::decide::window::Window;
-use crate::sim::{Dense, Lanes, LazySwaps, Mps, Overlap, PROBES, Simulator, Tail, is_clifford};
+use crate::sim::{Dense, LazySwaps, Mps, Overlap, PROBES, Simulator, is_clifford};
 use crate::verdict::Proof;
 
 /// Probes give no distance, so narrow circuits do without them unless none is wanted.
@@ -56,7 +56,6 @@ const DRAWS: usize = 6;
 
 fn on_vectors(qubits: usize, gates: &[GateOp], windows: &[Window], meter: &Meter) -> Attempt<Vec<f64>> {
     meter.hold(f64::from(12 << qubits))?;
-    meter.spend(Dense::<Lanes>::gate_cost(qubits) * gates.len() as f64 / 2.0)?;
     let mut state = Dense::new(qubits, meter)?;
     state.apply_all(gates, meter)?;
     let amplitudes = state.amplitudes();
@@ -68,21 +67,17 @@ fn on_vectors(qubits: usize, gates: &[GateOp], windows: &[Window], meter: &Meter
         .map(|(index, a)| (a.norm_sqr() * (1.0 + random.f64()), index))
         .collect();
     outcomes.select_nth_unstable_by(PROBES - 1, |a, b| b.0.total_cmp(&a.0));
-    let mut inverse = Tail::new(qubits, meter.bytes / 8.0);
-    gates.iter().for_each(|gate| inverse.put_first(&gate.inverse()));
-    let chosen = |index: usize| {
-        outcomes[..PROBES].iter().map(move |(_, outcome)| if *outcome == index { ONE } else { ZERO })
-    };
-    let mut probes: Vec<_> = (0..amplitudes.len()).map(|index| Lanes::side_by_side(chosen(index))).collect();
-    inverse.apply(&mut probes);
-    let simulator = Dense::with_probes(qubits, meter, |probe, index| probes[index].lane(probe));
+    let mut probes =
+        Dense::with_probes(qubits, meter, |probe, index| f64::from(outcomes[probe].1 == index).into())?;
+    probes.undo_all(gates, meter)?;
+    let (probe_error, simulator) = (probes.error(), Ok(probes.restarted()));
     let found = Sweep { gates, windows, tolerance: 0.0, step: f64::INFINITY, fingerprints: true }
         .pass(simulator, meter);
     let before = || outcomes.iter().map(|(_, outcome)| amplitudes[*outcome]);
     let bounds = found.into_iter().map(|moved| {
         let moved = moved.unwrap_or_default();
         moved.fingerprint.map_or(0.0, |fingerprint| {
-            let error = 2.0 * (state.error() + inverse.error() + moved.state_error) + 1e-13;
+            let error = 2.0 * (state.error() + probe_error + moved.state_error) + 1e-13;
             shift(before().zip(fingerprint.amplitudes).map(|pair| Change::new(pair, error)))
         })
     });

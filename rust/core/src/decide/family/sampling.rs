@@ -21,6 +21,11 @@ impl Change {
     pub fn new((before, after): (Complex, Complex), error: f64) -> Self {
         Self { before: before.norm_sqr().sqrt(), after: after.norm_sqr().sqrt(), error }
     }
+
+    /// The least change in the probability, as a part of what it was.
+    pub fn relative(self) -> f64 {
+        shift([self]) / (self.before + self.error).powi(2)
+    }
 }
 
 /// The most probability that a set of different outcomes gains or loses, which the total variation is no less than.
@@ -36,8 +41,7 @@ pub fn shift(changes: impl IntoIterator<Item = Change>) -> f64 {
 
 /// A lower bound on the total variation, from independent draws that are within `bias` of the original's distribution.
 pub fn sampled_shift(changes: impl IntoIterator<Item = Change>, bias: f64) -> f64 {
-    let relative = |change: Change| shift([change]) / (change.before + change.error).powi(2);
-    least_mean(changes.into_iter().map(relative), bias) / 2.0
+    least_mean(changes.into_iter().map(Change::relative), bias) / 2.0
 }
 
 /// A lower bound on the mean of a variable that is never negative, from n independent samples whose distribution is

@@ -4,12 +4,13 @@
 //! [`Tail`]. The mutants whose edits end there go through that tail four at a time.
 
 use foldhash::HashMap;
+use pulp::Arch;
 use rayon::prelude::*;
 
 use super::WHOLE_QUBITS;
 use super::verdicts::Family;
 use crate::budget::{Attempt, Meter, Obstacle};
-use crate::circuit::matrix::{Complex, ZERO};
+use crate::circuit::matrix::Complex;
 use crate::circuit::{Readout, only_gates};
 use crate::decide::bounds::{Bounds, Relation};
 use crate::decide::engines::outcome_table::{probabilities, rounding};
@@ -17,7 +18,8 @@ use crate::decide::engines::sweep::DENSE_QUBITS;
 use crate::decide::pair::are_parallel;
 use crate::decide::reduce::Aim;
 use crate::random::gaussian;
-use crate::sim::{Amplitude, Dense, Fingerprint, Lanes, PROBES, Simulator, Tail, is_clifford};
+use crate::sim::{Amplitude, Dense, Fingerprint, Lanes, PROBES, Simulator, Tail, is_clifford, weighted_sum};
+use crate::simd::with_simd;
 use crate::sum::{self, Sum};
 use crate::verdict::Proof;
 
@@ -69,7 +71,7 @@ struct Original {
     last: Dense,
     probabilities: Vec<f64>,
     /// Seeded Gaussian weights for each outcome, if links are wanted. A distribution's fingerprint is their mean.
-    weights: Vec<[Complex; PROBES]>,
+    weights: Vec<Lanes>,
     /// A bound on the rounding in a fingerprint.
     fingerprint_rounding: f64,
 }
@@ -99,9 +101,11 @@ impl Original {
         let probabilities = probabilities(last.amplitudes().iter().copied(), readout);
         let (mut random, mut weights) = (fastrand::Rng::with_seed(0), Vec::new());
         if family.aim != Aim::Differences {
-            weights.resize_with(probabilities.len(), || [(); PROBES].map(|()| gaussian(&mut random)));
+            weights.resize_with(probabilities.len(), || {
+                Lanes::side_by_side((0..PROBES).map(|_| gaussian(&mut random)))
+            });
         }
-        let squares = weights.iter().map(|weights| weights.iter().map(Complex::norm_sqr).sum::<f64>());
+        let squares = weights.iter().map(|weights| weights.0.iter().map(Complex::norm_sqr).sum::<f64>());
         let fingerprint_rounding = sum::rounding(RUN) * squares.fold(0.0, f64::max).sqrt();
         Ok(Self { last, probabilities, weights, fingerprint_rounding })
     }
@@ -145,27 +149,23 @@ impl Original {
         let mut vector: Vec<_> = (0..self.last.amplitudes().len()).map(at).collect();
         tail.apply(&mut vector);
         let examine = |(k, one): (usize, &Started)| {
-            let own = probabilities(vector.iter().map(|lanes| lanes.lane(k)), &one.readout);
+            let own = probabilities(vector.iter().map(|lanes| lanes.0[k]), &one.readout);
             (one.member, self.examine(&own, error(one)))
         };
         batch.iter().enumerate().map(examine).collect()
     }
 
     fn examine(&self, own: &[f64], rounding: f64) -> Examined {
-        let runs = own.chunks(RUN).zip(self.probabilities.chunks(RUN));
-        let gaps =
-            runs.map(|(own, expected)| own.iter().zip(expected).map(|(p, q)| (p - q).abs()).sum::<f64>());
-        let mut means = [Sum::default(); PROBES];
-        for (own, weights) in own.chunks(RUN).zip(self.weights.chunks(RUN)) {
-            let mut run = [ZERO; PROBES];
-            for (p, weights) in own.iter().zip(weights) {
-                (0..PROBES).for_each(|k| run[k] += weights[k] * p);
-            }
-            (0..PROBES).for_each(|k| means[k] += run[k]);
+        let (mut gaps, mut means) = (Sum::default(), Sum::<Lanes>::default());
+        for (own, expected) in own.chunks(RUN).zip(self.probabilities.chunks(RUN)) {
+            gaps += own.iter().zip(expected).map(|(p, q)| (p - q).abs()).sum::<f64>();
         }
-        let fingerprint = Fingerprint { space: 0, amplitudes: means.map(Sum::total) };
+        with_simd!(Arch::new(), |simd| for (own, weights) in own.chunks(RUN).zip(self.weights.chunks(RUN)) {
+            means += weighted_sum(simd, weights, own);
+        });
+        let fingerprint = Fingerprint { space: 0, amplitudes: std::array::from_fn(|k| means.total().0[k]) };
         Examined {
-            variation: sum::sum(gaps) / 2.0,
+            variation: gaps.total() / 2.0,
             rounding,
             fingerprint: (!self.weights.is_empty()).then_some(fingerprint),
         }

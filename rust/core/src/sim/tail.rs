@@ -113,6 +113,10 @@ impl Tail {
         Self { qubits, stages: Vec::new(), room: bytes as usize / table_bytes, error: 0.0 }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.stages.is_empty()
+    }
+
     /// A bound on the rounding that it adds to a unit vector.
     pub fn error(&self) -> f64 {
         self.error

@@ -27,8 +27,14 @@ pub fn run(family: &mut Family) {
 }
 
 fn alone(family: &Family, member: usize) -> Attempt<Bounds> {
-    let done =
-        Done { swept: family.progress[member].is_swept, dropped_idle_wires: false, ..family.subject.done };
+    // A residue is put in among the original's gates. A member that replaces some of them has resisted peeling so far.
+    let peeled = family.subject.done.peeled && family.members[member].span.is_empty();
+    let done = Done {
+        swept: family.progress[member].is_swept,
+        peeled,
+        dropped_idle_wires: false,
+        ..family.subject.done
+    };
     family.accounts.spend(&[member], |meter| {
         let found = family.decide_pair(family.original, family.mutant(member)?, done, meter);
         found.cause().map_or(Ok(found.bounds), Err)

@@ -29,7 +29,8 @@ pub fn run(family: &mut Family) {
         .undecided()
         .filter(|member| {
             family.progress[*member].is_swept
-                || (family.members[*member].keeps_readout && family.members[*member].is_near)
+                || (family.members[*member].keeps_readout
+                    && (family.members[*member].is_near || family.subject.done.peeled))
         })
         .collect();
     // Where the original is nearly Clifford, the tableau gives each mutant's distance.

@@ -1,7 +1,8 @@
 //! Gets the small edit back from mutants that were compiled on their own, so that they can share a sweep.
 //!
-//! Each is peeled against the original. Those whose residue a sweep can take form a family of their own, whose original
-//! is the unrouted one, resynthesised for the simulators, and whose members put their residue into it.
+//! Each is peeled against the original. They form a family of their own, whose original is the unrouted one,
+//! resynthesised for the simulators. A member puts its residue into that, or if no sweep can take the residue, is
+//! resynthesised itself.
 
 use super::reduced::through;
 use super::verdicts::Family;
@@ -12,12 +13,12 @@ use crate::decide::pair::{Done, Pair};
 use crate::decide::reduce::Reduction;
 use crate::decide::reduce::compilations::{Compilations, blocks, renamed_readout};
 use crate::decide::reduce::resynthesis::{Line, resynthesised};
-use crate::mutants::{Edit, SplitMutant};
-use crate::peel::{Effort, End};
+use crate::mutants::{Edit, Edits, SplitMutant};
+use crate::peel::{Effort, End, Residue};
 
 /// Up to this width, taking circuits whole costs little more than peeling them, and always gives a distance.
 fn narrow_qubits(family: &Family) -> usize {
-    if family.question.starts_from_zeros() { 12 } else { 7 }
+    if family.question.starts_from_zeros() { 9 } else { 7 }
 }
 
 /// The members that are peeled: those that were compiled, and the others too unless they are many more. Classes are
@@ -64,7 +65,7 @@ fn reduction<'a>(subject: &'a Pair, meter: &Meter) -> Attempt<Reduction<'a>> {
         question,
     );
     let original = Split::of(qubits, line.ops(&first.circuit.gates), line.readout.clone());
-    let recover = move |_: &Split, mutant: &SplitMutant, meter: &Meter| {
+    let recover = move |original: &Split, mutant: &SplitMutant, meter: &Meter| {
         let circuit = mutant.of(before);
         let second = blocks(
             qubits,
@@ -73,11 +74,18 @@ fn reduction<'a>(subject: &'a Pair, meter: &Meter) -> Attempt<Reduction<'a>> {
             meter,
         )?;
         let both = Compilations { blocks: [&first, &second], readouts: [&before.readout, circuit.readout] };
-        let residue = both.residue(&[End::Front, End::Back], Effort::Quick, question, meter);
+        // Searching is dear where it fails, and most mutants need none.
+        let peeled = |effort| both.residue(&[End::Front, End::Back], effort, question, meter);
+        let is_good =
+            |residue: &Residue| residue.window.is_small() && residue.slack <= question.tolerance / 2.0;
+        let residue = peeled(Effort::Pairs).filter(is_good).or_else(|| peeled(Effort::Quick));
         // A dense vector takes a wide window as easily as a narrow one.
         let is_dense = qubits <= DENSE_QUBITS && question.starts_from_zeros();
-        let residue =
-            residue.filter(|residue| residue.window.is_small() || is_dense).ok_or(Obstacle::NotTried)?;
+        let Some(residue) = residue.filter(|residue| residue.window.is_small() || is_dense) else {
+            let (gates, slack) = both.second_whole(question, meter)?;
+            let edits = Edits::between(&original.body, &line.ops(&gates));
+            return Ok((SplitMutant { qubits, edits, readout: None }, slack + again.slack));
+        };
         // The order of the original's list may put gates after the edit that it has to wait for. Those are done and undone.
         let at = residue.latest_position(&first.circuit);
         let late = residue.light_cone(&first.circuit).into_iter().filter(|position| *position >= at);

@@ -25,6 +25,8 @@ use crate::verdict::Proof;
 
 /// The share of the memory that the tail's tables may take.
 const TAIL_SHARE: f64 = 1.0 / 8.0;
+/// Fewer mutants than this do not repay the tail's tables, and are each run to the end.
+const FEWEST_FOR_A_TAIL: usize = 12;
 /// How many terms are added plainly. The rounding of a fingerprint grows with it.
 const RUN: usize = 16;
 /// The gap between two Gaussian fingerprints is below ‖p − q‖₂ / `SPREAD` with a probability of at most
@@ -45,6 +47,12 @@ fn work(family: &Family) -> f64 {
 pub fn cost(family: &Family) -> Option<f64> {
     (family.qubits <= DENSE_QUBITS).then(|| family.subject.parallel_statics())??;
     (family.qubits <= WHOLE_QUBITS || !family.gates().iter().all(is_clifford)).then(|| work(family))
+}
+
+/// Compiled mutants come in small families. For a few of them, a sweep costs more than all their tables.
+pub fn few_cost(family: &Family) -> Option<f64> {
+    let most = if family.qubits <= WHOLE_QUBITS { 64 } else { 16 };
+    (family.subject.done.peeled && family.undecided().count() <= most).then(|| cost(family))?
 }
 
 pub fn run(family: &mut Family) {
@@ -112,7 +120,9 @@ impl Original {
 
     /// What is found for some of `members`.
     fn examine_all(&self, family: &Family, members: &[usize]) -> Vec<(usize, Examined)> {
-        let (accounts, end_of) = (&family.accounts, |member: &usize| family.members[*member].span.end);
+        let (accounts, has_tail) = (&family.accounts, members.len() >= FEWEST_FOR_A_TAIL);
+        let end_of =
+            |member: &usize| if has_tail { family.members[*member].span.end } else { family.gates().len() };
         let mut order = members.to_vec();
         order.sort_by_key(|member| std::cmp::Reverse(end_of(member)));
         let (mut state, mut tail) =
@@ -126,7 +136,7 @@ impl Original {
             let batches = here.par_chunks(Lanes::LANES).with_min_len((1 << 10) >> family.qubits.min(10));
             found.par_extend(batches.flat_map_iter(|batch| {
                 let started = |member: &usize| {
-                    accounts.spend(&[*member], |meter| start(family, *member, &state, meter)).ok()
+                    accounts.spend(&[*member], |meter| start(family, *member, position, &state, meter)).ok()
                 };
                 self.finish(batch.iter().filter_map(started).collect(), &tail)
             }));
@@ -135,15 +145,15 @@ impl Original {
     }
 
     /// Runs mutants through the tail, side by side if there are several.
-    fn finish(&self, mut batch: Vec<Started>, tail: &Tail) -> Vec<(usize, Examined)> {
+    fn finish(&self, batch: Vec<Started>, tail: &Tail) -> Vec<(usize, Examined)> {
         let error = |one: &Started| rounding(&one.state) + 2.0 * tail.error();
-        if batch.len() <= 1 {
-            let alone = batch.pop().map(|one| {
+        if batch.len() <= 1 || tail.is_empty() {
+            let alone = batch.into_iter().map(|one| {
                 let (error, mut vector) = (error(&one), one.state.into_amplitudes());
                 tail.apply(&mut vector);
                 (one.member, self.examine(&probabilities(vector.into_iter(), &one.readout), error))
             });
-            return alone.into_iter().collect();
+            return alone.collect();
         }
         let at = |index: usize| Lanes::side_by_side(batch.iter().map(|one| one.state.amplitudes()[index]));
         let mut vector: Vec<_> = (0..self.last.amplitudes().len()).map(at).collect();
@@ -180,9 +190,9 @@ impl Original {
     }
 }
 
-/// Runs a member to the end of its edits, given the original's state there.
-fn start(family: &Family, member: usize, reached: &Dense, meter: &Meter) -> Attempt<Started> {
-    let (mutant, span) = (family.mutant(member)?, &family.members[member].span);
+/// Runs a member to an `end` past its edits, given the original's state there.
+fn start(family: &Family, member: usize, end: usize, reached: &Dense, meter: &Meter) -> Attempt<Started> {
+    let (mutant, span) = (family.mutant(member)?, family.members[member].span.start..end);
     let readout = mutant.of(family.original).readout.clone();
     are_parallel(&family.original.readout, &readout).then_some(()).ok_or(Obstacle::NotTried)?;
     meter.spend(work(family))?;

@@ -117,6 +117,7 @@ impl Job<'_> {
         let entries = program.mutants.entries();
         let read = entries.par_iter().with_max_len(PIECE_MUTANTS).map(|entry| base.row(entry));
         let (mut rows, members): (Vec<_>, Vec<_>) = read.unzip();
+        Change::share_words(rows.iter_mut().filter_map(|row| row.change.as_mut()));
         let open = Open::new(&rows, members, base.hasher.original());
         let (bounds, links) =
             base.decide(&open, |member| (&entries[open.rows[member]], rows[open.rows[member]].hash));

@@ -5,7 +5,7 @@ use std::iter::repeat_n;
 use super::form::{Ending, Form};
 use super::grid::Grid;
 use super::idle::drop_idle;
-use super::layers::{layered, trim_unobserved};
+use super::layers::{layered, sorted, trim_unobserved};
 use super::prefix_cache::{Caching, PrefixCache};
 use super::relabel;
 use super::scoped::drop_input_phases;
@@ -101,7 +101,7 @@ impl<P: Pauli> Form<P> {
                 relabel::canonical_names(qubits, &form, &generators, Grid::new(form.items.len(), options));
             form.rename(&names);
         }
-        form.items.sort_unstable();
+        form.items = sorted(form.items);
         form
     }
 

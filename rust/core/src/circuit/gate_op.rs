@@ -50,6 +50,11 @@ impl GateOp {
         &self.operands[..self.gate.record().qubits]
     }
 
+    /// All of it, in a form that can be hashed.
+    pub fn key(&self) -> (Gate, bool, Operands, [u64; 4]) {
+        (self.gate, self.adjoint, self.operands, self.angles.map(f64::to_bits))
+    }
+
     /// The gate that undoes it.
     pub fn inverse(&self) -> Self {
         Self { adjoint: !self.adjoint, ..*self }

@@ -33,7 +33,7 @@ const METHODS: &[Method] = &[
     family("tabulate every outcome", 16.0, shared::tables::few_cost, shared::tables::run),
     family("take the eigenvalues of each window", 16.0, shared::operators::cost, shared::operators::run),
     family("sweep a narrow state vector", 16.0, shared::states::narrow_cost, shared::states::by_vector),
-    family("sweep a stabiliser tableau", 0.125, shared::states::cost, shared::states::by_tableau),
+    family("sweep a stabiliser tableau", 0.004, shared::states::cost, shared::states::by_tableau),
     family("sweep a matrix-product state", 64.0, shared::states::cost, shared::states::by_mps),
     family("sweep a wide state vector", 1.0, shared::states::wide_cost, shared::states::by_vector),
     family("probe a few likely outcomes", 64.0, shared::probes::cost, shared::probes::run),

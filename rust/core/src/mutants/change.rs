@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt::{Display, Write};
 use std::slice::from_ref;
+use std::sync::Arc;
 
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
@@ -44,7 +45,7 @@ pub struct Change {
     /// The index of the first operation that differs.
     pub position: u32,
     /// The name of the operation that was put in or else taken out, a space, and the edit as text.
-    words: Box<str>,
+    words: Arc<str>,
 }
 
 /// Operations that are spelled out on each side of an edit.
@@ -187,6 +188,14 @@ impl Change {
             edits.span(original).start as u32,
             text.strip_suffix("; ").unwrap_or_default(),
         )
+    }
+
+    /// Lets changes that read alike hold their words once.
+    pub fn share_words<'a>(changes: impl Iterator<Item = &'a mut Self>) {
+        let mut known = foldhash::HashMap::default();
+        for Self { words, .. } in changes {
+            *words = Arc::clone(known.entry(words.clone()).or_insert_with(|| words.clone()));
+        }
     }
 
     /// The operation's name, and the edit as text.

@@ -4,15 +4,17 @@
 //! at each of k sites. A table of counts turns a number into those edits. Their operations are already parsed, and
 //! are spliced into the original's, so a mutant needs no text.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use dashu_int::UBig;
 use dashu_int::ops::DivRem;
+use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::edit::Edits;
 use super::mutant::Mutant;
-use crate::circuit::{Bit, Circuit, FIRST_HIDDEN, Op, Scheme};
+use crate::circuit::{Bit, Circuit, FIRST_HIDDEN, GateOp, Op, Scheme};
 use crate::error::{Code, Error, Result};
 
 /// The number of a mutant. High orders have more mutants than any machine word can count.
@@ -34,10 +36,21 @@ pub struct SingleEdit {
     pub added: Option<Op>,
 }
 
+/// A [`SingleEdit`] as a space holds it. There are thousands for each program, with few operations among them.
+#[derive(Clone)]
+struct Held {
+    /// A stretch of the space's names.
+    name: Range<usize>,
+    at: u32,
+    removes: bool,
+    added: Option<Arc<Op>>,
+}
+
 /// All ways to make a given number of edits at different sites.
 #[derive(Clone)]
 pub struct Space {
-    sites: Vec<Vec<SingleEdit>>,
+    sites: Vec<Vec<Held>>,
+    names: String,
     /// `ways[k][n]` counts the ways to make k + 1 edits within the first n sites.
     ways: Vec<Vec<Number>>,
     /// What the edits are spliced into, which has no control flow. Without it, they have only their names.
@@ -93,7 +106,24 @@ impl Space {
             ways.push(counts);
         }
         let symbolic = original.as_ref().map_or(0, |original| count_symbolic(&original.ops));
-        Ok(Self { sites, ways, original, symbolic })
+        let (mut names, mut gates) = (String::new(), HashMap::default());
+        let mut hold = |SingleEdit { name, at, removes, added }| {
+            names.push_str(&name);
+            let shared = |op: Op| match op.as_gate().map(GateOp::key) {
+                Some(key) => Arc::clone(gates.entry(key).or_insert_with(|| op.into())),
+                None => op.into(),
+            };
+            Held {
+                name: names.len() - name.len()..names.len(),
+                at: at as u32,
+                removes,
+                added: added.map(shared),
+            }
+        };
+        // Collecting in place would keep the room of the larger edits.
+        let sites = sites.iter().map(|site| site.iter().cloned().map(&mut hold).collect()).collect();
+        names.shrink_to_fit();
+        Ok(Self { sites, names, ways, original, symbolic })
     }
 
     /// The same mutants, all under the original's scheme. Unlike its file, one that has lost its last parameter can
@@ -120,14 +150,14 @@ impl Space {
         choices
     }
 
-    fn edits(&self, number: &Number) -> SmallVec<[&SingleEdit; 4]> {
+    fn edits(&self, number: &Number) -> SmallVec<[&Held; 4]> {
         self.choices(number).into_iter().map(|(site, choice)| &self.sites[site][choice]).collect()
     }
 
     /// Appends a mutant's name: those of its edits joined by `+`, or its number if that is too long.
     pub fn write_name(&self, number: &Number, text: &mut String) {
         let start = text.len();
-        self.edits(number).iter().for_each(|edit| text.extend([&edit.name, "+"]));
+        self.edits(number).iter().for_each(|edit| text.extend([&self.names[edit.name.clone()], "+"]));
         text.pop();
         if text.len() - start > LONGEST_NAME {
             text.replace_range(start.., &format!("Order_{}_mutant_{number}", self.ways.len()));
@@ -144,20 +174,19 @@ impl Space {
         let (original, mut edits) = (self.original()?, self.edits(number));
         // What is added at a position goes before what replaces the operation there.
         edits.sort_by_key(|edit| (edit.at, edit.removes));
-        let start = edits[0].at;
+        let start = edits[0].at as usize;
         let (mut end, mut middle) = (start, SmallVec::<[Op; 1]>::new());
-        middle.reserve(edits[edits.len() - 1].at - start + edits.len());
         for edit in &edits {
-            middle.extend(original.ops[end..edit.at].iter().cloned());
-            middle.extend(edit.added.clone());
-            end = edit.at + usize::from(edit.removes);
+            middle.extend(original.ops[end..edit.at as usize].iter().cloned());
+            middle.extend(edit.added.as_deref().cloned());
+            end = edit.at as usize + usize::from(edit.removes);
         }
         let loses_all_parameters = self.symbolic > 0
             && count_symbolic(&original.ops[start..end]) == self.symbolic
             && count_symbolic(&middle) == 0;
         Some(Mutant {
             qubits: original.qubits,
-            bits: bits_with(original, edits.iter().flat_map(|edit| &edit.added)),
+            bits: bits_with(original, edits.iter().flat_map(|edit| edit.added.as_deref())),
             scheme: if loses_all_parameters { Scheme::C1 } else { original.scheme },
             edits: Edits::replacing(&original.ops, start..end, &middle),
         })

@@ -130,10 +130,17 @@ impl<P: Pauli> Fold<P> {
 
     /// A copy, with room for about `capacity` more rotations.
     pub fn resumed(&self, capacity: usize) -> Self {
-        let mut fold = self.clone();
-        fold.slots.reserve(capacity);
-        fold.axes.reserve(capacity);
-        fold
+        let mut slots = Vec::with_capacity(self.slots.len() + capacity);
+        slots.extend_from_slice(&self.slots);
+        Self {
+            frame: self.frame.clone(),
+            axes: self.axes.with_room(capacity),
+            slots,
+            last_about: self.last_about.clone(),
+            nodes: self.nodes.clone(),
+            formulas: self.formulas.clone(),
+            budget: self.budget,
+        }
     }
 
     /// Appends a step, or its inverse. A node or a formula stands for itself either way.
@@ -206,7 +213,7 @@ impl<P: Pauli> Fold<P> {
         }
         let earlier = self.formulas.entry(axis.clone()).or_default();
         match earlier.last_mut() {
-            Some((at, sum)) if !sum.swallows(&formula) && self.axes.blocker(axis, *at).is_none() => {
+            Some((at, sum)) if !sum.swallows(&formula) && !self.axes.blocks(axis, *at) => {
                 *sum = sum.plus(&formula).without_whole_turns();
                 if let Some((at, _)) = earlier.pop_if(|(_, sum)| sum.terms.is_empty()) {
                     self.axes.take(at);
@@ -267,7 +274,7 @@ impl<P: Pauli> Fold<P> {
     #[inline]
     fn rotate(&mut self, axis: &P, angle: Angle) -> u8 {
         let last = self.last_about.entry(axis.clone()).or_insert(0);
-        if *last != 0 && self.axes.blocker(axis, *last).is_none() {
+        if *last != 0 && !self.axes.blocks(axis, *last) {
             let slot = &mut self.slots[*last as usize];
             let quarters;
             (quarters, slot.angle) = self.budget.snap(slot.angle + angle).split_quarters();

@@ -12,6 +12,7 @@ mod error_budget;
 mod fold;
 mod frame;
 mod highest;
+pub mod layers;
 mod narrow;
 mod parity;
 mod runs;

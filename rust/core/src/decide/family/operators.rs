@@ -28,9 +28,7 @@ pub fn run(family: &mut Family) {
         let mut known = HashMap::default();
         for (member, Window { operator, .. }) in members.iter().zip(&windows) {
             let operator = operator.within(&operator.qubits);
-            let bits =
-                |gate: &GateOp| (gate.gate, gate.adjoint, gate.operands, gate.angles.map(f64::to_bits));
-            let key: Vec<_> = operator.gates.iter().map(bits).collect();
+            let key: Vec<_> = operator.gates.iter().map(GateOp::key).collect();
             let distance = |meter: &Meter| spectrum::distance(&operator, tolerance, meter);
             if let Ok(bounds) =
                 *known.entry(key).or_insert_with(|| family.accounts.spend(&[*member], distance))

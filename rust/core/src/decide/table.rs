@@ -30,7 +30,7 @@ const METHODS: &[Method] = &[
     family("cancel the blocks that match", WHOLE, shared::peeling::cost, shared::peeling::run),
     family("run every input and branch", 1.0, shared::branches::cost, shared::branches::run),
     family("sum the amplitudes of a few outcomes", 0.125, shared::amplitudes::compiled_cost, shared::amplitudes::run),
-    family("tabulate every outcome", 16.0, shared::tables::few_cost, shared::tables::run),
+    family("tabulate every outcome", 16.0, shared::tables::early_cost, shared::tables::run),
     family("take the eigenvalues of each window", 16.0, shared::operators::cost, shared::operators::run),
     family("sweep a narrow state vector", 16.0, shared::states::narrow_cost, shared::states::by_vector),
     family("sweep a stabiliser tableau", 0.004, shared::states::cost, shared::states::by_tableau),

@@ -8,8 +8,11 @@ use crate::circuit::matrix::Complex;
 use crate::decide::event::Tally;
 use crate::decide::finding::Finding;
 use crate::decide::pair::{Context, Pair, Static};
-use crate::sim::{Dense, Simulator};
+use crate::sim::{Dense, Simulator, is_clifford};
 use crate::sum::{self, Sum};
+
+/// Up to this width a table is quicker than a tableau.
+const NARROW: usize = 11;
 
 /// The probabilities of the outcomes of a one-to-one readout. Bit k of an index is the readout's k-th bit.
 pub fn probabilities(amplitudes: impl Iterator<Item = Complex>, readout: &Readout) -> Vec<f64> {
@@ -40,14 +43,20 @@ pub fn rounding(state: &Dense) -> f64 {
     2.0 * state.error() + sum::rounding(state.amplitudes().len())
 }
 
+/// A Clifford pair that is not narrow waits until the tableau has had its turn.
 pub fn cost(pair: &Pair) -> Option<f64> {
+    let is_for_tableau = |one: &Static| one.qubits > NARROW && one.gates.iter().all(is_clifford);
+    Some(work(pair)? + if pair.statics()?.iter().all(is_for_tableau) { 1e7 } else { 0.0 })
+}
+
+fn work(pair: &Pair) -> Option<f64> {
     let of = |one: &Static| (20.0 + Dense::<Complex>::gate_cost(one.qubits)) * (16 + one.gates.len()) as f64;
     let both = pair.parallel_statics()?;
     both.iter().all(|one| one.qubits <= super::MOST_DENSE_QUBITS).then(|| both.iter().map(of).sum())
 }
 
 pub fn run(pair: &Pair, Context { meter, .. }: &Context) -> Attempt<Finding> {
-    meter.afford(cost(pair).unwrap_or(0.0))?;
+    meter.afford(work(pair).unwrap_or(0.0))?;
     let pair = pair.parallel_statics().ok_or(Obstacle::NotTried)?;
     let [a, b] = pair.each_ref().map(|circuit| {
         let mut state = Dense::new(circuit.qubits, meter)?;

@@ -35,6 +35,9 @@ const SPREAD: f64 = 128.0;
 /// The share of the tolerance up to which fingerprints alone link two mutants.
 const RADIUS: f64 = 1.0 / 8.0;
 
+/// So much work for a table is well spent, even where less would prove a verdict.
+const CHEAP: f64 = 3e5;
+
 /// How many vectors are held at once, with the tables and weights.
 const VECTORS: usize = 20;
 
@@ -49,10 +52,12 @@ pub fn cost(family: &Family) -> Option<f64> {
     (family.qubits <= WHOLE_QUBITS || !family.gates().iter().all(is_clifford)).then(|| work(family))
 }
 
-/// Compiled mutants come in small families. For a few of them, a sweep costs more than all their tables.
-pub fn few_cost(family: &Family) -> Option<f64> {
-    let most = if family.qubits <= WHOLE_QUBITS { 64 } else { 16 };
-    (family.subject.done.peeled && family.undecided().count() <= most).then(|| cost(family))?
+/// It goes before the sweeps where they would cost more than all its tables, as for a few compiled mutants; and before
+/// the probes where a table, which gives the distance, is cheap.
+pub fn early_cost(family: &Family) -> Option<f64> {
+    let (is_wide, cost) = (family.qubits > WHOLE_QUBITS, cost(family)?);
+    let are_few = family.subject.done.peeled && family.undecided().count() <= if is_wide { 16 } else { 64 };
+    (are_few || (is_wide && cost <= CHEAP)).then_some(cost)
 }
 
 pub fn run(family: &mut Family) {

@@ -3,7 +3,7 @@
 
 use super::engines::{
     branches, cosets, density, folding, hashes, measurements, miter, mps, outcome_table, path_sum,
-    pauli_measurements, spectrum, state,
+    pauli_measurements, spectrum, state, uniform,
 };
 use super::family::{self as shared, Family, Schedules};
 use super::finding::Finding;
@@ -45,9 +45,10 @@ const METHODS: &[Method] = &[
     pair("run every input and branch", 1.0, branches::cost, branches::run),
     pair("apply the difference to a state vector", 1.0, state::vector_cost, state::by_vector),
     pair("take the eigenvalues of the difference", 1.0, spectrum::cost, spectrum::run),
+    pair("show that all outcomes are equally likely", 1.0, uniform::cost, uniform::run),
     pair("bound each edit alone", 0.25, edit_by_edit::cost, edit_by_edit::run),
     pair(path_sum::NAME, 32.0, path_sum::first_cost, path_sum::run),
-    pair("cancel the blocks that match", 64.0, peeling::cost, peeling::to_narrow_residue),
+    pair("cancel the blocks that match", 64.0, peeling::narrow_cost, peeling::to_narrow_residue),
     pair("compare the canonical forms", 1.0, hashes::cost, hashes::run),
     pair("read the outcomes of stabiliser tableaus", 0.0625, cosets::cost, cosets::run),
     pair("apply the difference to a stabiliser tableau", 0.0625, state::tableau_cost, state::by_tableau),

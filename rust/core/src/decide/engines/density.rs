@@ -10,7 +10,7 @@ use crate::decide::finding::Finding;
 use crate::decide::light_cone::relevant;
 use crate::decide::pair::{Context, Pair};
 use crate::pauli::Wide;
-use crate::sim::{Mps, Overlap, ROUNDING_PER_GATE, Simulator, Spectrum, Stabiliser, Subcircuit};
+use crate::sim::{LazySwaps, Overlap, ROUNDING_PER_GATE, Simulator, Spectrum, Stabiliser, Subcircuit};
 use crate::verdict::Proof;
 
 /// The least that it takes.
@@ -29,9 +29,10 @@ pub fn by_tableau(pair: &Pair, Context { meter, .. }: &Context) -> Attempt<Findi
 
 pub fn by_mps(pair: &Pair, Context { meter, .. }: &Context) -> Attempt<Finding> {
     distance(pair, meter, |gates, observed| {
-        let (mut state, size) = (Mps::new(pair.qubits(), pair.tolerance()), 1 << observed.len());
+        let (mut state, size) = (LazySwaps::new(pair.qubits(), pair.tolerance()), 1 << observed.len());
         state.apply_all(gates, &meter.beside(meter.bytes / 2.0))?;
-        let transitions = Overlap::new(&state, &state, meter)?.transitions(observed, meter)?;
+        let state = state.state();
+        let transitions = Overlap::new(state, state, meter)?.transitions(observed, meter)?;
         Ok((Matrix::from_fn(size, size, |row, column| transitions[(column, row)]), state.error()))
     })
 }

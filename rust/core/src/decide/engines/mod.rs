@@ -14,6 +14,7 @@ pub mod pauli_measurements;
 pub mod spectrum;
 pub mod state;
 pub mod sweep;
+pub mod uniform;
 
 /// No machine holds a dense vector of more qubits than this, so more budget is no advice to give.
 pub const MOST_DENSE_QUBITS: usize = 36;

@@ -23,6 +23,11 @@ pub fn cost(pair: &Pair) -> Option<f64> {
         .then(|| 8.0 * GATE_COST * pair.length())
 }
 
+/// A few edits far apart are no compilation, so they wait for the second round.
+pub fn narrow_cost(pair: &Pair) -> Option<f64> {
+    cost(pair).map(|cost| if pair.is_compiled() { cost } else { cost + 3e8 })
+}
+
 /// Gives up unless next to nothing is left.
 pub fn to_narrow_residue(pair: &Pair, context: &Context) -> Attempt<Finding> {
     peel(pair, Effort::Quick, true, context)

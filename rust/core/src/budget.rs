@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::interrupt;
 
 /// The work of updating one amplitude of a dense vector. A unit of work takes a few nanoseconds.
-pub const AMPLITUDE_COST: f64 = 0.25;
+pub const AMPLITUDE_COST: f64 = 0.125;
 
 /// The most that one decision may use.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -113,7 +113,10 @@ impl Circuit {
 
 /// The gates of a list that has nothing else.
 pub(crate) fn only_gates<'a>(ops: impl IntoIterator<Item = &'a Op>) -> Option<Vec<GateOp>> {
-    ops.into_iter().map(|op| op.as_gate().copied()).collect()
+    let mut ops = ops.into_iter();
+    // Collecting into an `Option` would not know the length.
+    let mut gates = Vec::with_capacity(ops.size_hint().0);
+    ops.try_for_each(|op| op.as_gate().map(|gate| gates.push(*gate))).map(|()| gates)
 }
 
 /// The position of a qubit that also stands earlier in the list.

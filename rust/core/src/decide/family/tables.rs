@@ -36,7 +36,7 @@ const SPREAD: f64 = 128.0;
 const RADIUS: f64 = 1.0 / 8.0;
 
 /// So much work for a table is well spent, even where less would prove a verdict.
-const CHEAP: f64 = 3e5;
+const CHEAP: f64 = 1.5e5;
 
 /// How many vectors are held at once, with the tables and weights.
 const VECTORS: usize = 20;

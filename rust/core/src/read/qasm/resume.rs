@@ -2,7 +2,12 @@
 //!
 //! Past the last declaration, what a statement means depends on its own text alone. So the original's
 //! operations serve up to the last statement that ends within the common prefix, and again from the first
-//! statement boundary that both texts have within the common suffix.
+//! statement boundary that both texts have within the common suffix. Between those, a compiled mutant has thousands of
+//! statements, nearly all of which the original has somewhere. They are looked up by their text.
+
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
 
 use super::files::{Includes, Mark};
 use super::lex::Scanner;
@@ -30,12 +35,15 @@ pub struct Template {
     marks: Vec<Mark>,
     /// For each mark, the physical qubits that the statements up to it need, and those after it.
     physical: Vec<[usize; 2]>,
+    /// For the text of each statement after the first mark, the mark before it.
+    statements: OnceLock<HashMap<Box<[u8]>, usize>>,
 }
 
 /// A template with no text to resume from.
 impl From<Circuit> for Template {
     fn from(circuit: Circuit) -> Self {
-        Self { text: Vec::new(), circuit, names: None, marks: Vec::new(), physical: Vec::new() }
+        let (text, marks, physical, statements) = Default::default();
+        Self { text, circuit, names: None, marks, physical, statements }
     }
 }
 
@@ -65,7 +73,14 @@ impl Template {
         // Without a version line, the version may depend on any part of the text.
         let is_settled = Scanner { text, at: 0 }.sees("OPENQASM") || matches!(names, Some(Names::Two(_)));
         let names = names.filter(|_| is_settled && marks.first().is_some_and(|first| first.declared));
-        Ok(Self { text: text.trim_ascii_end().to_vec(), circuit, names, marks, physical })
+        Ok(Self {
+            text: text.trim_ascii_end().to_vec(),
+            circuit,
+            names,
+            marks,
+            physical,
+            statements: OnceLock::new(),
+        })
     }
 
     /// The program itself.
@@ -81,7 +96,9 @@ impl Template {
         let (last, ops, cost, physical) = match self.names.as_ref()? {
             Names::Two(scope) => {
                 let mut output = v2::Output::default();
-                let last = self.read_from(first, text, |scanner| v2::resume(scanner, scope, &mut output))?;
+                let last = self.read_from(first, text, |scanner| {
+                    self.look_up(scanner, &mut output).or_else(|| v2::resume(scanner, scope, &mut output))
+                })?;
                 (last, output.ops, output.cost, 0)
             }
             Names::Three(globals) => {
@@ -97,6 +114,22 @@ impl Template {
         let qubits = declared.max(self.physical[first][0]).max(physical).max(self.physical[last][1]);
         let edits = Edits::replacing(&self.circuit.ops, from.ops..to.ops, &ops);
         Some(Mutant { qubits, bits: self.circuit.bits, scheme: self.circuit.scheme, edits })
+    }
+
+    /// Reads a statement of OpenQASM 2 that the original has too, once the mutant has proved to differ in many.
+    fn look_up(&self, scanner: &mut Scanner, output: &mut v2::Output) -> Option<()> {
+        const MANY: usize = 8;
+        let rest = Some(&scanner.text[scanner.at..]).filter(|_| output.ops.len() >= MANY)?;
+        let statements = self.statements.get_or_init(|| {
+            let text = |marks: &[Mark]| self.text[marks[0].offset..marks[1].offset].trim_ascii_start().into();
+            self.marks.windows(2).map(text).zip(0..).collect()
+        });
+        let length = memchr::memchr(b';', rest)? + 1;
+        let [from, to] = *self.marks[*statements.get(&rest[..length])?..].first_chunk()?;
+        output.charge(to.cost - from.cost).ok()?;
+        self.circuit.ops[from.ops..to.ops].iter().for_each(|op| op.copy_to(&mut output.ops));
+        scanner.at += length;
+        Some(())
     }
 
     /// Reads statements from the mark `first` on, until the rest of the text is the original's. Gives the mark
@@ -144,6 +177,34 @@ mod tests {
         agrees(
             "OPENQASM 3; include \"stdgates.inc\"; bit[3] c; h $0; cx $0, $4; barrier $2; x $1; t $1; c[0] = measure $1;",
         );
+    }
+
+    #[test]
+    fn statements_that_are_looked_up_are_those_that_parsing_gives() {
+        let head = "include \"qelib1.inc\"; qreg q[3]; creg c[3]; gate g(t) a, b { rx(t) a; cx a, b; }\n";
+        let own = [
+            "h q;",
+            "g(0.5) q[1],q[0];",
+            "if(c==2) x q[2];",
+            "barrier q;",
+            "x /* ; */ q[1];",
+            "measure q -> c;",
+        ];
+        let others = ["g(0.51) q[1],q[0];", "x /* ; */ q[2];", "// h q;\n", "if(c==2) h q;", "h q[0];", "\n"];
+        let template = Template::new([head, &own.concat()].concat().as_bytes(), &no_includes).unwrap();
+        let mut random = fastrand::Rng::with_seed(0);
+        for _ in 0..100 {
+            let body: String =
+                (0..40).map(|_| *random.choice([own, others].as_flattened()).unwrap()).collect();
+            let mutant = [head, &body].concat();
+            let parsed = parse(mutant.as_bytes(), &no_includes).unwrap();
+            assert_eq!(
+                template.resume(mutant.as_bytes()),
+                Some(Mutant::between(template.circuit(), &parsed)),
+                "{mutant}"
+            );
+        }
+        assert!(template.statements.get().is_some());
     }
 
     fn agrees(original: &str) {

@@ -95,6 +95,11 @@ impl Mps {
         Matrix::from_fn(tensor.rows() / 2, tensor.columns(), |left, right| tensor[(2 * left + bit, right)])
     }
 
+    /// Its matrices for both values, side by side.
+    pub fn slices(&self, site: usize) -> Matrix {
+        self.tensors[site].clone().with_columns(2 * self.tensors[site].columns())
+    }
+
     fn store(&mut self, site: usize, tensor: Matrix, bond: usize) {
         self.entries = self.entries + tensor.entries().len() - self.tensors[site].entries().len();
         self.tensors[site] = tensor.with_columns(bond);
@@ -102,10 +107,11 @@ impl Mps {
 
     /// The tensors of `count` sites from `first` on, multiplied together.
     fn merged(&self, first: usize, count: usize, meter: &Meter) -> Attempt<Matrix> {
-        self.tensors[first + 1..first + count].iter().try_fold(self.tensors[first].clone(), |block, next| {
+        (first + 1..first + count).try_fold(self.tensors[first].clone(), |block, site| {
+            let next = &self.tensors[site];
             meter.spend((block.rows() * next.entries().len()) as f64)?;
             meter.hold((2 * self.entries + 12 * block.rows() * next.columns()) as f64)?;
-            Ok((&block * &next.clone().with_columns(2 * next.columns())).with_columns(next.columns()))
+            Ok((&block * &self.slices(site)).with_columns(next.columns()))
         })
     }
 

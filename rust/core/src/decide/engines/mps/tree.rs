@@ -5,20 +5,13 @@
 
 use crate::budget::{Attempt, Meter};
 use crate::circuit::Bit;
-use crate::circuit::matrix::{Complex, Matrix, ONE, ZERO, weight};
+use crate::circuit::matrix::{Complex, Matrix, ZERO, weight};
 use crate::decide::bounds::Bounds;
 use crate::decide::event::Tally;
 use crate::decide::finding::Finding;
 use crate::pauli::{BitSet, Pauli};
-use crate::sim::Mps;
+use crate::sim::{Mps, write_bit};
 use crate::sum::Sum;
-
-struct Prefix {
-    ones: BitSet,
-    /// What is left of each state. Its weight is the prefix's probability.
-    rests: [Vec<Complex>; 2],
-    probabilities: [f64; 2],
-}
 
 /// Pushes a row vector through a matrix.
 pub fn advance(rest: &[Complex], slice: &Matrix) -> Vec<Complex> {
@@ -32,36 +25,35 @@ pub fn advance(rest: &[Complex], slice: &Matrix) -> Vec<Complex> {
 /// Follows `beam` prefixes. Site k of each state is read into `bits[k]`, and the first is the centre.
 pub fn search(states: [&Mps; 2], bits: &[Bit], beam: usize, meter: &Meter) -> Attempt<Finding> {
     let (mut tally, mut hidden) = (Tally::default(), Sum::default());
-    let mut prefixes =
-        vec![Prefix { ones: BitSet::default(), rests: [vec![ONE], vec![ONE]], probabilities: [1.0; 2] }];
+    // Each prefix has the bits that read 1, and a row of what is left of each state. Its weight is the probability.
+    let (mut ones, mut rests) = (vec![BitSet::default()], [Matrix::identity(1), Matrix::identity(1)]);
     for (site, bit) in bits.iter().enumerate() {
-        let slices = [0, 1].map(|value| states.map(|state| state.slice(site, value)));
-        let size: usize = slices[0].iter().map(|slice| slice.entries().len()).sum();
-        meter.spend((2 * prefixes.len() * (size + 100)) as f64)?;
-        meter.hold((3 * prefixes.len() * (slices[0][0].columns() + slices[0][1].columns() + 12)) as f64)?;
-        for Prefix { mut ones, rests, .. } in std::mem::take(&mut prefixes) {
-            for slices in &slices {
-                let rests = [0, 1].map(|side| advance(&rests[side], &slices[side]));
-                prefixes.push(Prefix {
-                    ones: ones.clone(),
-                    probabilities: rests.each_ref().map(|rest| weight(rest)),
-                    rests,
-                });
-                ones.toggle(*bit as usize);
-            }
-        }
-        let likelihood = |prefix: &Prefix| prefix.probabilities[0].min(prefix.probabilities[1]);
-        prefixes.sort_by(|a, b| likelihood(b).total_cmp(&likelihood(a)));
-        let free = &bits[site + 1..];
-        let kept = if free.is_empty() {
-            0
-        } else {
-            prefixes.iter().take(beam).take_while(|prefix| likelihood(prefix) > 1e-24).count()
+        let slices = states.map(|state| state.slices(site));
+        let size: usize = slices.iter().map(|slices| slices.entries().len()).sum();
+        meter.spend((ones.len() * (size / 2 + 100)) as f64)?;
+        meter.hold((2 * ones.len() * (slices[0].columns() + slices[1].columns() + 12)) as f64)?;
+        // Row 2k + b is the k-th prefix followed by b.
+        let longer =
+            [0, 1].map(|side| (&rests[side] * &slices[side]).with_columns(slices[side].columns() / 2));
+        let ones_of = |row: usize| {
+            let mut ones = ones[row / 2].clone();
+            write_bit(&mut ones, *bit, row % 2 == 1);
+            ones
         };
-        for Prefix { ones, probabilities: [p, q], .. } in prefixes.drain(kept..) {
+        let mut rows = Vec::from_iter(
+            (0..2 * ones.len()).map(|row| (row, longer.each_ref().map(|all| weight(all.row(row))))),
+        );
+        let likelihood = |(_, [p, q]): &(usize, [f64; 2])| p.min(*q);
+        rows.sort_by(|a, b| likelihood(b).total_cmp(&likelihood(a)));
+        let free = &bits[site + 1..];
+        let most = if free.is_empty() { 0 } else { beam };
+        let kept = rows.iter().take(most).take_while(|row| likelihood(row) > 1e-24).count();
+        for (row, [p, q]) in rows.drain(kept..) {
             hidden += if free.is_empty() { 0.0 } else { p.min(q) };
-            tally.add(p, q, || (ones.columns().map(|bit| bit as Bit).collect(), free.to_vec()));
+            tally.add(p, q, || (ones_of(row).columns().map(|bit| bit as Bit).collect(), free.to_vec()));
         }
+        rests = longer.map(|all| Matrix::from_fn(kept, all.columns(), |k, column| all[(rows[k].0, column)]));
+        ones = rows.iter().map(|(row, _)| ones_of(*row)).collect();
     }
     let (bounds, event) = tally.finish(2.0 * (states[0].error() + states[1].error()));
     let hidden: f64 = hidden.total();

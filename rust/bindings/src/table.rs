@@ -119,8 +119,8 @@ impl Table {
         ])
     }
 
-    fn unique(&self) -> Vec<&str> {
-        self.0.unique().map(|row| &*row.path).collect()
+    fn unique(&self) -> Vec<String> {
+        self.0.unique().collect()
     }
 
     fn errors(&self, most: usize) -> Vec<&str> {

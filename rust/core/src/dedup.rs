@@ -81,7 +81,8 @@ impl Job<'_> {
     }
 
     pub(crate) fn section(&self, program: &Program) -> Section {
-        let mut section = Section { program: program.name.clone(), ..Section::default() };
+        let folder = program.mutants.folder().to_owned();
+        let mut section = Section { program: program.name.clone(), folder, ..Section::default() };
         match program.original.as_ref().map(|entry| self.original(entry)) {
             Some(Ok(original)) => {
                 section.rows = self.rows(program, &original, Role::Original);
@@ -115,7 +116,10 @@ impl Job<'_> {
             room: Room::new(self.budget.bytes() as f64 / 2.0),
         };
         let entries = program.mutants.entries();
-        let read = entries.par_iter().with_max_len(PIECE_MUTANTS).map(|entry| base.row(entry));
+        let read = entries
+            .par_iter()
+            .with_max_len(PIECE_MUTANTS)
+            .map(|entry| base.row(entry, program.mutants.folder()));
         let (mut rows, members): (Vec<_>, Vec<_>) = read.unzip();
         Change::share_words(rows.iter_mut().filter_map(|row| row.change.as_mut()));
         let open = Open::new(&rows, members, base.hasher.original());
@@ -191,9 +195,10 @@ impl Base<'_> {
     }
 
     /// A mutant's row as far as hashing fills it in, and what deciding needs of it if the hash is not the last word.
-    fn row(&self, entry: &Entry) -> (Row, Option<Member>) {
+    fn row(&self, entry: &Entry, folder: &str) -> (Row, Option<Member>) {
         self.job.progress.halves.fetch_add(1, Relaxed);
-        let mut row = Row::new(entry.path.clone());
+        let mut row =
+            Row::new(if folder.is_empty() { entry.path.clone() } else { entry.path[folder.len()..].into() });
         let Ok((mutant, digest, change)) = self.read(entry).inspect_err(|error| row.fail(error)) else {
             return (row, None);
         };

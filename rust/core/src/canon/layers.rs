@@ -86,3 +86,28 @@ pub fn trim_unobserved<'a, P: Pauli>(
     items.reverse();
     items.len() < before
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pauli::Narrow;
+
+    #[test]
+    fn counting_layers_out_gives_the_order_of_a_plain_sort() {
+        let mut random = fastrand::Rng::with_seed(0);
+        for length in 0..100 {
+            let item = |_| {
+                let (axis, angle) = (Narrow::single(random.usize(..4)), Angle::from_units(random.i64(-2..3)));
+                let item = match random.u8(..5) {
+                    0 => Item::Symbolic(Box::new((axis, "t".to_owned()))),
+                    _ => Item::Rotation(Rotation { axis, angle }),
+                };
+                (random.u32(1..9), item)
+            };
+            let mut items: Vec<_> = (0..length).map(item).collect();
+            let counted = sorted(items.clone());
+            items.sort();
+            assert_eq!(counted, items);
+        }
+    }
+}

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 use super::edit::Edits;
 use super::mutant::Mutant;
-use crate::circuit::{Bit, Circuit, FIRST_HIDDEN, GateOp, Op, Scheme};
+use crate::circuit::{Bit, Circuit, FIRST_HIDDEN, Op, Scheme};
 use crate::error::{Code, Error, Result};
 
 /// The number of a mutant. High orders have more mutants than any machine word can count.
@@ -40,10 +40,11 @@ pub struct SingleEdit {
 #[derive(Clone)]
 struct Held {
     /// A stretch of the space's names.
-    name: Range<usize>,
+    name: Range<u32>,
     at: u32,
     removes: bool,
-    added: Option<Arc<Op>>,
+    /// A place among the space's operations.
+    added: Option<u32>,
 }
 
 /// All ways to make a given number of edits at different sites.
@@ -51,6 +52,7 @@ struct Held {
 pub struct Space {
     sites: Vec<Vec<Held>>,
     names: String,
+    ops: Vec<Op>,
     /// `ways[k][n]` counts the ways to make k + 1 edits within the first n sites.
     ways: Vec<Vec<Number>>,
     /// What the edits are spliced into, which has no control flow. Without it, they have only their names.
@@ -75,6 +77,29 @@ fn check(sites: &[Vec<SingleEdit>], original: &Circuit) -> Result<()> {
         Circuit::checked(original.qubits, bits_with(original, &added), added)?;
     }
     Ok(())
+}
+
+/// The edits of each site, with their names in one text, and each gate that they add once.
+fn held(sites: &[Vec<SingleEdit>]) -> Result<(Vec<Vec<Held>>, String, Vec<Op>)> {
+    let length = sites.iter().flatten().map(|edit| edit.name.len()).sum();
+    u32::try_from(length)
+        .map_err(|_| Error::new(Code::Limit, "there are too many edits; choose fewer operators"))?;
+    let (mut names, mut ops, mut places) = (String::with_capacity(length), Vec::new(), HashMap::default());
+    let mut place_of = |op: &Op| {
+        let next = ops.len() as u32;
+        let place = op.as_gate().map_or(next, |gate| *places.entry(gate.key()).or_insert(next));
+        ops.extend((place == next).then(|| op.clone()));
+        place
+    };
+    let mut hold = |edit: &SingleEdit| {
+        let start = names.len() as u32;
+        names.push_str(&edit.name);
+        let added = edit.added.as_ref().map(&mut place_of);
+        Held { name: start..names.len() as u32, at: edit.at as u32, removes: edit.removes, added }
+    };
+    let sites = sites.iter().map(|site| site.iter().map(&mut hold).collect()).collect();
+    ops.shrink_to_fit();
+    Ok((sites, names, ops))
 }
 
 /// How many bits a circuit declares once these operations are in it.
@@ -106,24 +131,8 @@ impl Space {
             ways.push(counts);
         }
         let symbolic = original.as_ref().map_or(0, |original| count_symbolic(&original.ops));
-        let (mut names, mut gates) = (String::new(), HashMap::default());
-        let mut hold = |SingleEdit { name, at, removes, added }| {
-            names.push_str(&name);
-            let shared = |op: Op| match op.as_gate().map(GateOp::key) {
-                Some(key) => Arc::clone(gates.entry(key).or_insert_with(|| op.into())),
-                None => op.into(),
-            };
-            Held {
-                name: names.len() - name.len()..names.len(),
-                at: at as u32,
-                removes,
-                added: added.map(shared),
-            }
-        };
-        // Collecting in place would keep the room of the larger edits.
-        let sites = sites.iter().map(|site| site.iter().cloned().map(&mut hold).collect()).collect();
-        names.shrink_to_fit();
-        Ok(Self { sites, names, ways, original, symbolic })
+        let (sites, names, ops) = held(&sites)?;
+        Ok(Self { sites, names, ops, ways, original, symbolic })
     }
 
     /// The same mutants, all under the original's scheme. Unlike its file, one that has lost its last parameter can
@@ -157,7 +166,9 @@ impl Space {
     /// Appends a mutant's name: those of its edits joined by `+`, or its number if that is too long.
     pub fn write_name(&self, number: &Number, text: &mut String) {
         let start = text.len();
-        self.edits(number).iter().for_each(|edit| text.extend([&self.names[edit.name.clone()], "+"]));
+        for Held { name, .. } in self.edits(number) {
+            text.extend([&self.names[name.start as usize..name.end as usize], "+"]);
+        }
         text.pop();
         if text.len() - start > LONGEST_NAME {
             text.replace_range(start.., &format!("Order_{}_mutant_{number}", self.ways.len()));
@@ -174,11 +185,11 @@ impl Space {
         let (original, mut edits) = (self.original()?, self.edits(number));
         // What is added at a position goes before what replaces the operation there.
         edits.sort_by_key(|edit| (edit.at, edit.removes));
-        let start = edits[0].at as usize;
+        let (start, added) = (edits[0].at as usize, |edit: &Held| Some(&self.ops[edit.added? as usize]));
         let (mut end, mut middle) = (start, SmallVec::<[Op; 1]>::new());
         for edit in &edits {
             middle.extend(original.ops[end..edit.at as usize].iter().cloned());
-            middle.extend(edit.added.as_deref().cloned());
+            middle.extend(added(edit).cloned());
             end = edit.at as usize + usize::from(edit.removes);
         }
         let loses_all_parameters = self.symbolic > 0
@@ -186,7 +197,7 @@ impl Space {
             && count_symbolic(&middle) == 0;
         Some(Mutant {
             qubits: original.qubits,
-            bits: bits_with(original, edits.iter().flat_map(|edit| edit.added.as_deref())),
+            bits: bits_with(original, edits.iter().flat_map(|edit| added(edit))),
             scheme: if loses_all_parameters { Scheme::C1 } else { original.scheme },
             edits: Edits::replacing(&original.ops, start..end, &middle),
         })

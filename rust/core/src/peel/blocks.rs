@@ -83,3 +83,44 @@ impl Block {
         usize::from(self.wires[0] != wire)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use nalgebra::DMatrix;
+
+    use super::*;
+    use crate::circuit::matrix::{Complex, distance_up_to_phase};
+    use crate::circuit::tests::random_gates;
+    use crate::decide::testing::{QUBITS, measured, operator, respelled};
+
+    /// A matrix on some wires, as one on all.
+    fn on_all(wires: &[Qubit], entry: impl Fn(usize, usize) -> Complex) -> DMatrix<Complex> {
+        let local = |index: usize| wires.iter().rev().fold(0, |bits, wire| 2 * bits + (index >> wire & 1));
+        let mask = wires.iter().map(|wire| 1 << wire).sum::<usize>();
+        let whole = |row: usize, column| {
+            if (row ^ column) & !mask == 0 { entry(local(row), local(column)) } else { 0.0.into() }
+        };
+        DMatrix::from_fn(1 << QUBITS, 1 << QUBITS, whole)
+    }
+
+    #[test]
+    fn blocks_and_tails_multiply_to_the_gates_whether_or_not_they_are_looked_up() {
+        for seed in (0..30).chain(0..30) {
+            let mut random = fastrand::Rng::with_seed(seed);
+            // Few wires make long blocks, of which many dissolve or are mirrored.
+            let mut gates = random_gates(&mut random, QUBITS, 6);
+            for _ in 0..40 {
+                let wires = random.choice([[0, 1], [1, 0], [0, 1], [1, 0], [2, 1]]).unwrap();
+                gates.insert(random.usize(..gates.len()), GateOp::new(crate::circuit::Gate::Cx, &wires, &[]));
+            }
+            let Blocks { circuit, blocks, tails, .. } = Blocks::new(QUBITS, &respelled(&gates), 1e-12);
+            let doubles =
+                blocks.iter().map(|block| on_all(&block.wires, |row, column| block.matrix[(row, column)]));
+            let singles =
+                (0..).zip(&tails).map(|(wire, tail)| on_all(&[wire], |row, column| tail[(row, column)]));
+            let product = doubles.chain(singles).reduce(|product, next| next * product).unwrap();
+            let right = operator(&measured(&circuit.gates, 0));
+            assert!(distance_up_to_phase(product.as_slice(), right.as_slice()) < 1e-12, "{seed}");
+        }
+    }
+}

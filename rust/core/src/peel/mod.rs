@@ -14,6 +14,7 @@
 mod between;
 mod blocks;
 mod core;
+mod growth;
 mod lower;
 mod memo;
 mod peeler;

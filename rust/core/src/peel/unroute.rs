@@ -8,17 +8,13 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::core::{Core, ENTANGLEMENT_FLOOR};
+use super::growth::{Grown, grown};
 use super::lower::lower;
-use super::memo::{Inputs, Memo};
 use super::permutation::{identity, inverted};
-use super::single::{Double, Single, as_gate, double_of, side_by_side, single_of, size};
+use super::single::{Double, Single, side_by_side, single_of};
 use crate::circuit::{Gate, GateOp, Qubit};
 use crate::interrupt;
 use crate::sim::ROUNDING_PER_GATE;
-
-/// U is kept unless SWAP·U is less entangling by this much, so that rounding breaks no tie.
-const MIRROR_MARGIN: f64 = 1e-3;
 
 /// A circuit as gates on one or two *wires*, followed by a renaming. A wire is named after the qubit that it starts on.
 #[derive(Clone, Debug)]
@@ -249,41 +245,6 @@ impl Unrouter {
         };
         (circuit, Products { blocks, tails })
     }
-}
-
-/// A block with one more gate on its two wires.
-#[derive(Clone)]
-struct Grown {
-    matrix: Double,
-    prefers_mirror: bool,
-    /// If it is nearly a product, after a swap if it prefers one: each wire's gate and its size, and the error.
-    factors: Option<([(GateOp, f64); 2], f64)>,
-}
-
-/// `earlier` is the block so far, with what has come since on each wire.
-fn grown(earlier: Option<(&Double, &[Single; 2])>, gate: &GateOp, is_reversed: bool) -> Grown {
-    thread_local!(static BLOCKS: Memo<Grown> = Memo::new());
-    let mut inputs = Inputs::default();
-    inputs.gate(gate).words(&[is_reversed.into()]);
-    if let Some((block, [first, second])) = earlier {
-        inputs.numbers(block.as_slice()).numbers(first.as_slice()).numbers(second.as_slice());
-    }
-    let work = || {
-        let own = double_of(gate, is_reversed);
-        let matrix = earlier.map_or(own, |(block, loose)| own * side_by_side(loose) * block);
-        let mut core = Core::of(&matrix);
-        let (plain, mirrored) = (core.entanglement(0, 0), core.entanglement(1, 0));
-        let prefers_mirror = mirrored < plain - MIRROR_MARGIN;
-        if prefers_mirror {
-            core.trade_rows([0, 1]);
-        }
-        let factors = (plain.min(mirrored) < ENTANGLEMENT_FLOOR).then(|| {
-            let (singles, error) = core.into_product();
-            ([0, 1].map(|k| (as_gate(&singles[k].1, 0), size(&singles[k].1))), error)
-        });
-        Grown { matrix, prefers_mirror, factors }
-    };
-    BLOCKS.with(|blocks| blocks.get(&inputs, work))
 }
 
 #[cfg(test)]

@@ -75,7 +75,7 @@ macro_rules! columns {
 const LEADING: &[Definition] = columns! {
     "program" Text |at| [&at.section.program], |draft, cell| draft.section.program = cell.to_owned();
     "mutant" Text |at| [stem(&at.row.path)], |_, _| {};
-    "path" Text |at| [&at.row.path], |draft, cell| draft.row.path = cell.into();
+    "path" Text |at| [&at.section.folder, &*at.row.path], |draft, cell| draft.row.path = cell.into();
     "level" Word |at| [at.table.level.name()], |draft, cell| draft.level = Some(Word::named(cell)?);
     "hash" Word |at| at.row.hash, |draft, cell| draft.row.hash = Some(parse(cell)?);
     "class" Integer |at| at.row.class, |draft, cell| draft.class = cell;

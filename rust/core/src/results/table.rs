@@ -10,7 +10,7 @@ use crate::verdict::{Proof, Verdict};
 /// What was found for one mutant.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Row {
-    /// Where it was read.
+    /// Where it was read, without its section's `folder`.
     pub path: Arc<str>,
     /// Its canonical hash, if it could be read.
     pub hash: Option<Hash>,
@@ -44,6 +44,8 @@ impl Row {
 pub struct Section {
     /// The program's name.
     pub program: String,
+    /// What is left out at the start of each row's path, to save memory. It may be empty.
+    pub folder: String,
     /// The original's path, if there is an original.
     pub original: Option<String>,
     /// The original's number of qubits, if it could be read.
@@ -88,12 +90,13 @@ impl Table {
         Ok(())
     }
 
-    /// The first member of each class that is left to test.
-    pub fn unique(&self) -> impl Iterator<Item = &Row> {
+    /// The path of the first member of each class that is left to test.
+    pub fn unique(&self) -> impl Iterator<Item = String> {
         self.sections.iter().flat_map(|section| {
             let mut seen = foldhash::HashSet::default();
             let is_open = |row: &&Row| !matches!(row.verdict, Some(Verdict::Error | Verdict::Equivalent));
-            section.rows.iter().filter(is_open).filter(move |row| seen.insert(row.class))
+            let firsts = section.rows.iter().filter(is_open).filter(move |row| seen.insert(row.class));
+            firsts.map(|row| format!("{}{}", section.folder, row.path))
         })
     }
 }

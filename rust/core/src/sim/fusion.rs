@@ -91,3 +91,41 @@ impl<F: FnMut(Pass)> Waiting<F> {
         self.phases.first()?.0.qubits().iter().copied().max_by_key(count)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::circuit::Gate;
+    use crate::circuit::tests::random_gates;
+    use crate::decide::testing::{QUBITS, measured, meter, operator};
+    use crate::sim::{Dense, Simulator};
+
+    #[test]
+    fn fused_passes_give_the_state_of_the_plain_matrices() {
+        let mut ladders = 0;
+        for seed in 0..60 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut gates =
+                Vec::from_iter((0..QUBITS as Qubit).map(|qubit| GateOp::new(Gate::H, &[qubit], &[])));
+            for _ in 0..if seed == 0 { 2 * MOST_WAITING } else { 40 } {
+                let mut qubits = [0, 1, 2, 3, 4];
+                random.shuffle(&mut qubits);
+                gates.push(match random.u8(..if seed == 0 { 6 } else { 9 }) {
+                    ..5 => GateOp::new(Gate::Cp, &qubits[..2], &[random.f64()]),
+                    5 => GateOp::new(Gate::Rz, &qubits[..1], &[random.f64()]),
+                    6 => GateOp::new(Gate::U, &qubits[..1], &[random.f64(), 1.0, 2.0]),
+                    _ => random_gates(&mut random, QUBITS, 1)[0],
+                });
+            }
+            in_passes(&gates, |pass| ladders += usize::from(matches!(pass, Pass::Phases(..))));
+            let mut state = Dense::<Complex>::new(QUBITS, &meter()).unwrap();
+            state.apply_all(&gates, &meter()).unwrap();
+            let right = operator(&measured(&gates, 0));
+            assert!(
+                state.amplitudes().iter().zip(right.iter()).all(|(a, b)| (a - b).norm() < 1e-13),
+                "{seed}"
+            );
+        }
+        assert!(ladders > 100, "{ladders}");
+    }
+}

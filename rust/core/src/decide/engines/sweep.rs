@@ -69,11 +69,26 @@ impl Sweep<'_> {
                 self.pass(Ok(Stabiliser::<Narrow>::new(qubits, self.tolerance)), meter)
             }
             Engine::Tableau => self.pass(Ok(Stabiliser::<Wide>::new(qubits, self.tolerance)), meter),
-            // A window is read from copies of the state.
-            Engine::Mps => {
-                self.pass(Ok(LazySwaps::new(qubits, self.tolerance)), &meter.beside(meter.bytes / 2.0))
+            Engine::Mps => self.on_mps(qubits, meter),
+        }
+    }
+
+    /// A window whose distance is too close to the tolerance is read again, with as little truncation as can be.
+    fn on_mps(self, qubits: usize, meter: &Meter) -> Vec<Attempt<Displacement>> {
+        // A window is read from copies of the state.
+        let meter = &meter.beside(meter.bytes / 2.0);
+        let mut found = self.pass(Ok(LazySwaps::new(qubits, self.tolerance)), meter);
+        let is_close = |moved: Displacement| (moved.distance - self.tolerance).abs() <= moved.error;
+        let close = Vec::from_iter((0..found.len()).filter(|index| found[*index].is_ok_and(is_close)));
+        let windows = &Vec::from_iter(close.iter().map(|index| self.windows[*index].clone()));
+        for (index, finer) in
+            close.into_iter().zip(Sweep { windows, ..self }.pass(Ok(LazySwaps::new(qubits, 0.0)), meter))
+        {
+            if let (Ok(moved), Ok(Displacement { distance, error, .. })) = (&mut found[index], finer) {
+                (moved.distance, moved.error) = (distance, error);
             }
         }
+        found
     }
 
     /// Takes one simulator through the circuit.

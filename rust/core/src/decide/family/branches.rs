@@ -14,13 +14,9 @@ use crate::mutants::Edited;
 const MOST_AMPLITUDES: f64 = 1024.0;
 
 pub fn cost(family: &Family) -> Option<f64> {
-    let (subject, experiment) = (family.subject, Experiment::on_all(family.qubits, family.question));
-    let has_sweeps = subject.is_of_operators() || (subject.is_static && family.question.is_simulated_whole());
-    (!has_sweeps
-        && !subject.has_parameters()
-        && family.is_pinned()
-        && experiment.amplitudes() <= MOST_AMPLITUDES)
-        .then(|| experiment.cost(family.original.body.len()))
+    let experiment = Experiment::on_all(family.qubits, family.question);
+    let suits = !family.has_sweeps() && !family.subject.has_parameters() && family.is_pinned();
+    (suits && experiment.amplitudes() <= MOST_AMPLITUDES).then(|| experiment.cost(family.original.body.len()))
 }
 
 pub fn run(family: &mut Family) {

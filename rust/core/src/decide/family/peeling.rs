@@ -34,10 +34,11 @@ fn chosen(family: &Family) -> Vec<usize> {
 }
 
 pub fn cost(family: &Family) -> Option<f64> {
-    let has_sweeps = family.subject.is_of_operators()
-        || (family.subject.is_static && family.question.is_simulated_whole());
-    (has_sweeps && !family.subject.done.peeled && family.is_pinned() && family.qubits > narrow_qubits(family))
-        .then_some(0.0)
+    (family.has_sweeps()
+        && !family.subject.done.peeled
+        && family.is_pinned()
+        && family.qubits > narrow_qubits(family))
+    .then_some(0.0)
 }
 
 pub fn run(family: &mut Family) {

@@ -125,6 +125,11 @@ impl<'a> Family<'a> {
         }
     }
 
+    /// Whether it is of a kind that one pass over the original can decide.
+    pub fn has_sweeps(&self) -> bool {
+        self.subject.is_of_operators() || (self.subject.is_static && self.question.is_simulated_whole())
+    }
+
     pub fn measures_every_qubit(&self) -> bool {
         self.original.readout.iter().map(|(_, qubit)| qubit).collect::<HashSet<_>>().len() == self.qubits
     }

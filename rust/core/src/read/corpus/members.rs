@@ -94,6 +94,11 @@ impl Members {
         self.unwritten.as_ref().map_or_else(|| self.len(), |unwritten| unwritten.count)
     }
 
+    /// What the paths of mutants without files start with, and otherwise nothing.
+    pub fn folder(&self) -> &str {
+        self.unwritten.as_ref().map_or("", |unwritten| &unwritten.folder)
+    }
+
     /// The entries, which are not kept if they have to be made.
     pub fn entries(&self) -> Cow<'_, [Entry]> {
         self.listed.get().map_or_else(|| self.list().into(), Cow::from)

@@ -127,7 +127,7 @@ impl Table {
         let mut seen = HashSet::new();
         let failed = self.0.rows().filter(|(_, row)| row.verdict == Some(Verdict::Error));
         failed
-            .filter_map(|(_, row)| row.detail.as_deref())
+            .filter_map(|(_, row)| Some(row.detail.as_ref()?.as_str()))
             .filter(|detail| seen.insert(*detail))
             .take(most)
             .collect()

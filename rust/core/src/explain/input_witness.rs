@@ -107,7 +107,8 @@ fn next_to_residue(diagnosis: &Diagnosis, residue: &Residue, judge: &Judge) -> O
     let from = |undo: u32, judge: &Judge| {
         let lead_in =
             cone.iter().filter(|at| first.origins[**at] >= undo).map(|at| first.gates[*at]).collect();
-        let (wires, slack) = (first.wires_at(undo), residue.slack + 2.0 * first.slack);
+        let (wires, slack) =
+            (first.wires_after(|position| position < undo), residue.slack + 2.0 * first.slack);
         Start { undo: undo as usize, wires, lead_in, window: &residue.window, slack }.telling_input(judge)
     };
     let has_choice = judge.options.level == Level::Unitary && latest > 0;

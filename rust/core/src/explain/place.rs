@@ -56,7 +56,8 @@ impl Place {
         let first = &diagnosis.blocks[0].circuit;
         let first_left = residue.taken[0].iter().position(Option::is_none).map(|at| first.origins[at]);
         let after_cone = || residue.light_cone(first).last().map_or(0, |at| first.origins[*at] + 1);
-        let holders = first.wires_at(first_left.unwrap_or_else(after_cone));
+        let cut = first_left.unwrap_or_else(after_cone);
+        let holders = first.wires_after(|position| position < cut);
         let mut qubits = identity(holders.len());
         qubits.retain(|qubit| residue.wires.iter().any(|[wire, _]| *wire == holders[usize::from(*qubit)]));
 
@@ -85,7 +86,7 @@ impl Place {
             let meets = |at: &usize| b[*at].qubits().iter().any(|qubit| sight.qubits.contains(qubit));
             gates.extend((0..sight.positions.start).rfind(meets));
             gates.extend((sight.positions.end - 1..b.len()).find(meets));
-            let wires = unrouted.wires_at(sight.positions.start as u32);
+            let wires = unrouted.wires_after(|position| position < sight.positions.start as u32);
             qubits.extend(sight.qubits.iter().map(|qubit| wires[usize::from(*qubit)]));
         }
         gates.sort_unstable();

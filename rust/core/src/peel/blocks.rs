@@ -69,11 +69,23 @@ impl Blocks {
         self.circuit.slack + self.circuit.gates.len() as f64 * ROUNDING_PER_GATE
     }
 
-    /// The blocks on a wire, first one first.
-    pub fn along(&self, wire: Qubit) -> impl Iterator<Item = &Block> {
-        let block = |index: u32| &self.blocks[index as usize];
-        let first = self.outermost[0][usize::from(wire)].map(block);
-        std::iter::successors(first, move |before| before.neighbours[0][before.place_of(wire)].map(block))
+    /// The indices of the blocks on a wire, first one first.
+    pub fn along(&self, wire: Qubit) -> impl Iterator<Item = usize> {
+        let next = move |index: &u32| {
+            let block = &self.blocks[*index as usize];
+            block.neighbours[0][block.place_of(wire)]
+        };
+        std::iter::successors(self.outermost[0][usize::from(wire)], next).map(|index| index as usize)
+    }
+
+    /// The positions of the gates of each block, and after those, of each wire's tail.
+    pub(super) fn gates_by_block(&self) -> Vec<Vec<usize>> {
+        let mut gates_of = vec![Vec::new(); self.blocks.len() + self.qubits()];
+        for (position, (gate, block)) in self.circuit.gates.iter().zip(&self.block_of).enumerate() {
+            let tail = self.blocks.len() + usize::from(gate.operands[0]);
+            gates_of[block.map_or(tail, |block| block as usize)].push(position);
+        }
+        gates_of
     }
 }
 

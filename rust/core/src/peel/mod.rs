@@ -14,6 +14,8 @@
 mod between;
 mod blocks;
 mod core;
+mod cut;
+mod ends;
 mod growth;
 mod lower;
 mod memo;
@@ -27,6 +29,8 @@ mod single;
 mod unroute;
 
 pub use blocks::Blocks;
+pub use cut::Cuts;
+pub use ends::Dag;
 pub use lower::rotation_gates;
 pub use peeler::{Effort, End, Peeler, SMALL_ROTATION};
 pub use permutation::{all_permutations, completed, identity, inverted, swaps_to};

@@ -21,44 +21,55 @@ use crate::sim::ROUNDING_PER_GATE;
 /// A bound on the rounding in taking one block apart, beyond the error that is measured.
 const ROUNDING_PER_BLOCK: f64 = 8.0 * ROUNDING_PER_GATE;
 
-/// Gates on one or two qubits, and a bound on their distance from the circuit that they stand for.
+/// Gates on one or two wires that stand for an unrouted circuit.
 pub struct Resynthesis {
     pub gates: Vec<GateOp>,
+    /// A bound on their distance from the circuit that the blocks were made of, apart from its renaming.
     pub slack: f64,
+    /// The block that each was written for. The frames at the start have none.
+    pub(super) written_for: Vec<Option<usize>>,
+    /// For each block, the frames on its wires just before it. With those, the blocks up to there are the gates up to there.
+    pub(super) frames: Vec<[Single; 2]>,
 }
 
 impl Resynthesis {
     /// The same operator up to phase. No block moves by more than `negligible`.
     pub fn of(blocks: &Blocks, negligible: f64) -> Self {
-        let mut gates_of = vec![Vec::new(); blocks.blocks.len()];
-        for (gate, block) in blocks.circuit.gates.iter().zip(&blocks.block_of) {
-            block.iter().for_each(|block| gates_of[*block as usize].push(gate));
-        }
         let mut writer =
             Writer { frames: blocks.tails.clone(), written: Vec::new(), negligible, slack: blocks.slack() };
+        let (gates_of, mut written_for) = (blocks.gates_by_block(), Vec::new());
+        let mut frames = vec![[Single::identity(); 2]; blocks.blocks.len()];
         for index in backward_in_runs(blocks) {
             interrupt::poll();
             let block = &blocks.blocks[index];
             if !writer.write_as_phase(block.wires, &block.matrix) {
-                gates_of[index].iter().rev().for_each(|gate| writer.write(gate));
+                gates_of[index].iter().rev().for_each(|gate| writer.write(&blocks.circuit.gates[*gate]));
             }
+            written_for.resize(writer.written.len(), Some(index));
+            frames[index] = block.wires.map(|wire| writer.frames[usize::from(wire)]);
         }
         (0..blocks.qubits()).rev().for_each(|wire| writer.write_frame(wire as Qubit));
-        let mut gates = with_late_singles(blocks.qubits(), writer.written.into_iter().rev());
-        gates.extend(swaps_to(&inverted(&blocks.circuit.ends)));
-        Self { gates, slack: writer.slack }
+        written_for.resize(writer.written.len(), None);
+        let written = writer.written.into_iter().zip(written_for).rev();
+        let (gates, written_for) = with_late_singles(blocks.qubits(), written).into_iter().unzip();
+        Self { gates, slack: writer.slack, written_for, frames }
+    }
+
+    /// Its gates, and then the swaps that take each wire to the qubit that it ends on.
+    pub fn on_qubits(self, blocks: &Blocks) -> Vec<GateOp> {
+        [self.gates, swaps_to(&inverted(&blocks.circuit.ends))].concat()
     }
 }
 
 /// Holds each gate on one wire back until the next gate there, so that the gates of a block stand together.
-fn with_late_singles(qubits: usize, gates: impl Iterator<Item = GateOp>) -> Vec<GateOp> {
+fn with_late_singles<T: Clone>(qubits: usize, gates: impl Iterator<Item = (GateOp, T)>) -> Vec<(GateOp, T)> {
     let (mut held, mut ordered) = (vec![Vec::new(); qubits], Vec::new());
-    for gate in gates {
+    for (gate, tag) in gates {
         if let [wire] = gate.qubits() {
-            held[usize::from(*wire)].push(gate);
+            held[usize::from(*wire)].push((gate, tag));
         } else {
             gate.qubits().iter().for_each(|wire| ordered.append(&mut held[usize::from(*wire)]));
-            ordered.push(gate);
+            ordered.push((gate, tag));
         }
     }
     ordered.into_iter().chain(held.into_iter().flatten()).collect()
@@ -198,8 +209,10 @@ mod tests {
     use crate::read::qasm::tests::circuit;
     use crate::sim::is_clifford;
 
-    fn resynthesis(qubits: usize, gates: &[GateOp], negligible: f64) -> Resynthesis {
-        Resynthesis::of(&Blocks::new(qubits, gates, negligible), negligible)
+    fn resynthesis(qubits: usize, gates: &[GateOp], negligible: f64) -> (f64, Vec<GateOp>) {
+        let blocks = Blocks::new(qubits, gates, negligible);
+        let again = Resynthesis::of(&blocks, negligible);
+        (again.slack, again.on_qubits(&blocks))
     }
 
     fn on_two_qubits(gates: &[GateOp]) -> Vec<Vec<Qubit>> {
@@ -223,9 +236,9 @@ mod tests {
                 gates.push(GateOp::new(gate, &[a, (a + step) % 3][..qubits], &[angle][..angles]));
             }
             let negligible = [1e-12, 1e-4][round % 2];
-            let again = resynthesis(5, &gates, negligible);
-            let distance = true_distance(&measured(&gates, 0), &measured(&again.gates, 0), Level::Unitary);
-            assert!(distance <= again.slack + 1e-13 && again.slack < 30.0 * negligible, "{round}");
+            let (slack, again) = resynthesis(5, &gates, negligible);
+            let distance = true_distance(&measured(&gates, 0), &measured(&again, 0), Level::Unitary);
+            assert!(distance <= slack + 1e-13 && slack < 30.0 * negligible, "{round}");
         }
     }
 
@@ -244,7 +257,7 @@ mod tests {
             false => phase(high, low),
         });
         let gates = only_gates(&circuit(5, &text.collect::<String>()).ops).unwrap();
-        let again = resynthesis(5, &gates, 1e-12).gates;
+        let again = resynthesis(5, &gates, 1e-12).1;
         let expected: Vec<_> = runs.iter().map(|(high, low)| vec![*high as Qubit, *low as Qubit]).collect();
         assert_eq!(on_two_qubits(&again), expected);
         // There is at most one change of basis and one frame for each qubit.
@@ -257,7 +270,7 @@ mod tests {
         for _ in 0..50 {
             let mut gates = random_gates(&mut random, 5, 100);
             gates.retain(is_clifford);
-            assert!(resynthesis(5, &gates, 1e-12).gates.iter().all(is_clifford));
+            assert!(resynthesis(5, &gates, 1e-12).1.iter().all(is_clifford));
         }
     }
 }

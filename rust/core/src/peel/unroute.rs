@@ -111,10 +111,10 @@ impl Unrouted {
         unrouter.finish()
     }
 
-    /// The wire on each qubit just before the gate at `position`.
-    pub fn wires_at(&self, position: u32) -> Vec<Qubit> {
+    /// The wire on each qubit once the gates at some positions have run.
+    pub fn wires_after(&self, has_run: impl Fn(u32) -> bool) -> Vec<Qubit> {
         let mut wires = identity(self.ends.len());
-        for (_, [a, b]) in self.renamings.iter().take_while(|(after, _)| *after < position) {
+        for (_, [a, b]) in self.renamings.iter().filter(|(position, _)| has_run(*position)) {
             wires.swap(usize::from(*a), usize::from(*b));
         }
         wires

@@ -22,8 +22,8 @@ pub struct Row {
     pub proof: Option<Proof>,
     /// Its distance to the original, where that was computed.
     pub distance: Option<f64>,
-    /// Why the verdict is `unknown` or `error`.
-    pub detail: Option<Arc<str>>,
+    /// Why the verdict is `unknown` or `error`. Few rows have one, so it is behind a thin pointer.
+    pub detail: Option<Arc<String>>,
     /// How it differs from the original, if there is one.
     pub change: Option<Change>,
 }

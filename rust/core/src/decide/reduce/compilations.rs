@@ -6,7 +6,7 @@
 
 use std::cmp::Reverse;
 
-use crate::budget::{Attempt, Meter, Obstacle};
+use crate::budget::{Attempt, Meter};
 use crate::circuit::{GateOp, Qubit, Readout};
 use crate::decide::pair::are_parallel;
 use crate::peel::{
@@ -61,18 +61,15 @@ impl Compilations<'_> {
         best.map(|(_, residue)| residue)
     }
 
-    /// The second circuit resynthesised, on wires that end as the first one's do, with a bound on the error of both. It
-    /// may start on any wires, so this is only for circuits that are simulated whole.
-    pub fn second_whole(self, question: &Question, meter: &Meter) -> Attempt<(Vec<GateOp>, f64)> {
-        let [first, second] = self.blocks;
-        question.is_simulated_whole().then_some(()).ok_or(Obstacle::NotTried)?;
-        let again = Resynthesis::of(second, negligible(question.tolerance));
-        let own = blocks(second.qubits(), &again.gates, question.tolerance, meter)?;
-        let joinings =
-            Compilations { blocks: [first, &own], ..self }.joinings(question).ok_or(Obstacle::NotTried)?;
-        let names = inverted(&joinings[0][End::Back as usize]);
-        let gates = own.circuit.gates.iter().map(|gate| gate.renamed(|wire| names[usize::from(wire)]));
-        Ok((gates.collect(), first.slack() + again.slack + own.slack()))
+    /// The second circuit resynthesised, on wires that end as the first one's do, with a bound on the error. It may start
+    /// on any wires, so this is only for circuits that are simulated whole.
+    pub fn second_whole(self, question: &Question) -> Option<(Vec<GateOp>, f64)> {
+        let names = inverted(
+            &question.is_simulated_whole().then(|| self.joinings(question))??[0][End::Back as usize],
+        );
+        let Resynthesis { gates, slack, .. } =
+            Resynthesis::of(self.blocks[1], negligible(question.tolerance));
+        Some((gates.iter().map(|gate| gate.renamed(|wire| names[usize::from(wire)])).collect(), slack))
     }
 
     /// The ways of joining the wires, at the front and at the back, that are worth trying.

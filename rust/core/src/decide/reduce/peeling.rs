@@ -106,9 +106,9 @@ fn as_small_edit(pair: &Pair, first: &Blocks, residue: &Residue, context: &Conte
     circuit.gates.iter().zip(stage_of).for_each(|(gate, stage)| parts[stage].push(*gate));
     let mut slack = residue.slack;
     for part in &mut parts {
-        let again = resynthesised(qubits, part, &question, &context.meter)?;
+        let (again, own_slack) = resynthesised(qubits, part, &question, &context.meter)?;
         // The parts before and after the edit stand in both circuits.
-        (*part, slack) = (again.gates, slack + 2.0 * again.slack);
+        (*part, slack) = (again, slack + 2.0 * own_slack);
     }
     // Qubits are now known by the wires that they end on.
     if let View::Qubits(observed) = &mut question.view {

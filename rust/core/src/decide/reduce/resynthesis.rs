@@ -15,11 +15,14 @@ pub fn resynthesised(
     gates: &[GateOp],
     question: &Question,
     meter: &Meter,
-) -> Attempt<Resynthesis> {
+) -> Attempt<(Vec<GateOp>, f64)> {
     if !question.is_simulated_whole() {
-        return Ok(Resynthesis { gates: gates.to_vec(), slack: 0.0 });
+        return Ok((gates.to_vec(), 0.0));
     }
-    Ok(Resynthesis::of(&blocks(qubits, gates, question.tolerance, meter)?, negligible(question.tolerance)))
+    let blocks = blocks(qubits, gates, question.tolerance, meter)?;
+    let again = Resynthesis::of(&blocks, negligible(question.tolerance));
+    let slack = again.slack;
+    Ok((again.on_qubits(&blocks), slack))
 }
 
 /// A site for each wire, along the line of a matrix-product state.

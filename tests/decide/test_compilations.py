@@ -6,6 +6,7 @@ from random import Random
 import pytest
 from qiskit import QuantumCircuit, qasm2, transpile
 from qiskit.quantum_info import Statevector
+from qiskit.transpiler import CouplingMap
 
 import oracle
 import qcanon
@@ -174,3 +175,36 @@ def test_a_witness_to_a_rewriting_of_clifford_gates_replays():
     truth = oracle.vector_distance(start.evolve(first).data, start.evolve(second).data)
     assert result.witness.distance == pytest.approx(truth, 1e-6) and truth > 1e-8
     assert [op.statement for op in result.place.b] == ["rz(0.2) q[3]"]
+
+
+@pytest.mark.parametrize("level", ["state", "outcome"])
+@pytest.mark.parametrize("optimisation", [1, 3])
+def test_distances_of_a_family_that_was_compiled_alike(level, optimisation):
+    """Most of these mutants share exact ends with the original, and the others are peeled."""
+    rng, source = Random(optimisation), QuantumCircuit(10)
+    for _ in range(30):
+        first, second = rng.sample(range(10), 2)
+        source.ry(rng.random(), first)
+        source.cp(rng.choice([math.pi, 0.5]), first, second)
+    circuits = [source]
+    for name, arity in [("t", 1), ("y", 1), ("cx", 2), ("swap", 2), ("ccx", 3)] * 3:
+        fault, mutant = QuantumCircuit(10), source.copy()
+        getattr(fault, name)(*rng.sample(range(10), arity))
+        mutant.data.insert(rng.randrange(60), fault.data[0])
+        circuits.append(mutant)
+    texts = []
+    for circuit in circuits:
+        compiled = transpile(
+            circuit.measure_all(inplace=False),
+            basis_gates=["rz", "sx", "x", "cz"],
+            coupling_map=CouplingMap.from_line(10) if level == "outcome" else None,
+            optimization_level=optimisation if level == "outcome" else optimisation // 3,
+            seed_transpiler=0,
+        )
+        texts.append(qasm2.dumps(compiled))
+    original, *mutants = map(QuantumCircuit.from_qasm_str, texts)
+    results = qcanon.dedup(mutants, original=original, level=level)
+    for text, verdict, distance in zip(texts[1:], results.verdict, results.distance, strict=True):
+        truth = oracle.distance(texts[0], text, level)
+        assert verdict == ("distinct" if truth > 1e-8 else "equivalent")
+        assert verdict == "equivalent" or distance == pytest.approx(truth)

@@ -243,3 +243,34 @@ def test_a_few_amplitudes_never_prove_more_than_the_distance(level, qubits):
         options = {"original": original, "level": level, "tolerance": tolerance}
         found = qcanon.dedup([mutant for mutant, _ in made], **options).verdict
         assert list(found) == ["distinct" if d > tolerance else "equivalent" for d in distances]
+
+
+@pytest.mark.parametrize(
+    ("gate", "qubits", "verdict"),
+    [("ccx", (4, 20, 25), "equivalent"), ("cx", (3, 7), "equivalent"), ("h", (0,), "distinct")],
+)
+def test_a_fourier_transform_of_any_basis_state_is_uniform(gate, qubits, verdict):
+    original, fault = fourier(30, False), QuantumCircuit(30)
+    getattr(fault, gate)(*qubits)
+    mutant = original.copy()
+    mutant.data.insert(260, fault.data[0])
+    assert verdicts(original, [mutant], level="outcome", inputs="basis") == [verdict]
+
+
+def test_a_wide_distance_next_to_the_tolerance_is_read_with_more_digits():
+    def estimation(fault):
+        circuit = QuantumCircuit(27)
+        circuit.h(range(27))
+        for qubit in range(26):
+            circuit.rz(0.7 * 2 ** (25 - qubit) % math.tau, qubit)
+        for qubit in range(26):
+            for earlier in range(qubit):
+                circuit.cp(-math.pi / 2 ** (qubit - earlier), earlier, qubit)
+            circuit.h(qubit)
+        circuit.cz(25, 26)
+        # The last qubit is still as likely 0 as 1, so this moves the state by half its angle.
+        circuit.rz(fault, 26)
+        return circuit
+
+    mutants = [estimation(2e-8 * share) for share in (0.99, 1.01)]
+    assert verdicts(estimation(0), mutants) == ["equivalent", "distinct"]

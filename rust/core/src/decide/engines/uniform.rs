@@ -59,12 +59,13 @@ fn distance_from_uniform(body: &[&Op], readout: &Readout, pair: &Pair) -> Option
 fn follow(gate: &GateOp, values: &mut [Value]) -> Option<f64> {
     let (matrix, wires) =
         (gate.full_matrix(), Vec::from_iter(gate.qubits().iter().copied().map(usize::from)));
-    let weights = matrix.entries().iter().map(|entry| entry.norm_sqr()).enumerate();
-    let (large, small): (Vec<_>, Vec<_>) = weights.partition(|(_, weight)| *weight > 0.75);
+    let weights = matrix.entries().iter().map(|entry| entry.norm_sqr());
+    let (large, small): (Vec<_>, Vec<_>) =
+        weights.clone().enumerate().partition(|(_, weight)| *weight > 0.75);
     if large.len() < matrix.rows() {
         let &[wire] = &wires[..] else { return None };
         let was_free = std::mem::replace(&mut values[wire], Value::Free) == Value::Free;
-        return (!was_free).then(|| (small[0].1 - small[1].1).abs());
+        return (!was_free).then(|| weights.map(|weight| (weight - 0.5).abs()).sum());
     }
     let changes =
         large.iter().fold(0, |changes, (at, _)| changes | (at / matrix.rows()) ^ (at % matrix.rows()));
@@ -87,6 +88,14 @@ mod tests {
     use crate::{Level, Options, Scope, Verdict};
 
     #[test]
+    fn a_gate_whose_weights_round_to_both_sides_of_large_is_of_neither_kind() {
+        for phase in (0..200).map(|step| f64::from(step) / 40.0) {
+            let gate = GateOp::new(Gate::U, &[0], &[std::f64::consts::FRAC_PI_3, phase]);
+            assert!(follow(&gate, &mut [Value::Fixed]).unwrap() > 0.5, "{phase}");
+        }
+    }
+
+    #[test]
     fn it_proves_only_what_holds_on_every_basis_input() {
         use Gate::*;
         let scope = Scope::new(Level::Outcome, Some("basis"), None).unwrap();
@@ -97,11 +106,11 @@ mod tests {
             let mut gates = plain.clone();
             for _ in 0..random.usize(1..7) {
                 let (mut qubits, kinds) =
-                    ([0, 1, 2, 3, 4], [Cx, Cx, Ccx, Cswap, Swap, Cp, Rx, Ry, Ch, Rxx, Rccx]);
+                    ([0, 1, 2, 3, 4], [Cx, Cx, Ccx, Cswap, Swap, Cp, Rx, Ry, Ch, Rxx, Rccx, U]);
                 random.shuffle(&mut qubits);
                 let (kind, turns) =
-                    (random.choice(kinds).unwrap(), random.choice([0.5, 0.500001, 1.0, 0.999999]));
-                let angles = [turns.unwrap() * std::f64::consts::PI];
+                    (random.choice(kinds).unwrap(), random.choice([0.5, 0.500001, 1.0, 0.999999, 1.0 / 3.0]));
+                let angles = [turns.unwrap() * std::f64::consts::PI, random.f64(), 0.0];
                 let gate =
                     GateOp::new(kind, &qubits[..kind.record().qubits], &angles[..kind.record().angles]);
                 gates.insert(random.usize(..=gates.len()), gate);

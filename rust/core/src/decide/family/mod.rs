@@ -166,6 +166,20 @@ pub mod tests {
     }
 
     #[test]
+    fn amplitudes_show_a_change_that_spares_the_likely_outcomes() {
+        let tilts = Vec::from_iter((0..QUBITS as u16).map(|qubit| GateOp::new(Gate::Ry, &[qubit], &[0.01])));
+        let with = |gate| measured(&[&tilts[..], &[GateOp::new(gate, &[0, 1], &[])]].concat(), QUBITS as u16);
+        let (original, mutants) =
+            (measured(&tilts, QUBITS as u16), [Gate::Cx, Gate::Cz, Gate::Swap].map(with));
+        let (bounds, _) = run_on(amplitudes::run, at(Level::Outcome), &original, &mutants);
+        let said = mutants
+            .iter()
+            .zip(bounds)
+            .map(|(mutant, bounds)| verdict_within(bounds, true_distance(&original, mutant, Level::Outcome)));
+        assert!(said.eq([Verdict::Distinct, Verdict::Unknown, Verdict::Unknown]));
+    }
+
+    #[test]
     fn classes_are_completed_whatever_has_decided_the_members() {
         let afterwards = |family: &mut Family| {
             alone::run(family);

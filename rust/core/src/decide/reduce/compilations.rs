@@ -111,3 +111,40 @@ impl Compilations<'_> {
         guess
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Level;
+    use crate::circuit::tests::random_gates;
+    use crate::circuit::{Circuit, Gate, Op};
+    use crate::decide::testing::*;
+
+    #[test]
+    fn the_second_circuit_whole_is_as_far_from_the_first_on_the_first_s_wires() {
+        let circuit = |gates: &[GateOp], readout: &Readout| {
+            let mut circuit: Circuit = measured(gates, 0);
+            circuit.ops.extend(readout.iter().map(|(bit, qubit)| Op::Measure(*qubit, *bit)));
+            circuit
+        };
+        for (seed, level) in (0..60).zip([Level::State, Level::Outcome].into_iter().cycle()) {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let [(a, first), (b, second)] = [(); 2].map(|()| {
+                let (mut gates, mut qubits) = (random_gates(&mut random, QUBITS, 12), identity(QUBITS));
+                random.shuffle(&mut qubits);
+                gates.extend(qubits.windows(2).take(3).map(|pair| GateOp::new(Gate::Swap, pair, &[])));
+                (gates, Readout::from_iter((0..3).zip(qubits).filter(|_| level == Level::Outcome)))
+            });
+            let [own, other] = [&a, &b].map(|gates| Blocks::new(QUBITS, gates, 1e-12));
+            let both = Compilations { blocks: [&own, &other], readouts: [&first, &second] };
+            let (moved, _) = both.second_whole(&Question::new(&at(level), QUBITS)).unwrap();
+            let readout = renamed_readout(&first, &own.circuit.ends);
+            let found =
+                true_distance(&circuit(&own.circuit.gates, &readout), &circuit(&moved, &readout), level);
+            assert!(
+                (found - true_distance(&circuit(&a, &first), &circuit(&b, &second), level)).abs() < 1e-10,
+                "{seed}"
+            );
+        }
+    }
+}

@@ -15,7 +15,7 @@ from collections import Counter
 from pathlib import Path
 
 import harness
-from throughput import against_goal, interval, time_tbe
+from throughput import against_goal, time_tbe, times_tbe
 
 GOAL = 20
 
@@ -51,7 +51,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     if arguments.repeats < 2 or arguments.sample < 1:
-        parser.error("an interval needs --repeats of at least 2 and --sample of at least 1")
+        parser.error("a range needs --repeats of at least 2 and --sample of at least 1")
     return arguments
 
 
@@ -77,14 +77,13 @@ def main() -> None:
             verdicts = Counter(row["verdict"] for row in csv.DictReader(file))
 
     def times(seconds: list[float]) -> list[str]:
-        mean = statistics.fmean(seconds)
-        return [harness.duration(mean / total), f"{mean:,.1f} s"]
+        median = statistics.median(seconds)
+        return [harness.duration(median / total), f"{median:,.1f} s"]
 
-    ratio, low, high = interval([theirs / own for theirs, own in zip(tbe, ours, strict=True)])
-    speed = [f"{ratio:.1f} ({low:.1f} to {high:.1f})", against_goal(ours, tbe, GOAL)]
+    speed = [times_tbe(ours, tbe), against_goal(ours, tbe, GOAL)]
     unknown = [f"{verdicts['unknown']:,}", harness.against("0", not verdicts["unknown"])]
     harness.print_table(
-        ["Method", "A mutant", "All", "Times TBE (95% interval)", "Goal", "Unknown", "Goal"],
+        ["Method", "A mutant", "All", "Times TBE (range)", "Goal", "Unknown", "Goal"],
         [
             ["TBE, scaled from its samples", *times(tbe), "1", "", "", ""],
             ["`--level outcome --inputs basis`", *times(ours), *speed, *unknown],

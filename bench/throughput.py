@@ -7,7 +7,6 @@ against that one rate of TBE, which includes no start-up, reading or writing.
 """
 
 import argparse
-import math
 import statistics
 import sys
 import tempfile
@@ -45,14 +44,10 @@ def time_reading(corpus: Path) -> float:
     return time.perf_counter() - start
 
 
-def interval(ratios: list[float]) -> tuple[float, float, float]:
-    """The geometric mean, and its 95% Student's t interval."""
-    from scipy import stats  # only once all memory has been measured
-
-    logs = [math.log(ratio) for ratio in ratios]
-    mean, error = statistics.fmean(logs), statistics.stdev(logs) / math.sqrt(len(logs))
-    margin = stats.t.ppf(0.975, len(logs) - 1) * error
-    return math.exp(mean), math.exp(mean - margin), math.exp(mean + margin)
+def times_tbe(ours: Sequence[float], tbe: Sequence[float]) -> str:
+    """The median ratio and its range. That of five repeats holds the true median 15 times in 16."""
+    ratios = [theirs / own for theirs, own in zip(tbe, ours, strict=True)]
+    return f"{statistics.median(ratios):.1f} ({min(ratios):.1f} to {max(ratios):.1f})"
 
 
 def against_goal(ours: Sequence[float], tbe: Sequence[float], goal: int) -> str:
@@ -128,7 +123,6 @@ def prepare(arguments: argparse.Namespace, folder: Path) -> Iterator[Workload]:
 def row_of(workload: Workload, runs: Sequence[Measurement], tbe: Sequence[float]) -> list[str]:
     """A workload's cells. `tbe` has the seconds a mutant of each repeat."""
     times = [run.seconds / run.mutants for run in runs]
-    ratio, low, high = interval([theirs / ours for theirs, ours in zip(tbe, times, strict=True)])
     unknown, peak = max(run.unknown for run in runs), max(run.peak_mib for run in runs)
     none_unknown = f" ({harness.against('none', not unknown)})" if workload.must_decide_all else ""
     memory_goal = harness.against(str(MEMORY_GOAL_MIB), peak < MEMORY_GOAL_MIB)
@@ -137,8 +131,8 @@ def row_of(workload: Workload, runs: Sequence[Measurement], tbe: Sequence[float]
         f"`{workload.method}`",
         workload.level,
         f"{runs[0].mutants:,}",
-        harness.duration(statistics.fmean(times)),
-        f"{ratio:.1f} ({low:.1f} to {high:.1f})",
+        harness.duration(statistics.median(times)),
+        times_tbe(times, tbe),
         against_goal(times, tbe, workload.goal) if workload.goal else "",
         f"{unknown:,}{none_unknown}" if workload.method == "full" else "",
         f"{peak:.0f} MiB ({memory_goal})" if workload.is_whole else "",
@@ -161,13 +155,14 @@ def main() -> None:
                 measured.append(workload.measure())
                 print(f"  {', '.join(workload[:3])}: {measured[-1].seconds:.1f} s", file=sys.stderr)
 
-    mean, reading = statistics.fmean(tbe), harness.in_child(time_reading, arguments.corpus) / total
+    median = statistics.median(tbe)
+    reading = harness.in_child(time_reading, arguments.corpus) / total
     rows = [
-        [work, "", "", f"{count:,}", harness.duration(each), f"{mean / each:.0f}", "", "", ""]
-        for work, count, each in (("TBE", len(drawn[0]), mean), ("Reading alone", total, reading))
+        [work, "", "", f"{count:,}", harness.duration(each), f"{median / each:.0f}", "", "", ""]
+        for work, count, each in (("TBE", len(drawn[0]), median), ("Reading alone", total, reading))
     ]
     rows += [row_of(workload, measured, tbe) for workload, measured in runs.items()]
-    header = ["Work", "Method", "Level", "Mutants", "A mutant", "Times TBE (95% interval)", "Goal"]
+    header = ["Work", "Method", "Level", "Mutants", "A mutant", "Times TBE (range)", "Goal"]
     harness.print_table([*header, "Unknown", "Peak memory"], rows)
     print(f"{arguments.corpus.name}: {arguments.repeats} repeats, seeds from {arguments.seed}.")
     print(harness.machine("qiskit"))

@@ -274,3 +274,21 @@ def test_a_wide_distance_next_to_the_tolerance_is_read_with_more_digits():
 
     mutants = [estimation(2e-8 * share) for share in (0.99, 1.01)]
     assert verdicts(estimation(0), mutants) == ["equivalent", "distinct"]
+
+
+@pytest.mark.parametrize(("slip", "verdict"), [(0, "equivalent"), (1e-6, "distinct")])
+def test_every_basis_input_of_twelve_qubits_is_run(slip, verdict):
+    def ansatz(sign):
+        circuit = QuantumCircuit(12)
+        for layer in range(2):
+            for qubit in range(12):
+                circuit.rx(sign * (0.3 + layer + qubit), qubit)
+            circuit.cx(range(11), range(1, 12))
+        circuit.ry(0.4, range(12))
+        return circuit
+
+    # The complex conjugate of a circuit has its probabilities.
+    conjugate = ansatz(-1)
+    conjugate.ry(slip, 5)
+    options = {"level": "outcome", "inputs": "basis", "measurements": "all"}
+    assert qcanon.compare(ansatz(1), conjugate, **options).verdict == verdict

@@ -18,10 +18,12 @@ use crate::random::mix;
 use crate::sim::{Branches, Fingerprint, Loss, PROBES, position, write_bit};
 use crate::sum::Sum;
 
-/// A batch has about this many amplitudes, unless a single input has more.
+/// A batch has about this many amplitudes, unless its fewest inputs have more.
 const BATCH_AMPLITUDES: usize = 1 << 14;
 /// The work of filing the amplitudes of one basis state, apart from their number.
 const FILING_COST: f64 = 100.0;
+/// So many inputs share that work, where a circuit has only one branch and they fit with room to spare.
+const FILED_TOGETHER: usize = 32;
 
 /// What one batch gives, for each value of the bits.
 #[derive(Default)]
@@ -111,12 +113,18 @@ impl<'a> Experiment<'a> {
     }
 
     /// The numbers of the inputs in each batch. Fails if a batch does not fit.
-    pub fn batches(&self, meter: &Meter) -> Attempt<impl Iterator<Item = Range<usize>> + use<>> {
+    pub fn batches(
+        &self,
+        is_static: bool,
+        meter: &Meter,
+    ) -> Attempt<impl Iterator<Item = Range<usize>> + use<>> {
         meter.hold(
             2.0 * if self.is_entangled() { self.amplitudes() } else { (self.used.len() as f64).exp2() },
         )?;
         let count = self.inputs.count() as usize;
-        let size = if self.is_entangled() { count } else { (BATCH_AMPLITUDES >> self.used.len()).max(1) };
+        let has_room = meter.hold((8 * FILED_TOGETHER) as f64 * (self.used.len() as f64).exp2()).is_ok();
+        let least = if is_static && self.question.sees_outcomes() && has_room { FILED_TOGETHER } else { 1 };
+        let size = if self.is_entangled() { count } else { (BATCH_AMPLITUDES >> self.used.len()).max(least) };
         Ok((0..count).step_by(size).map(move |first| first..count.min(first + size)))
     }
 

@@ -45,7 +45,7 @@ pub fn run(pair: &Pair, Context { meter, .. }: &Context) -> Attempt<Finding> {
     let ((bodies, experiment, work), [first, second]) = (set_up(pair), pair.circuits());
     meter.afford(work)?;
     let mut worst: Option<Finding> = None;
-    for batch in experiment.batches(meter)? {
+    for batch in experiment.batches(pair.is_static, meter)? {
         if let Some(found) =
             worst.take_if(|found| found.bounds.low > pair.tolerance() && work > WORK_FOR_A_DISTANCE)
         {

@@ -62,7 +62,7 @@ def test_a_wide_fault_is_found_at_its_line(write, optimisation):
 def test_a_witness_next_to_the_fault_replays():
     undone = set()
     for seed in range(4):
-        first = source(seed, 10, 250)
+        first = source(seed, 10, 600)
         compiled = routed(first, 1)
         second = taken_home(nudged(compiled, Random(seed), 0.3), layout_of(compiled))
         wide = bare(second, 20)

@@ -9,7 +9,7 @@ from qcanon.options import Level
 from qcanon.read.files_read import FilesRead, files_read
 from qcanon.reporting.plots import Plot, Point
 from qcanon.reporting.study import Section, Study
-from qcanon.results.estimates import Interval, wilson
+from qcanon.results.estimates import Interval
 from qcanon.results.printing import aligned, percent, share
 
 
@@ -145,9 +145,7 @@ class Benchmark(Study):
             a, b, c, d, e = map("{:,}".format, counts)
             answers.append((one.name, share(one.found, self.equivalent), a, b, c, d, e))
         ratios = [Point(one.ratio.value, one.ratio[1:]) for one in self.comparators]
-        recalls = [
-            Point(one.recall, wilson(one.found, self.equivalent)) for one in self.comparators
-        ]
+        recalls = [Point(one.recall, one.recall_interval) for one in self.comparators]
         versions = ", ".join(f"{name} {version}" for name, version in self.versions.items())
         return [
             Section(

@@ -13,6 +13,8 @@ use crate::sum::{self, Sum};
 
 /// Up to this width a table is quicker than a tableau.
 const NARROW: usize = 11;
+/// Added to a cost, this is more than the first round allows.
+const WAIT: f64 = 1e7;
 
 /// The probabilities of the outcomes of a one-to-one readout. Bit k of an index is the readout's k-th bit.
 pub fn probabilities(amplitudes: impl Iterator<Item = Complex>, readout: &Readout) -> Vec<f64> {
@@ -46,7 +48,7 @@ pub fn rounding(state: &Dense) -> f64 {
 /// A Clifford pair that is not narrow waits until the tableau has had its turn.
 pub fn cost(pair: &Pair) -> Option<f64> {
     let is_for_tableau = |one: &Static| one.qubits > NARROW && one.gates.iter().all(is_clifford);
-    Some(work(pair)? + if pair.statics()?.iter().all(is_for_tableau) { 1e7 } else { 0.0 })
+    Some(work(pair)? + if pair.statics()?.iter().all(is_for_tableau) { WAIT } else { 0.0 })
 }
 
 fn work(pair: &Pair) -> Option<f64> {

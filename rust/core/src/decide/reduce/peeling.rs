@@ -17,6 +17,9 @@ use crate::peel::{Blocks, Effort, End, Residue};
 use crate::question::View;
 use crate::verdict::Proof;
 
+/// Added to a cost, this is more than the first round allows.
+const WAIT: f64 = 3e8;
+
 /// One short edit is its own residue.
 pub fn cost(pair: &Pair) -> Option<f64> {
     (!pair.done.peeled && !pair.mutant.edits.is_near(&pair.original.body))
@@ -25,7 +28,7 @@ pub fn cost(pair: &Pair) -> Option<f64> {
 
 /// A few edits far apart are no compilation, so they wait for the second round.
 pub fn narrow_cost(pair: &Pair) -> Option<f64> {
-    cost(pair).map(|cost| if pair.is_compiled() { cost } else { cost + 3e8 })
+    cost(pair).map(|cost| if pair.is_compiled() { cost } else { cost + WAIT })
 }
 
 /// Gives up unless next to nothing is left.

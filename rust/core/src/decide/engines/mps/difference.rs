@@ -10,7 +10,7 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
-use super::tree::advance;
+use super::advance;
 use crate::budget::{Attempt, Meter, Obstacle};
 use crate::circuit::Bit;
 use crate::circuit::matrix::{Complex, Matrix, ONE, inner, weight};

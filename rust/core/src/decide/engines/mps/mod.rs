@@ -5,9 +5,10 @@
 //! settles spread ones.
 
 mod difference;
-pub mod tree;
+mod tree;
 
 use crate::budget::{Attempt, Meter, Obstacle};
+use crate::circuit::matrix::{Complex, Matrix, ZERO};
 use crate::circuit::{Bit, GateOp, Qubit, Readout};
 use crate::decide::finding::Finding;
 use crate::decide::pair::{Context, Pair};
@@ -24,6 +25,15 @@ const NEARLY: f64 = 32.0;
 const WIDER_SHARES: [f64; 2] = [1.0 / 4.0, 1.0 / 16.0];
 /// The part of the memory that is kept for the copies of a state, in each order and with each centre.
 pub const COPIES_SHARE: f64 = 3.0 / 4.0;
+
+/// Pushes a row vector through a matrix.
+pub fn advance(rest: &[Complex], slice: &Matrix) -> Vec<Complex> {
+    let mut next = vec![ZERO; slice.columns()];
+    for (row, amplitude) in rest.iter().enumerate() {
+        next.iter_mut().zip(slice.row(row)).for_each(|(sum, entry)| *sum += amplitude * entry);
+    }
+    next
+}
 
 /// The least that it takes.
 pub fn cost(pair: &Pair) -> Option<f64> {

@@ -5,22 +5,13 @@
 
 use crate::budget::{Attempt, Meter};
 use crate::circuit::Bit;
-use crate::circuit::matrix::{Complex, Matrix, ZERO, weight};
+use crate::circuit::matrix::{Matrix, weight};
 use crate::decide::bounds::Bounds;
 use crate::decide::event::Tally;
 use crate::decide::finding::Finding;
 use crate::pauli::{BitSet, Pauli};
 use crate::sim::{Mps, write_bit};
 use crate::sum::Sum;
-
-/// Pushes a row vector through a matrix.
-pub fn advance(rest: &[Complex], slice: &Matrix) -> Vec<Complex> {
-    let mut next = vec![ZERO; slice.columns()];
-    for (row, amplitude) in rest.iter().enumerate() {
-        next.iter_mut().zip(slice.row(row)).for_each(|(sum, entry)| *sum += amplitude * entry);
-    }
-    next
-}
 
 /// Follows `beam` prefixes. Site k of each state is read into `bits[k]`, and the first is the centre.
 pub fn search(states: [&Mps; 2], bits: &[Bit], beam: usize, meter: &Meter) -> Attempt<Finding> {
